@@ -1,0 +1,176 @@
+package agentsmode
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/overlay"
+	"github.com/agentsmode/agents-mode/internal/typed"
+)
+
+// Config is the effective policy of one host in one project. It comes from
+// [Load] or [New], never changes, and is safe to share between goroutines.
+//
+// A leaf's key is dotted, although lanes hold dots too:
+// "externalOpinionCounts.review.security". Methods take keys in any spelling
+// that a file may use.
+type Config struct {
+	location Location
+	files    []File
+	diags    diag.List
+	entries  []*entry   // the effective leaves, in canonical order
+	sections [][]*entry // the entries below each top-level key
+	index    map[string]*entry
+	unknown  map[string]foreign
+	digest   string
+}
+
+// Leaf is one value, and where it was set.
+type Leaf struct {
+	Key string `json:"key"`
+	// Value is the text that [Settings.Set] takes: "force", "2", "claude, codex", "[]".
+	Value string `json:"value"`
+	Source
+}
+
+// Origin is where a leaf's effective value was set.
+type Origin struct {
+	Source
+	// Shadows holds the values of the lower layers, the highest first.
+	Shadows []Leaf `json:"shadows"`
+}
+
+// File is a file that was looked for.
+type File struct {
+	Rank  Rank   `json:"rank"`
+	Path  string `json:"path"`
+	Found bool   `json:"found"`
+}
+
+// Host returns the host that the config is for.
+func (c *Config) Host() Host { return c.location.Host }
+
+// Location returns the host and the folders that the config was loaded for.
+func (c *Config) Location() Location { return c.location }
+
+// Settings returns a copy of the effective values.
+func (c *Config) Settings() Settings {
+	var s Settings
+	for _, e := range c.entries {
+		typed.Store(&s, *e.leaf)
+	}
+	return s
+}
+
+// Lookup returns the effective leaf with a key, which may also be one of the
+// [Config.Unknown] keys. For a key in canonical spelling it allocates nothing.
+func (c *Config) Lookup(key string) (Leaf, bool) {
+	if e := c.find(key); e != nil {
+		return e.public(), true
+	}
+	return Leaf{}, false
+}
+
+func (c *Config) find(key string) *entry {
+	if e, ok := c.index[key]; ok {
+		return e
+	}
+	if f, ok := c.unknown[key]; ok {
+		return f.top
+	}
+	if contract.KeyIndex(key) >= 0 {
+		return nil
+	}
+	// The copy keeps the caller's key off the heap on the paths above.
+	if path, err := overlay.ParsePath(strings.Clone(key)); err == nil {
+		return c.index[path.Key]
+	}
+	return nil
+}
+
+// Origin returns where a leaf was set and what it shadows. The Rank is empty if no layer sets it.
+func (c *Config) Origin(key string) Origin {
+	origin := Origin{Shadows: []Leaf{}}
+	if e := c.find(key); e != nil {
+		origin.Source = e.source
+		for below := e.shadows; below != nil; below = below.shadows {
+			origin.Shadows = append(origin.Shadows, below.public())
+		}
+	}
+	return origin
+}
+
+// Leaves returns the effective leaves at or below a key, in canonical order.
+// For "" it returns them all.
+func (c *Config) Leaves(key string) []Leaf {
+	entries := c.entries
+	if top := contract.KeyIndex(key); top >= 0 {
+		entries = c.sections[top]
+	} else if key != "" {
+		path, err := overlay.ParsePath(key)
+		if err != nil {
+			return nil
+		}
+		entries = slices.DeleteFunc(slices.Clone(c.sections[path.Top]), func(e *entry) bool { return !path.Holds(e.leaf.Path) })
+	}
+	leaves := slices.Grow([]Leaf(nil), len(entries))
+	for _, e := range entries {
+		leaves = append(leaves, e.public())
+	}
+	return leaves
+}
+
+// Profiles returns the profiles that some layer defines, the shipped ones first.
+func (c *Config) Profiles() []Profile {
+	var profiles []Profile
+	for _, e := range c.sections[contract.KeyIndex(contract.KeyProfiles)] {
+		profiles = append(profiles, Profile(e.leaf.Names[0]))
+	}
+	return slices.Compact(profiles)
+}
+
+// Lanes returns the lanes that some profile has: the shipped ones, then the others by name.
+func (c *Config) Lanes() []Lane {
+	var shipped, own []Lane
+	for _, lane := range contract.Lanes {
+		shipped = append(shipped, Lane(lane.Name))
+	}
+	for _, e := range c.sections[contract.KeyIndex(contract.KeyProfiles)] {
+		if lane := e.leaf.Lane(); lane != "" && contract.LaneIndex(lane) < 0 {
+			own = append(own, Lane(lane))
+		}
+	}
+	slices.Sort(own)
+	return append(shipped, slices.Compact(own)...)
+}
+
+// Unknown returns the top-level keys that are not ours, merged like the rest,
+// as JSON for the calling program to decode.
+func (c *Config) Unknown() map[string]json.RawMessage {
+	values := make(map[string]json.RawMessage, len(c.unknown))
+	for name, f := range c.unknown {
+		values[name] = f.value.JSON()
+	}
+	return values
+}
+
+// Files returns every file that was looked for or given, the highest first.
+func (c *Config) Files() []File { return append([]File{}, c.files...) }
+
+// NoFile reports whether there was no file at all.
+func (c *Config) NoFile() bool {
+	return !slices.ContainsFunc(c.files, func(f File) bool { return f.Found })
+}
+
+// Warnings returns what the layers hold that may not do what was meant.
+func (c *Config) Warnings() diag.List { return c.diags.Filter(diag.SeverityWarning) }
+
+// Migrations returns a note for each old form that was read as its current one.
+func (c *Config) Migrations() diag.List { return c.diags.Filter(diag.SeverityNote) }
+
+// Digest returns a short fingerprint of the effective values. It does not
+// depend on which layer sets them, or on unknown keys.
+func (c *Config) Digest() string { return c.digest }

@@ -1,0 +1,48 @@
+package diag
+
+// Code names a kind of diagnostic. Codes are stable; messages are not.
+// A Code is an error so that it can be the target of [errors.Is].
+type Code string
+
+// Error returns the code's name.
+func (c Code) Error() string { return string(c) }
+
+// Codes for files that cannot be read at all.
+const (
+	CodeUnreadable    Code = "unreadable"     // no permission, or not a regular file
+	CodeNotText       Code = "not-text"       // neither UTF-8 nor UTF-16 text
+	CodeLimit         Code = "limit"          // too large, too deep or too many
+	CodeSyntax        Code = "syntax"         // not valid in its format
+	CodeMergeConflict Code = "merge-conflict" // holds git's conflict markers
+	CodeExtraDocument Code = "extra-document" // holds a second YAML document
+)
+
+// Codes for what a file or a request says.
+const (
+	CodeInvalidValue   Code = "invalid-value"   // not one of the allowed values
+	CodeWrongShape     Code = "wrong-shape"     // a list for a scalar, or the like
+	CodeDuplicateKey   Code = "duplicate-key"   // set twice, to different values
+	CodeUnknownKey     Code = "unknown-key"     // not a key, though it may be meant as one
+	CodeUnknownLane    Code = "unknown-lane"    // no profile has the lane
+	CodeUnknownRole    Code = "unknown-role"    // neither built in nor given
+	CodeUnknownProfile Code = "unknown-profile" // no layer defines the profile
+	CodeBadRequest     Code = "bad-request"     // the call or command line contradicts itself
+	CodeMigrated       Code = "migrated"        // an old form was read as its current one
+	CodeShippedOrder   Code = "shipped-order"   // an attempt to change an order that the product owns
+	CodeRiskyValue     Code = "risky-value"     // valid, but seldom what is wanted
+)
+
+// Codes for what routing makes of a valid config.
+const (
+	CodeUnroutable     Code = "unroutable"      // a lane can never be served on this host
+	CodeCountIgnored   Code = "count-ignored"   // an opinion count does not apply
+	CodeSameProvider   Code = "same-provider"   // several opinions come from one provider
+	CodeNotRecommended Code = "not-recommended" // an example-only provider was chosen
+	CodeAmbiguousHost  Code = "ambiguous-host"  // several hosts' marker variables are set
+)
+
+// Codes for operations.
+const (
+	CodeExists Code = "exists" // it would overwrite something
+	CodeFailed Code = "failed" // any other failure
+)

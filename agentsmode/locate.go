@@ -1,0 +1,93 @@
+package agentsmode
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/layout"
+)
+
+// Options says whose files to load. The zero value detects everything from this process.
+type Options struct {
+	// Host is detected if empty; see [HostChoice].
+	Host Host
+	// Project is the project's root. If empty, it is the nearest folder at or
+	// above Dir that holds a project file or .git, and failing that Dir.
+	Project string
+	// Home is the user's home folder. If empty, it is the one that Env names.
+	Home string
+	// Dir is the working folder, from which relative paths start. If empty, it is this process's.
+	Dir string
+	// Env is the environment, in the form of [os.Environ]. As in [os/exec.Cmd],
+	// nil means this process's; pass an empty slice for none.
+	Env []string
+
+	// Override goes above every file, and Program below them all.
+	Override, Program Settings
+}
+
+// Location is the host and the folders that a config belongs to.
+type Location struct {
+	Host       Host       `json:"host"`
+	HostChoice HostChoice `json:"hostChoice"`
+	// Project is empty if there is none: the home folder is never a project.
+	Project string `json:"project"`
+	Home    string `json:"home"`
+}
+
+// Locate detects the host, the project and the home folder as [Load] does, but reads no file.
+func Locate(opts Options) (Location, error) {
+	location, _, err := locate(opts)
+	return location, err
+}
+
+func locate(opts Options) (Location, diag.List, error) {
+	env := layout.Env(opts.Env)
+	host, choice, warnings, err := namedHost(opts.Host, env)
+	if err != nil {
+		return Location{}, nil, err
+	}
+	at := Location{Host: host, HostChoice: choice}
+	if home := cmp.Or(opts.Home, env.Home()); home != "" {
+		if at.Home, err = opts.abs(home); err != nil {
+			return Location{}, nil, err
+		}
+	}
+	if at.Project, err = opts.abs(opts.Project); err != nil {
+		return Location{}, nil, err
+	}
+	if opts.Project == "" {
+		hosts := []string{string(host)}
+		if host == "" {
+			hosts = contract.HostNames()
+		}
+		at.Project = layout.FindProject(at.Project, hosts, at.Home, env.Home())
+	} else if info, err := os.Stat(at.Project); err != nil || !info.IsDir() {
+		return Location{}, nil, diag.Errorf(diag.CodeUnreadable, "the project is not a folder").At(at.Project, 0).
+			WithRemedy("give the path of the project's root")
+	}
+	if layout.SameFile(at.Project, at.Home) || opts.Project == "" && layout.SameFile(at.Project, env.Home()) {
+		at.Project = ""
+	}
+	if host == "" {
+		at.Host, at.HostChoice = HostClaude, HostDefault
+		if hosts := layout.HostsWithFile(at.Project); len(hosts) == 1 {
+			at.Host, at.HostChoice = Host(hosts[0]), HostFromFile
+		}
+	}
+	return at, warnings, nil
+}
+
+func (o Options) abs(path string) (string, error) {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(o.Dir, path)
+	}
+	abs, err := filepath.Abs(path)
+	if err != nil {
+		return "", diag.Errorf(diag.CodeUnreadable, "cannot find the working folder: %v", err).WithRemedy("change to a folder that exists")
+	}
+	return abs, nil
+}

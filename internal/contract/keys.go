@@ -1,0 +1,194 @@
+// Package contract holds every table of the product, once and in plain strings:
+// keys, lanes, presets, roles, hosts, models and retired names. Decoding,
+// comments, the schema, completions and the doc tables are all derived from it.
+//
+// Nothing may modify these tables.
+package contract
+
+// Names of the top-level keys.
+const (
+	KeyConsultant      = "consultantMode"
+	KeyDelegation      = "delegationMode"
+	KeyParallel        = "parallelMode"
+	KeyMCP             = "mcpMode"
+	KeyPreferWorker    = "preferExternalWorker"
+	KeyPreferReviewer  = "preferExternalReviewer"
+	KeyProvider        = "externalProvider"
+	KeyProfile         = "externalPriorityProfile"
+	KeyReserve         = "reserveResolver"
+	KeyProfiles        = "externalPriorityProfiles"
+	KeyCounts          = "externalOpinionCounts"
+	KeyCodexWorkdir    = "externalCodexWorkdirMode"
+	KeyClaudeWorkdir   = "externalClaudeWorkdirMode"
+	KeyModelMode       = "externalModelMode"
+	KeyCodexProfile    = "externalCodexProfile"
+	KeyClaudeProfile   = "externalClaudeProfile"
+	KeyOverflowLanes   = "externalOverflowLanes"
+	KeyRouting         = "routing"
+	KeyDefaultEffort   = "defaultReasoningEffort"
+	KeyEffortOverrides = "agentReasoningEffortOverrides"
+	KeyAdapters        = "adapters"
+)
+
+// Kind says how a value, or the name of a map entry, is read.
+type Kind uint8
+
+// The kinds of values and names.
+const (
+	Enum        Kind = iota // one of Shape.Values
+	Bool                    // true or false
+	Count                   // a whole number from 1
+	Resolver                // one of Shape.Values, or wrapper:<command>
+	ModelLabel              // one of Shape.Values, or <model>-<effort>
+	ModelName               // any word that cannot read as a flag
+	ProfileName             // a name without a dot
+	LaneName
+	AgentName
+	AdapterName
+	Candidates // a list of candidates
+	LaneList   // a list of lanes
+	Args       // a list of command-line arguments
+	Map        // entries named as Shape.Names says, each a Shape.Elem
+	Record     // the entries in Shape.Fields
+)
+
+// Shape describes what may stand at one place in a file.
+type Shape struct {
+	Kind    Kind
+	Values  []string // in the order in which they are shown
+	Also    []string // accepted like Values, but not offered
+	Pattern string   // how a value beyond Values is written, for people
+	Names   *Shape
+	Elem    *Shape
+	Fields  []Key
+}
+
+// Depth returns how many levels of maps the shape has.
+func (s *Shape) Depth() int {
+	switch s.Kind {
+	case Map:
+		return 1 + s.Elem.Depth()
+	case Record:
+		return 1
+	default:
+		return 0
+	}
+}
+
+// IsList reports whether the shape is a list.
+func (s *Shape) IsList() bool { return s.Kind == Candidates || s.Kind == LaneList || s.Kind == Args }
+
+// Allowed returns the values that people may write, the pattern included.
+func (s *Shape) Allowed() []string {
+	allowed := append([]string{}, s.Values...)
+	if s.Pattern != "" {
+		allowed = append(allowed, s.Pattern)
+	}
+	return allowed
+}
+
+// Key is a top-level key, or a field of a record.
+type Key struct {
+	Name string
+	Shape
+	Default  string // of a scalar
+	Optional bool   // written only when the user sets it
+	Doc      string
+}
+
+func enum(values ...string) Shape { return Shape{Kind: Enum, Values: values} }
+
+var (
+	standing = enum("manual", "auto", "force")
+	workdir  = enum("neutral", "project")
+	boolean  = Shape{Kind: Bool, Values: []string{"false", "true"}}
+	effort   = enum(append([]string{Auto}, Efforts...)...)
+	tier     = enum(Tiers...)
+	args     = Shape{Kind: Args}
+)
+
+// Keys lists the top-level keys in canonical order.
+var Keys = []Key{
+	{Name: KeyConsultant, Shape: enum("disabled", "internal", "external"), Default: "disabled",
+		Doc: "Whether a consultant gives second opinions, and where it runs."},
+	{Name: KeyDelegation, Shape: standing, Default: "manual",
+		Doc: "When the host hands work to a specialist: only when asked, by its judgment, or always."},
+	{Name: KeyParallel, Shape: standing, Default: "auto",
+		Doc: "When independent work runs at once: only when asked, where safe, or always where safe."},
+	{Name: KeyMCP, Shape: enum("auto", "force"), Default: "auto",
+		Doc: "Whether MCP servers are used where useful, or required where relevant."},
+	{Name: KeyPreferWorker, Shape: boolean, Default: "false",
+		Doc: "Send worker roles to an external provider."},
+	{Name: KeyPreferReviewer, Shape: boolean, Default: "false",
+		Doc: "Send reviewer roles to an external provider."},
+	{Name: KeyProvider, Shape: enum(Auto, Codex, Claude, Gemini, Qwen), Default: Auto,
+		Doc: "One provider for all external work, or auto to follow the profile."},
+	{Name: KeyProfile, Default: Balanced,
+		Shape: Shape{Kind: ProfileName, Values: Profiles, Pattern: "<your profile>"},
+		Doc:   "The profile whose orders automatic routing follows."},
+	{Name: KeyReserve, Default: ReserveSonnet,
+		Shape: Shape{Kind: Resolver, Values: []string{ReserveSonnet, ReserveWrapper, Disabled}, Pattern: WrapperPrefix + "<command>"},
+		Doc:   "What the read-only reserve candidate runs."},
+	{Name: KeyProfiles,
+		Shape: Shape{Kind: Map, Names: &Shape{Kind: ProfileName, Values: Profiles}, Pattern: "profile -> lane -> candidates in order",
+			Elem: &Shape{Kind: Map, Names: &Shape{Kind: LaneName}, Elem: &Shape{Kind: Candidates, Values: CandidateNames}}},
+		Doc: "For each profile and lane, the candidates in order of preference."},
+	{Name: KeyCounts,
+		Shape: Shape{Kind: Map, Names: &Shape{Kind: LaneName}, Elem: &Shape{Kind: Count}, Pattern: "lane -> whole number from 1"},
+		Doc:   "For each lane, how many independent opinions it needs."},
+	{Name: KeyCodexWorkdir, Shape: workdir, Default: "neutral",
+		Doc: "Whether Codex runs in an empty folder or in the project."},
+	{Name: KeyClaudeWorkdir, Shape: workdir, Default: "neutral",
+		Doc: "Whether Claude runs in an empty folder or in the project."},
+	{Name: KeyModelMode, Shape: enum("runtime-default", PinnedTop), Default: "runtime-default",
+		Doc: "Whether a provider picks its own model, or is pinned to its top one."},
+	{Name: KeyCodexProfile, Default: "default",
+		Shape: Shape{Kind: ModelLabel, Values: []string{"default", "gpt-5.5-xhigh", "gpt-5.5-fast"}, Pattern: "<model>-<effort>", Also: []string{"gpt-5.6-terra", OverflowModel}},
+		Doc:   "The model and effort of Codex routes; default follows externalModelMode."},
+	{Name: KeyClaudeProfile, Default: "opus-max",
+		Shape: Shape{Kind: ModelLabel, Values: []string{"opus-max", "sonnet-high"}, Pattern: "<model>-<effort>"},
+		Doc:   "The model and effort of Claude routes, on the codex host only."},
+
+	{Name: KeyOverflowLanes, Optional: true, Shape: Shape{Kind: LaneList, Pattern: "list of worker lanes"},
+		Doc: "Worker lanes on which a pinned Codex may retry once on a smaller model after a usage limit."},
+	{Name: KeyRouting, Optional: true,
+		Shape: Shape{Kind: Map, Names: &tier, Pattern: "tier -> adapter, model, effort", Elem: &Shape{Kind: Record, Fields: []Key{
+			{Name: "adapter", Shape: Shape{Kind: AdapterName}, Doc: "The adapter that serves the tier."},
+			{Name: "model", Shape: Shape{Kind: ModelName}, Doc: "The model to ask for."},
+			{Name: "effort", Shape: effort, Doc: "The reasoning effort to ask for."},
+		}}},
+		Doc: "For each complexity tier, who serves it. Even an empty map switches tier routing on."},
+	{Name: KeyDefaultEffort, Optional: true, Shape: effort,
+		Doc: "The reasoning effort of every agent that has no override."},
+	{Name: KeyEffortOverrides, Optional: true,
+		Shape: Shape{Kind: Map, Names: &Shape{Kind: AgentName}, Elem: &effort, Pattern: "agent -> effort"},
+		Doc:   "For each agent, its reasoning effort."},
+	{Name: KeyAdapters, Optional: true,
+		Shape: Shape{Kind: Map, Names: &Shape{Kind: AdapterName}, Pattern: "name -> command and its arguments", Elem: &Shape{Kind: Record, Fields: []Key{
+			{Name: "command", Shape: args, Doc: "The executable and its fixed arguments."},
+			{Name: "modelArgs", Shape: args, Doc: "Added when a model is pinned; {model} stands for it."},
+			{Name: "effortArgs", Shape: args, Doc: "Added when an effort is pinned; {effort} stands for it."},
+			{Name: "readOnlyArgs", Shape: args, Doc: "Added on a read-only route."},
+			{Name: "writeArgs", Shape: args, Doc: "Added on a route that may write."},
+		}}},
+		Doc: "Provider CLIs of your own, or new commands for the built-in ones."},
+}
+
+// KeyIndex returns the place in Keys of the key with exactly this name, or -1.
+func KeyIndex(name string) int {
+	for i := range Keys {
+		if Keys[i].Name == name {
+			return i
+		}
+	}
+	return -1
+}
+
+// Names returns the names of keys.
+func Names(keys []Key) []string {
+	names := make([]string, len(keys))
+	for i := range keys {
+		names[i] = keys[i].Name
+	}
+	return names
+}

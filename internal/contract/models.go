@@ -1,0 +1,59 @@
+package contract
+
+import (
+	"slices"
+	"strings"
+)
+
+// PinnedTop is the value of externalModelMode that pins each provider's top model.
+const PinnedTop = "pinned-top-pro"
+
+// Models that routes name without a label.
+const (
+	OverflowModel = "gpt-5.3-codex-spark"
+	ReserveModel  = "sonnet"
+)
+
+// Efforts lists the reasoning efforts, the lowest first.
+var Efforts = []string{"low", "medium", "high", "xhigh", "max"}
+
+// Tiers lists the complexity tiers, the hardest first.
+var Tiers = []string{"COMPLEX", "MID", "ROUTINE"}
+
+// Pin is a model choice. An empty field is left to the provider.
+type Pin struct{ Model, Effort, ServiceTier string }
+
+// TopPins gives what pinned-top-pro means for each provider.
+var TopPins = map[string]Pin{
+	Codex:  {Model: "gpt-5.5", Effort: "xhigh"},
+	Claude: {Model: "opus", Effort: "max"},
+}
+
+// irregularLabels holds the labels that are not <model>-<effort>.
+var irregularLabels = map[string]Pin{
+	"gpt-5.5-fast":  {Model: "gpt-5.5", Effort: "xhigh", ServiceTier: "fast"},
+	"gpt-5.6-terra": {Model: "gpt-5.6-terra", Effort: "high"},
+	OverflowModel:   {Model: OverflowModel},
+}
+
+// LabelPin returns what a valid model label stands for. It reports false for
+// a label that pins nothing.
+func LabelPin(label string) (Pin, bool) {
+	if pin, ok := irregularLabels[label]; ok {
+		return pin, true
+	}
+	return SplitLabel(label)
+}
+
+// SplitLabel reads <model>-<effort>.
+func SplitLabel(label string) (Pin, bool) {
+	i := strings.LastIndexByte(label, '-')
+	if i <= 0 {
+		return Pin{}, false
+	}
+	effort := strings.ToLower(label[i+1:])
+	if !slices.Contains(Efforts, effort) {
+		return Pin{}, false
+	}
+	return Pin{Model: label[:i], Effort: effort}, true
+}

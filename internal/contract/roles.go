@@ -1,0 +1,26 @@
+package contract
+
+// RoleGroup is a set of built-in roles that share a family and a usual lane.
+type RoleGroup struct {
+	Family string
+	Lane   string
+	Names  []string
+}
+
+// Roles lists the built-in roles.
+var Roles = []RoleGroup{
+	{"owner", "", []string{"product-manager", "lead"}},
+	{"consultant", "advisory.design-adr", []string{"consultant"}},
+	{"worker", "advisory.repo-understanding", []string{"analyst"}},
+	{"worker", "advisory.design-adr", []string{"product-analyst", "architect", "planner"}},
+	{"worker", "design.ui-ux-structure", []string{"ux-designer"}},
+	{"worker", "worker.reasoning-constraints", []string{"algorithm-scientist", "computational-scientist", "security-engineer"}},
+	{"worker", "worker.default-implementation", []string{"backend-engineer", "data-engineer", "platform-engineer", "knowledge-archivist"}},
+	{"worker", "worker.systems-performance-implementation", []string{"performance-engineer", "reliability-engineer", "toolchain-engineer"}},
+	{"worker", "worker.ui-implementation", []string{"frontend-engineer", "qt-ui-engineer", "model-view-engineer"}},
+	{"worker", "worker.visual-graphics-visualization", []string{"geometry-engineer", "graphics-engineer", "visualization-engineer"}},
+	{"reviewer", "review.pre-pr", []string{"qa-engineer"}},
+	{"reviewer", "review.security", []string{"security-reviewer"}},
+	{"reviewer", "review.performance-architecture", []string{"architecture-reviewer", "performance-reviewer"}},
+	{"reviewer", "review.ui-visual-correctness", []string{"accessibility-reviewer", "ux-reviewer", "ui-test-engineer"}},
+}

@@ -1,0 +1,294 @@
+// Package overlay decodes and migrates one agents-mode file. Loading and
+// normalizing both go through it, so they cannot disagree.
+package overlay
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/suggest"
+	"github.com/agentsmode/agents-mode/internal/yamlsrc"
+)
+
+// Place says what is known of where a file stands.
+type Place struct {
+	InProject bool // it comes with the project
+	// NotForCodex, if set, reports whether it belongs to another host and Codex
+	// never reads it. That takes a look at the disk, which few files need.
+	NotForCodex func() bool
+}
+
+// File is one layer's content, after migration.
+type File struct {
+	Doc     *yamlsrc.Doc
+	Leaves  []Leaf         // in the order found
+	Unknown []yamlsrc.Pair // the top-level keys that are not ours
+	Marks   []Mark         // in the order found
+	Diags   diag.List      // by line; each step of the migration is a note
+}
+
+// Mark ties a key as written to the key that it is now, so that comments can follow it.
+type Mark struct {
+	At  *yamlsrc.Node
+	Key string // dotted; "" if the key is gone
+}
+
+// Parse reads a file from its bytes.
+func Parse(path string, data []byte, place Place) *File {
+	return Decode(yamlsrc.Parse(path, data, MapDepth), place)
+}
+
+// DecodeValue reads a file from a map that has no source text.
+func DecodeValue(path string, root *yamlsrc.Node, place Place) *File {
+	return Decode(&yamlsrc.Doc{Path: path, Root: root}, place)
+}
+
+// Decode reads a file from its syntax.
+func Decode(doc *yamlsrc.Doc, place Place) *File {
+	size := min(len(doc.Lines), yamlsrc.MaxKeys)
+	d := decoder{
+		File:  &File{Doc: doc, Diags: slices.Clone(doc.Diags), Leaves: make([]Leaf, 0, size), Marks: make([]Mark, 0, size)},
+		place: place,
+		seen:  make(map[string]int, size),
+	}
+	for _, pair := range doc.Root.Pairs {
+		d.topLevel(pair)
+	}
+	d.migrate()
+	slices.SortStableFunc(d.Diags, func(a, b diag.Diagnostic) int { return a.Line - b.Line })
+	return d.File
+}
+
+// Find returns the leaf with a dotted key.
+func (f *File) Find(key string) (Leaf, bool) {
+	i := slices.IndexFunc(f.Leaves, func(l Leaf) bool { return l.Key == key })
+	if i < 0 {
+		return Leaf{}, false
+	}
+	return f.Leaves[i], true
+}
+
+// DisablesReserve reports whether the file itself sets reserveResolver to disabled.
+func (f *File) DisablesReserve() bool {
+	leaf, _ := f.Find(contract.KeyReserve)
+	return leaf.Value == contract.Disabled
+}
+
+var (
+	keyNames = contract.Names(contract.Keys)
+	topNames = slices.Concat(keyNames, contract.RetiredKeys)
+)
+
+// MapDepth is the [yamlsrc.MapDepth] of agents-mode files.
+func MapDepth(key string) (depth int, ours bool) {
+	name, ours := suggest.Match(key, topNames)
+	if i := contract.KeyIndex(name); i >= 0 {
+		depth = contract.Keys[i].Depth()
+	}
+	return depth, ours
+}
+
+type decoder struct {
+	*File
+	place      Place
+	seen       map[string]int // the place of each key in Leaves
+	unknown    map[string]yamlsrc.Pair
+	apiModeOff *yamlsrc.Node // the key of externalClaudeApiMode: disabled
+}
+
+// maxDiags bounds the work spent on a file made of nothing but mistakes.
+const maxDiags = 2 * yamlsrc.MaxKeys
+
+func (d *decoder) report(at *yamlsrc.Node, problem diag.Diagnostic) {
+	if len(d.Diags) < maxDiags || problem.Severity == diag.SeverityError && len(d.Diags) < 2*maxDiags {
+		d.Diags = append(d.Diags, d.Doc.Place(at, problem))
+	}
+}
+
+func (d *decoder) topLevel(pair yamlsrc.Pair) {
+	name, ours := suggest.Match(pair.Key.Name(), topNames)
+	switch {
+	case !ours || pair.Key.Kind != yamlsrc.Scalar:
+		d.keepUnknown(pair)
+	case !d.dropKey(name, pair):
+		d.entry(TopPath(name), pair)
+	}
+}
+
+// entry decodes the value at a path.
+func (d *decoder) entry(path Path, pair yamlsrc.Pair) {
+	d.Marks = append(d.Marks, Mark{pair.Key, currentKey(path)})
+	value := pair.Value
+	switch {
+	case value.Kind == yamlsrc.Null:
+	case path.Shape.Depth() > 0:
+		d.entries(path, pair)
+	case path.Shape.IsList():
+		if items, ok := d.list(path, value); ok {
+			d.add(ListLeaf(path, items), pair.Key)
+		}
+	case value.Kind != yamlsrc.Scalar:
+		d.wrongShape(path, value, "a single value", "write "+example(path))
+	default:
+		text, problem := readScalar(path.Shape, value.Text)
+		if problem != nil {
+			d.report(value, problem.about(path.Key, value.Text))
+			return
+		}
+		d.add(Leaf{Path: path, Value: text}, pair.Key)
+		d.warnOfRisk(path, text, value)
+	}
+}
+
+// entries decodes a map or a record.
+func (d *decoder) entries(path Path, pair yamlsrc.Pair) {
+	if pair.Value.Kind != yamlsrc.Map {
+		d.wrongShape(path, pair.Value, "a map", "put its entries on indented lines below it, as in "+example(path))
+		return
+	}
+	if keepsEmpty(path) {
+		d.add(Leaf{Path: path, Value: EmptyMap}, pair.Key)
+	}
+	for _, entry := range pair.Value.Pairs {
+		if entry.Key.Kind != yamlsrc.Scalar {
+			d.wrongShape(path, entry.Key, "a name for each entry", "write "+example(path))
+			continue
+		}
+		name, problem := readName(path.Shape, entry.Key.Text)
+		if problem != nil {
+			d.report(entry.Key, problem.about("entry of "+path.Key, entry.Key.Text))
+			continue
+		}
+		if child := path.Child(name); !d.dropProfile(child, entry.Key) {
+			d.warnOfTypo(child.Lane(), entry.Key)
+			d.entry(child, entry)
+		}
+	}
+}
+
+// keepsEmpty reports whether the map at a path means something even with no entries.
+func keepsEmpty(p Path) bool {
+	return p.Key == contract.KeyRouting ||
+		p.TopName() == contract.KeyProfiles && p.Depth() == 1 && !slices.Contains(contract.Profiles, p.Names[0])
+}
+
+func (d *decoder) add(leaf Leaf, at *yamlsrc.Node) {
+	leaf.At = at
+	i, twice := d.seen[leaf.Key]
+	if !twice {
+		d.seen[leaf.Key] = len(d.Leaves)
+		d.Leaves = append(d.Leaves, leaf)
+	} else if first := d.Leaves[i]; first.Value != leaf.Value {
+		d.report(at, setTwice(leaf.Key, first.At, first.Value, at, leaf.Value))
+	}
+}
+
+func setTwice(key string, firstAt *yamlsrc.Node, first string, secondAt *yamlsrc.Node, second string) diag.Diagnostic {
+	where := func(n *yamlsrc.Node) string {
+		if n.Line == 0 {
+			return ""
+		}
+		return fmt.Sprintf(" on line %d", n.Line)
+	}
+	return diag.Errorf(diag.CodeDuplicateKey, "%.200s is set twice: to %.60s%s, and to %.60s%s", key, first, where(firstAt), second, where(secondAt)).
+		WithRemedy("delete the one that you do not want")
+}
+
+func (d *decoder) wrongShape(path Path, got *yamlsrc.Node, want, remedy string) {
+	d.report(got, diag.Errorf(diag.CodeWrongShape, "%s takes %s, not %s", path.Key, want, got.Kind).WithRemedy(remedy))
+}
+
+// example returns a valid way to write the entry at a path.
+func example(p Path) string {
+	parts := p.Parts()
+	return fmt.Sprintf("`%s: %s`", parts[len(parts)-1], exampleValue(p.Shape))
+}
+
+func exampleValue(s *contract.Shape) string {
+	switch s.Kind {
+	case contract.Map:
+		return "{" + exampleValue(s.Names) + ": " + exampleValue(s.Elem) + "}"
+	case contract.Record:
+		return "{" + s.Fields[0].Name + ": " + exampleValue(&s.Fields[0].Shape) + "}"
+	case contract.Count:
+		return "2"
+	case contract.Candidates:
+		return "[claude, codex]"
+	case contract.LaneName:
+		return "review.security"
+	case contract.LaneList:
+		return "[worker.default-implementation]"
+	case contract.Args:
+		return `[word, "{another}"]`
+	case contract.AdapterName:
+		return contract.Codex
+	case contract.ProfileName:
+		return "mine"
+	case contract.AgentName, contract.ModelName:
+		return "name"
+	default:
+		return s.Values[0]
+	}
+}
+
+// list returns the items of a list, however it was typed.
+func (d *decoder) list(path Path, value *yamlsrc.Node) ([]string, bool) {
+	nodes := value.Items
+	switch value.Kind {
+	case yamlsrc.Map:
+		d.wrongShape(path, value, "a list", "write "+example(path))
+		return nil, false
+	case yamlsrc.Scalar:
+		nodes = []*yamlsrc.Node{value}
+	}
+	items, ok := make([]string, 0, len(nodes)), true
+	var refused map[string]bool
+	for _, node := range nodes {
+		if node.Kind != yamlsrc.Scalar {
+			d.wrongShape(path, node, "a list of words", "write "+example(path))
+			return nil, false
+		}
+		for _, word := range words(path.Shape, node) {
+			if refused[word] || len(refused) > yamlsrc.MaxKeys {
+				continue
+			}
+			item, problem := readItem(path.Shape, word)
+			if problem == nil {
+				items = append(items, item)
+				continue
+			}
+			if ok {
+				refused = map[string]bool{}
+			}
+			ok, refused[word] = false, true
+			at := *node
+			at.Offset += max(0, strings.Index(node.Text[:min(len(node.Text), 1<<10)], word))
+			d.report(&at, problem.about("item of "+path.Key, word))
+		}
+	}
+	if path.Names[1] == "command" && path.Shape.Kind == contract.Args && ok {
+		if problem := checkCommand(items, value.Kind == yamlsrc.Scalar); problem != nil {
+			d.report(value, problem.about(path.Key, strings.Join(items, " ")))
+			return nil, false
+		}
+	}
+	return items, ok
+}
+
+// words splits "claude, codex" and "claude > codex". An argument is never split.
+func words(shape *contract.Shape, node *yamlsrc.Node) []string {
+	if shape.Kind == contract.Args || !strings.ContainsAny(node.Text, ",>") {
+		return []string{node.Text}
+	}
+	parts := strings.FieldsFunc(strings.ReplaceAll(node.Text, "->", ">"), func(r rune) bool { return r == ',' || r == '>' })
+	for i := range parts {
+		parts[i] = strings.TrimSpace(parts[i])
+	}
+	if parts = slices.DeleteFunc(parts, func(p string) bool { return p == "" }); len(parts) == 0 {
+		return []string{node.Text}
+	}
+	return parts
+}

@@ -1,0 +1,225 @@
+package overlay
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/yamlsrc"
+)
+
+// EmptyMap is the value of a leaf that stands for a map whose presence matters:
+// routing, or a profile with no lanes.
+const EmptyMap = "{}"
+
+// Path leads from the root of a file to one of our keys, or to an entry below it.
+type Path struct {
+	Key   string    // dotted
+	Top   int       // the top-level key's place in contract.Keys
+	Names [2]string // the entries below it, as far as there are any
+	Shape *contract.Shape
+}
+
+// TopPath returns the path of a top-level key.
+func TopPath(name string) Path {
+	top := contract.KeyIndex(name)
+	return Path{Key: name, Top: top, Shape: &contract.Keys[top].Shape}
+}
+
+// Child returns the path of an entry of a map or record.
+func (p Path) Child(name string) Path {
+	p.Names[p.Depth()] = name
+	p.Key += "." + name
+	if p.Shape.Kind == contract.Map {
+		p.Shape = p.Shape.Elem
+	} else {
+		p.Shape = &p.Shape.Fields[p.fieldIndex(name)].Shape
+	}
+	return p
+}
+
+func (p Path) fieldIndex(name string) int {
+	return slices.IndexFunc(p.Shape.Fields, func(k contract.Key) bool { return k.Name == name })
+}
+
+// Depth returns how many entries lie between the top-level key and the path's end.
+func (p Path) Depth() int {
+	if i := slices.Index(p.Names[:], ""); i >= 0 {
+		return i
+	}
+	return len(p.Names)
+}
+
+// TopName returns the name of the top-level key.
+func (p Path) TopName() string { return contract.Keys[p.Top].Name }
+
+// Parts returns the top-level key and the entries below it.
+func (p Path) Parts() []string { return append([]string{p.TopName()}, p.Names[:p.Depth()]...) }
+
+// Parent returns the path one level up, which there must be.
+func (p Path) Parent() Path {
+	parent := TopPath(p.TopName())
+	if p.Depth() == 2 {
+		parent = parent.Child(p.Names[0])
+	}
+	return parent
+}
+
+// Lane returns the lane that the path ends in, or "".
+func (p Path) Lane() string {
+	switch p.TopName() {
+	case contract.KeyProfiles:
+		return p.Names[1]
+	case contract.KeyCounts:
+		return p.Names[0]
+	default:
+		return ""
+	}
+}
+
+// ShippedOrder returns the order that the product owns at this path, or nil.
+func (p Path) ShippedOrder() []string {
+	if p.Shape.Kind != contract.Candidates {
+		return nil
+	}
+	return contract.ShippedOrder(p.Names[0], p.Names[1])
+}
+
+// Holds reports whether other is p itself or lies below it.
+func (p Path) Holds(other Path) bool {
+	return p.Top == other.Top && slices.Equal(p.Names[:p.Depth()], other.Names[:p.Depth()])
+}
+
+// Compare orders paths canonically. Names that the contract does not list come
+// after those that it does, and are ordered by others.
+func Compare(a, b Path, others func(depth int, a, b Path) int) int {
+	if a.Top != b.Top {
+		return a.Top - b.Top
+	}
+	shape := &contract.Keys[a.Top].Shape
+	for depth := range a.Names {
+		if x, y := a.Names[depth], b.Names[depth]; x != y {
+			if order := cmp.Compare(listedAt(shape, x), listedAt(shape, y)); order != 0 {
+				return order
+			}
+			return others(depth, a, b)
+		}
+		if shape = shape.Elem; shape == nil {
+			break
+		}
+	}
+	return 0
+}
+
+// listedAt returns where the contract lists an entry of a map or record: past the end if it does not.
+func listedAt(shape *contract.Shape, name string) uint {
+	switch {
+	case name == "":
+		return 0
+	case shape.Kind == contract.Record:
+		return 1 + uint(Path{Shape: shape}.fieldIndex(name))
+	case shape.Names.Kind == contract.LaneName:
+		return min(uint(contract.LaneIndex(name)), 1<<16) + 1
+	default:
+		return min(uint(slices.Index(shape.Names.Values, name)), 1<<16) + 1
+	}
+}
+
+// Leaf is one value that a file sets.
+type Leaf struct {
+	Path
+	Value string        // in canonical spelling; a list of names is joined with ", "
+	List  []string      // the items, if the shape is a list
+	At    *yamlsrc.Node // the key that set it; nil for a default
+}
+
+// ListLeaf returns a leaf that holds a list.
+func ListLeaf(p Path, items []string) Leaf {
+	leaf := Leaf{Path: p, List: items}
+	if p.Shape.Kind == contract.Args || len(items) == 0 {
+		leaf.Value = leaf.YAML()
+	} else {
+		leaf.Value = strings.Join(items, ", ")
+	}
+	return leaf
+}
+
+// Line returns the line of the key that set the leaf, or 0.
+func (l Leaf) Line() int {
+	if l.At == nil {
+		return 0
+	}
+	return l.At.Line
+}
+
+// IsMap reports whether the leaf stands for an empty map.
+func (l Leaf) IsMap() bool { return l.Shape.Kind == contract.Map }
+
+// YAML returns the value as a canonical file spells it.
+func (l Leaf) YAML() string {
+	switch {
+	case l.Shape.IsList():
+		items := make([]string, len(l.List))
+		for i, item := range l.List {
+			items[i] = yamlsrc.Quote(item)
+		}
+		return "[" + strings.Join(items, ", ") + "]"
+	case l.IsMap() || l.Shape.Kind == contract.Bool || l.Shape.Kind == contract.Count:
+		return l.Value
+	default:
+		return yamlsrc.Quote(l.Value)
+	}
+}
+
+// Defaults returns the built-in values in canonical order. Callers share them.
+var Defaults = sync.OnceValue(func() []Leaf {
+	var leaves []Leaf
+	for _, key := range contract.Keys {
+		path := TopPath(key.Name)
+		switch {
+		case key.Default != "":
+			leaves = append(leaves, Leaf{Path: path, Value: key.Default})
+		case key.Name == contract.KeyProfiles:
+			for _, profile := range contract.Profiles {
+				for _, lane := range contract.Lanes {
+					leaves = append(leaves, ListLeaf(path.Child(profile).Child(lane.Name), contract.ShippedOrder(profile, lane.Name)))
+				}
+			}
+		case key.Name == contract.KeyCounts:
+			for _, lane := range contract.Lanes {
+				leaves = append(leaves, Leaf{Path: path.Child(lane.Name), Value: "1"})
+			}
+		}
+	}
+	return slices.Clip(leaves)
+})
+
+// Occupancy records which maps hold an entry.
+type Occupancy map[[2]string]bool
+
+// Add records the maps above a path.
+func (o Occupancy) Add(p Path) {
+	if p.Names[0] != "" {
+		o[[2]string{p.TopName(), ""}] = true
+	}
+	if p.Names[1] != "" {
+		o[[2]string{p.TopName(), p.Names[0]}] = true
+	}
+}
+
+// Fills reports whether a leaf stands for an empty map that is not empty after all.
+func (o Occupancy) Fills(l Leaf) bool { return l.IsMap() && o[[2]string{l.TopName(), l.Names[0]}] }
+
+// PruneEmptyMaps drops each empty map that other leaves fill.
+func PruneEmptyMaps(leaves []Leaf) []Leaf {
+	if !slices.ContainsFunc(leaves, Leaf.IsMap) {
+		return leaves
+	}
+	occupied := Occupancy{}
+	for _, l := range leaves {
+		occupied.Add(l.Path)
+	}
+	return slices.DeleteFunc(leaves, occupied.Fills)
+}

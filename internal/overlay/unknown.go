@@ -1,0 +1,91 @@
+package overlay
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/suggest"
+	"github.com/agentsmode/agents-mode/internal/yamlsrc"
+)
+
+// keepUnknown takes a top-level key that is not ours.
+func (d *decoder) keepUnknown(pair yamlsrc.Pair) {
+	if d.unknown == nil {
+		d.unknown = map[string]yamlsrc.Pair{}
+	}
+	if !d.isFirst(d.unknown, pair) {
+		d.Marks = append(d.Marks, Mark{At: pair.Key})
+		return
+	}
+	d.Unknown = append(d.Unknown, pair)
+	d.checkDuplicates(pair.Value)
+	if remedy := MeantAsOurs(pair.Key.Name()); remedy != "" {
+		d.report(pair.Key, diag.Warningf(diag.CodeUnknownKey, "unknown key %.80q has no effect", pair.Key.Name()).WithRemedy(remedy))
+	}
+}
+
+// isFirst reports whether a key is new among its siblings. A repeat with another value is an error.
+func (d *decoder) isFirst(siblings map[string]yamlsrc.Pair, pair yamlsrc.Pair) bool {
+	name := pair.Key.Name()
+	first, twice := siblings[name]
+	if !twice {
+		siblings[name] = pair
+	} else if !yamlsrc.Equal(first.Value, pair.Value) {
+		d.report(pair.Key, setTwice(name, first.Key, first.Value.Flow(), pair.Key, pair.Value.Flow()))
+		siblings[name] = pair // compare neighbours, so that one large value is not compared many times
+	}
+	return !twice
+}
+
+func (d *decoder) checkDuplicates(n *yamlsrc.Node) {
+	for _, item := range n.Items {
+		d.checkDuplicates(item)
+	}
+	siblings := map[string]yamlsrc.Pair{}
+	for _, pair := range n.Pairs {
+		if d.isFirst(siblings, pair) {
+			d.checkDuplicates(pair.Value)
+		}
+	}
+}
+
+// MeantAsOurs returns a remedy if an unknown top-level key looks like a slip for one of ours.
+func MeantAsOurs(name string) string {
+	if near, ok := suggest.Nearest(name, keyNames); ok {
+		return "did you mean " + strconv.Quote(near) + "?"
+	}
+	first, _, dotted := strings.Cut(name, ".")
+	if top, ok := suggest.Match(first, keyNames); ok && dotted {
+		return "a file has no dotted keys: indent the entry below " + top
+	}
+	if slices.Contains(laneNames, strings.ToLower(name)) {
+		return "this is a lane: indent it below " + contract.KeyCounts + ", or below a profile"
+	}
+	return ""
+}
+
+// MergeUnknown returns a higher layer's unknown value over a lower one's: maps merge, and anything else replaces.
+func MergeUnknown(high, low *yamlsrc.Node) *yamlsrc.Node {
+	if high.Kind == yamlsrc.Null {
+		return low
+	}
+	if high.Kind != yamlsrc.Map || low.Kind != yamlsrc.Map {
+		return high
+	}
+	merged := &yamlsrc.Node{Kind: yamlsrc.Map, Pairs: slices.Clone(high.Pairs)}
+	index := make(map[string]int, len(high.Pairs))
+	for i, p := range high.Pairs {
+		index[p.Key.Name()] = i
+	}
+	for _, p := range low.Pairs {
+		if i, ok := index[p.Key.Name()]; ok {
+			merged.Pairs[i].Value = MergeUnknown(merged.Pairs[i].Value, p.Value)
+		} else {
+			merged.Pairs = append(merged.Pairs, p)
+		}
+	}
+	return merged
+}

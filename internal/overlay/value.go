@@ -1,0 +1,195 @@
+package overlay
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/suggest"
+	"github.com/agentsmode/agents-mode/internal/yamlsrc"
+)
+
+// MaxName is the longest name of a profile, lane, agent or adapter, in bytes.
+const MaxName = 128
+
+// refusal says why a word was refused.
+type refusal struct{ remedy string }
+
+func (r *refusal) about(subject, typed string) diag.Diagnostic {
+	return diag.Errorf(diag.CodeInvalidValue, "%.80q is not a valid %s", typed, subject).WithRemedy(r.remedy)
+}
+
+// trim drops the space and the typographic quotes that editors put around a word.
+func trim(typed string) string {
+	if typed != "" && typed[0] > ' ' && typed[0] <= unicode.MaxASCII && typed[len(typed)-1] > ' ' && typed[len(typed)-1] <= unicode.MaxASCII {
+		return typed
+	}
+	return strings.TrimFunc(typed, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("“”‘’\u200B\uFEFF", r) })
+}
+
+// readScalar returns a value in its canonical spelling.
+func readScalar(shape *contract.Shape, typed string) (string, *refusal) {
+	typed = trim(typed)
+	if value, ok := suggest.Match(typed, shape.Values); ok {
+		return value, nil
+	}
+	switch shape.Kind {
+	case contract.Bool:
+		switch strings.ToLower(typed) {
+		case "yes", "on":
+			return "true", nil
+		case "no", "off":
+			return "false", nil
+		}
+	case contract.Count:
+		return readCount(typed)
+	case contract.Resolver:
+		if n := len(contract.WrapperPrefix); len(typed) >= n && strings.EqualFold(typed[:n], contract.WrapperPrefix) {
+			return readWrapper(trim(typed[n:]))
+		}
+	case contract.ModelLabel:
+		if label, ok := suggest.Match(typed, shape.Also); ok {
+			return label, nil
+		}
+		if pin, ok := contract.SplitLabel(typed); ok && IsWord(pin.Model) {
+			return pin.Model + "-" + pin.Effort, nil
+		}
+		return "", &refusal{oneOf(shape, typed) + ", where the effort is one of " + strings.Join(contract.Efforts, ", ")}
+	case contract.ModelName:
+		return nameIf(typed, IsWord(typed), "write a model's name as one word that does not start with -")
+	case contract.ProfileName:
+		if name, retired := suggest.Match(typed, []string{contract.RetiredProfile}); retired {
+			return name, nil
+		}
+		return nameIf(typed, isName(typed) && !strings.Contains(typed, "."), "give the profile a short name with no dot in it; lanes go one level below a profile")
+	case contract.LaneName:
+		if lane, ok := suggest.Match(typed, laneNames); ok {
+			return lane, nil
+		}
+		return nameIf(strings.ToLower(typed), isName(typed) && IsWord(typed) && !strings.ContainsAny(typed, ",>"), "name the lane with one word, such as review.licenses")
+	case contract.AgentName:
+		return nameIf(strings.ToLower(typed), isName(typed), "give the agent a short name on one line")
+	case contract.AdapterName:
+		return readAdapterName(typed)
+	}
+	return "", &refusal{oneOf(shape, typed)}
+}
+
+func oneOf(shape *contract.Shape, typed string) string {
+	return suggest.DidYouMean(typed, shape.Values) + "use one of: " + strings.Join(shape.Allowed(), ", ")
+}
+
+var laneNames = func() []string {
+	names := contract.LaneNames()
+	for _, r := range contract.RetiredLanes {
+		names = append(names, r.Name)
+	}
+	return names
+}()
+
+func nameIf(name string, ok bool, remedy string) (string, *refusal) {
+	if !ok {
+		return "", &refusal{remedy}
+	}
+	return name, nil
+}
+
+func isName(s string) bool {
+	return s != "" && len(s) <= MaxName && !strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsPrint(r) })
+}
+
+// IsWord reports whether s is one word that no program can take for a flag.
+func IsWord(s string) bool {
+	return s != "" && s[0] != '-' && !strings.ContainsFunc(s, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
+}
+
+func readCount(typed string) (string, *refusal) {
+	whole, fraction, _ := strings.Cut(typed, ".")
+	n, err := strconv.Atoi(whole)
+	// "1.000" may be a thousand, so only the short forms are taken.
+	if err != nil || n < 1 || n > math.MaxInt32 || len(fraction) > 2 || strings.Trim(fraction, "0") != "" {
+		return "", &refusal{"use a whole number, 1 or more"}
+	}
+	return strconv.Itoa(n), nil
+}
+
+func readWrapper(command string) (string, *refusal) {
+	return nameIf(contract.WrapperPrefix+command, IsWord(command),
+		"give the wrapper as one word, a name on PATH or a path from the project; put any arguments inside the script")
+}
+
+func readAdapterName(typed string) (string, *refusal) {
+	name := strings.ToLower(typed)
+	if builtin, ok := contract.AdapterAliases[name]; ok {
+		return builtin, nil
+	}
+	reserved := name == contract.Auto || name == contract.Reserve || name == contract.Wrapper
+	return nameIf(name, isName(name) && IsWord(name) && !strings.ContainsAny(name, ".,") && !reserved,
+		"name the adapter with one word that has no dot, and is not auto, reserve or wrapper")
+}
+
+// readName returns the canonical name of an entry of a map or record.
+func readName(parent *contract.Shape, typed string) (string, *refusal) {
+	if parent.Kind == contract.Map {
+		return readScalar(parent.Names, typed)
+	}
+	return readScalar(&contract.Shape{Kind: contract.Enum, Values: contract.Names(parent.Fields)}, typed)
+}
+
+// readableCandidates adds the names that migration removes or renames.
+var readableCandidates = slices.Concat(contract.CandidateNames, []string{contract.Gemini, contract.Qwen, contract.RetiredReserve})
+
+// readItem returns an item of a list in its canonical spelling.
+func readItem(list *contract.Shape, typed string) (string, *refusal) {
+	switch list.Kind {
+	case contract.Candidates:
+		name, ok := suggest.Match(trim(typed), readableCandidates)
+		if !ok {
+			return "", &refusal{oneOf(list, typed)}
+		}
+		return name, nil
+	case contract.LaneList:
+		return readScalar(&contract.Shape{Kind: contract.LaneName}, typed)
+	default:
+		return nameIf(typed, !strings.Contains(typed, "\x00"), "an argument cannot hold a NUL character; remove it")
+	}
+}
+
+func checkCommand(argv []string, scalar bool) *refusal {
+	switch {
+	case len(argv) == 0 || argv[0] == "" || argv[0][0] == '-':
+		return &refusal{"start the list with the executable, as in [my-agent, --print]"}
+	case scalar && strings.ContainsFunc(argv[0], unicode.IsSpace):
+		return &refusal{"no shell splits it, so write a list, as in [my-agent, --print]"}
+	default:
+		return nil
+	}
+}
+
+// warnOfRisk reports a valid value that is seldom what was meant.
+func (d *decoder) warnOfRisk(path Path, value string, at *yamlsrc.Node) {
+	command, isWrapper := strings.CutPrefix(value, contract.WrapperPrefix)
+	switch {
+	case path.Key == contract.KeyCodexProfile && value == contract.OverflowModel:
+		d.report(at, diag.Warningf(diag.CodeRiskyValue, "%s is a small model, suited only to mechanical overflow work", value).
+			WithRemedy("choose another model, and list the lanes that may fall back to this one in "+contract.KeyOverflowLanes))
+	case path.Key == contract.KeyReserve && isWrapper && d.place.InProject && contract.IsAbsolute(command):
+		d.report(at, diag.Warningf(diag.CodeRiskyValue, "the wrapper has an absolute path, which other machines will not have").
+			WithRemedy("use a path from the project, or a name on PATH"))
+	}
+}
+
+// warnOfTypo reports a lane of the user's own that is nearly a shipped one.
+func (d *decoder) warnOfTypo(lane string, at *yamlsrc.Node) {
+	if lane == "" || slices.Contains(laneNames, lane) {
+		return
+	}
+	if near, ok := suggest.Nearest(lane, laneNames[:len(contract.Lanes)]); ok {
+		d.report(at, diag.Warningf(diag.CodeUnknownLane, "%q is taken for a lane of your own", lane).
+			WithRemedy("did you mean "+strconv.Quote(near)+"?"))
+	}
+}

@@ -1,0 +1,170 @@
+package yamlsrc
+
+import "strings"
+
+// scanTokens walks the rest of the line, as far as a comment.
+func (s *scanner) scanTokens() {
+	start := -1 // where the node began that a colon would make a key
+	adjacent := false
+	for s.quote == 0 && !s.stopped {
+		if s.skipSpace(); s.pos == len(s.text) {
+			return
+		}
+		c, inFlow := s.text[s.pos], len(s.flow) > 0
+		if c == '#' {
+			s.line().Comment, s.plain = strings.TrimRight(s.text[s.pos:], " \t"), false
+			s.edits = append(s.edits, edit{at: s.pos, length: len(s.text) - s.pos, text: " #"})
+			return
+		}
+		if start < 0 {
+			start = s.column()
+		}
+		afterJSON := adjacent
+		adjacent = false
+		switch {
+		case c == ':' && (s.endsToken(s.pos+1) || inFlow && afterJSON):
+			s.open(start, awaited{ofKey: true})
+			start, s.atKey = -1, false
+			if s.keys++; s.keys > MaxKeys && !s.stopped {
+				s.stop(overLimit("keys", MaxKeys), true)
+			}
+		case inFlow && strings.IndexByte(",]}", c) >= 0:
+			s.pos++
+			if s.plain, adjacent = false, c != ','; adjacent {
+				s.flow = s.flow[:len(s.flow)-1]
+			}
+			s.atKey = c == ',' && s.flow[len(s.flow)-1] == '{'
+		case c == '[' || c == '{':
+			if s.plain && !inFlow {
+				s.scanPlain()
+				break
+			}
+			s.flow, s.awaiting, s.atKey, s.plain = append(s.flow, c), awaited{}, c == '{', false
+			s.checkDepth()
+			s.pos = min(s.pos+1, len(s.text))
+		case s.plain:
+			s.scanPlain()
+		case s.indicator('-') || s.indicator('?'):
+			s.open(s.column(), awaited{filler: "null"})
+			start = -1
+		case c == '&' || c == '!' || c == '*':
+			s.scanProperty()
+		case c == '"' || c == '\'':
+			s.quote, s.awaiting, adjacent = c, awaited{}, true
+			s.pos++
+			s.scanQuoted()
+		case (c == '|' || c == '>') && !inFlow && s.line().Kind == Content:
+			s.scanLiteralHeader()
+		default:
+			s.scanPlain()
+		}
+	}
+}
+
+// open steps over an indicator that opens an entry of the collection at a column.
+func (s *scanner) open(column int, value awaited) {
+	s.plain = false
+	if len(s.flow) == 0 {
+		if column > s.parent() {
+			s.indents = append(s.indents, column)
+		}
+		value.line = s.number
+		s.awaiting = value
+		s.checkDepth()
+	}
+	s.pos = min(s.pos+1, len(s.text))
+}
+
+func (s *scanner) checkDepth() {
+	if len(s.indents)+len(s.flow) > MaxDepth {
+		s.stop(tooDeep(), true)
+	}
+}
+
+// indicator reports whether c stands alone at the current place.
+func (s *scanner) indicator(c byte) bool { return s.text[s.pos] == c && s.spaceAt(s.pos+1) }
+
+// endsToken reports whether a word ends before an offset.
+func (s *scanner) endsToken(at int) bool {
+	return s.spaceAt(at) || len(s.flow) > 0 && isFlowIndicator(s.text[at])
+}
+
+func isFlowIndicator(c byte) bool { return c == ',' || c == '[' || c == ']' || c == '{' || c == '}' }
+
+// scanProperty steps over an anchor, a tag or an alias.
+func (s *scanner) scanProperty() {
+	c, verbatim := s.text[s.pos], strings.HasPrefix(s.text[s.pos:], "!<")
+	for s.pos++; !s.spaceAt(s.pos) && (verbatim || !s.endsToken(s.pos)); s.pos++ {
+		verbatim = verbatim && s.text[s.pos] != '>'
+	}
+	switch {
+	case c == '*' || len(s.flow) > 0:
+		s.awaiting = awaited{}
+	case c == '!':
+		s.awaiting.line, s.awaiting.filler = s.number, `""`
+	case s.awaiting.filler != `""`:
+		s.awaiting.line, s.awaiting.filler = s.number, "null"
+	}
+}
+
+// scanPlain steps over an unquoted scalar, up to its last visible character on the line.
+func (s *scanner) scanPlain() {
+	s.plain, s.awaiting = true, awaited{}
+	end := s.pos + 1
+	for i := end; i < len(s.text); i++ {
+		c := s.text[i]
+		if isNameByte(c) {
+			end = i + 1
+			continue
+		}
+		if n := s.spaceLength(i); n > 0 {
+			if i += n - 1; i+1 < len(s.text) && s.text[i+1] == '#' {
+				break
+			}
+			continue
+		}
+		if c == ':' && (s.endsToken(i+1) || s.repairFlowKey(i)) || len(s.flow) > 0 && isFlowIndicator(c) {
+			break
+		}
+		end = i + 1
+	}
+	s.pos = end
+}
+
+// scanQuoted steps to the closing quote, or to the end of the line.
+func (s *scanner) scanQuoted() {
+	visible := len(strings.TrimRight(s.text, " \t"))
+	for ; s.pos < visible; s.pos++ {
+		switch c := s.text[s.pos]; {
+		case c == '\'' && s.quote == c && strings.HasPrefix(s.text[s.pos+1:], "'"):
+			s.pos++
+		case c == s.quote:
+			s.quote = 0
+			s.pos++
+			return
+		case c == '\\' && s.quote == '"' && s.pos+1 < len(s.text):
+			if s.pos++; s.text[s.pos] == '\t' {
+				s.edits = append(s.edits, edit{at: s.pos, length: 1, text: "t"})
+			}
+		case c == '\t' && s.quote == '"':
+			s.edits = append(s.edits, edit{at: s.pos, length: 1, text: `\t`}) // the parser misreads a raw one
+		}
+	}
+	if s.pos < len(s.text) {
+		s.edits = append(s.edits, edit{at: s.pos, length: len(s.text) - s.pos})
+	}
+	s.pos = len(s.text)
+}
+
+func (s *scanner) scanLiteralHeader() {
+	s.literal, s.awaiting = literal{open: true}, awaited{}
+	for s.pos++; !s.spaceAt(s.pos); s.pos++ {
+		switch c := s.text[s.pos]; {
+		case c == '+':
+			s.literal.keep = true
+		case '1' <= c && c <= '9':
+			s.literal.prefix = strings.Repeat(" ", max(s.parent(), 0)+int(c-'0'))
+		}
+	}
+	s.doc.Blocks[len(s.doc.Blocks)-1].KeepsBlanks = s.literal.keep
+}

@@ -1,0 +1,85 @@
+package resolve
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/markdown"
+)
+
+// Brief returns the effective policy as a page of Markdown instructions, for
+// the host's context. req is as for [Table]. Its wording may change.
+func Brief(cfg *agentsmode.Config, req Request, facts Facts) (string, error) {
+	decisions, err := Table(cfg, req, facts)
+	if err != nil {
+		return "", err
+	}
+	var b strings.Builder
+	fmt.Fprintf(&b, "# Agent policy\n\nThis policy is for the host %s (%s).\n\n## Modes\n\n", cfg.Host(), cfg.Location().HostChoice.Describe())
+	for _, mode := range modeInstructions {
+		setting := value(cfg, mode.key)
+		fmt.Fprintf(&b, "- `%s: %s`. %s\n", mode.key, setting, mode.instructions[setting])
+	}
+	b.WriteString("\nWhat the user explicitly asks for, or declines, overrides the first three.\n\n## Lanes\n\n" +
+		"When work goes out, these serve it. `agentsmode resolve --role ROLE --explain` decides one case.\n\n" +
+		markdown.Header("Lane", "Opinions", "Served by", "Standby"))
+	for _, d := range decisions {
+		served := joinRoutes(d.Routes, ", ")
+		if d.Status != StatusExternal {
+			served = fmt.Sprintf("%s (%s)", d.Status, d.Reason)
+		}
+		b.WriteString(markdown.Row(markdown.Text(string(d.Lane)), strconv.Itoa(d.Opinions), markdown.Text(served), markdown.Text(joinRoutes(d.Standby, ", "))))
+	}
+	b.WriteString(workingRules)
+	return b.String(), nil
+}
+
+var modeInstructions = []struct {
+	key          string
+	instructions map[string]string
+}{
+	{contract.KeyDelegation, map[string]string{
+		"manual": "Hand work to a specialist only if the user asks you to.",
+		"auto":   "Hand work to a specialist whenever you judge that it helps.",
+		"force":  "Hand work to a specialist whenever a fitting one can be reached. If none can, tell the user.",
+	}},
+	{contract.KeyParallel, map[string]string{
+		"manual": "Run one thing at a time, unless the user asks for more.",
+		"auto":   "You may run independent work at once, if no two pieces write the same files.",
+		"force":  "Always run independent work at once, if no two pieces write the same files.",
+	}},
+	{contract.KeyMCP, map[string]string{
+		"auto":  "Use MCP servers where they help.",
+		"force": "Use every MCP server that bears on the task. If one is broken, tell the user.",
+	}},
+	{contract.KeyConsultant, map[string]string{
+		"disabled": "There is no consultant. Do not wait for one.",
+		"internal": "The consultant is one of your own helpers. Its advice approves nothing.",
+		"external": "The consultant is an external provider; if that fails, say so and do not stand in for it. Its advice approves nothing.",
+	}},
+	{contract.KeyPreferWorker, map[string]string{
+		"false": "Worker roles stay with you, unless external work is asked for.",
+		"true":  "Worker roles go to an external provider.",
+	}},
+	{contract.KeyPreferReviewer, map[string]string{
+		"false": "Reviewer roles stay with you, unless external work is asked for.",
+		"true":  "Reviewer roles go to an external provider.",
+	}},
+}
+
+const workingRules = `
+A blocked lane has no stand-in. Tell the user, and reroute only in the open.
+
+## Working rules
+
+- Only an external provider gives an external opinion. An internal helper never counts as one.
+- A side request neither replaces your task nor interrupts a review. Deal with it, return, and name your next step.
+- After a summary or a restart, first recover the task, its next step and its open gates.
+- Continue after a PASS, and immediately when told to keep working. Pause only for REVISE, BLOCKED, a human approval or a change of priority.
+- Before closing, check what you made against what was asked.
+- If you are interrupted, leave a resume point.
+- At closeout, ask the consultant only if policy calls for it.
+`

@@ -1,0 +1,222 @@
+package resolve
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+)
+
+// Summary returns the decision on one line. Its wording may change.
+func (d Decision) Summary() string {
+	subject := string(d.Lane)
+	if d.Role != "" {
+		subject = strings.TrimSuffix(d.Role+" on "+subject, " on ")
+	}
+	return diag.Printable(subject + ": " + string(d.Status) + d.outcome())
+}
+
+func (d Decision) outcome() string {
+	switch {
+	case d.Status == StatusExternal:
+		return ", served by " + joinRoutes(d.Routes, " and ")
+	case d.Status == StatusInternal:
+		return ", done by the host itself"
+	case d.Reason == ReasonOpinionShortfall:
+		return fmt.Sprintf(" (%s): %d of %s to be had", d.Reason, len(d.Routes), opinions(fmt.Sprint(d.Opinions)))
+	case d.Reason != "":
+		return " (" + string(d.Reason) + ")"
+	default:
+		return ""
+	}
+}
+
+// Explain returns the summary and then, one plain sentence a line, the steps
+// that led to it, each with the place that it read. Its wording may change.
+func (d Decision) Explain() string {
+	lines := []string{d.hostSentence()}
+	for _, step := range d.Steps {
+		if step.Candidate == "" {
+			lines = append(lines, d.sentence(step)+step.place())
+		}
+	}
+	for _, skip := range d.Skipped {
+		line := fmt.Sprintf("%s is skipped: %s", skip.Candidate, skip.why())
+		if skip.Reason == ReasonReserveDisabled {
+			line += d.routeSteps(skip.Candidate)
+		}
+		lines = append(lines, line)
+	}
+	verb := "runs"
+	if d.Status != StatusExternal {
+		verb = "would run"
+	}
+	for _, r := range d.Routes {
+		lines = append(lines, fmt.Sprintf("%s %s %s%s", r.Candidate, verb, r.manner(), d.routeSteps(r.Candidate)))
+	}
+	if len(d.Standby) > 0 {
+		lines = append(lines, "On standby: "+joinRoutes(d.Standby, ", then "))
+	}
+	if d.Remedy != "" {
+		lines = append(lines, "Remedy: "+d.Remedy)
+	}
+	var b strings.Builder
+	b.WriteString(d.Summary() + "\n")
+	for _, line := range lines {
+		if line != "" {
+			b.WriteString("  " + diag.Printable(line) + ".\n")
+		}
+	}
+	return b.String()
+}
+
+func (d Decision) hostSentence() string {
+	if d.Host == "" {
+		return ""
+	}
+	sentence := "The host is " + string(d.Host)
+	if d.HostChoice != "" {
+		sentence += " (" + d.HostChoice.Describe() + ")"
+	}
+	if d.Standalone {
+		sentence += "; the request is standalone, so " + string(d.Host) + " may serve too"
+	}
+	return sentence
+}
+
+func (d Decision) sentence(s Step) string {
+	switch {
+	case s.Code == StepRole:
+		return fmt.Sprintf("%s is in the %s family", d.Role, s.Value)
+	case s.Code == StepPlacement && s.Key == "":
+		return "The request asks for " + s.Value + " work"
+	case s.Code == StepSpill && s.Value == string(agentsmode.ModeManual):
+		return fmt.Sprintf("The host's slots are full, but %s is %s, so nothing spills out", s.Key, s.Value)
+	case s.Code == StepSpill:
+		return fmt.Sprintf("The host's slots are full and %s is %s, so the work spills out", s.Key, s.Value)
+	case s.Code == StepProvider && s.Key == "":
+		return "The request names " + s.Value + ", so no profile applies"
+	case s.Code == StepProvider && s.Value == string(agentsmode.ProviderAuto):
+		return s.Key + " is auto, so a profile decides"
+	case s.Code == StepProvider:
+		return s.Key + " names " + s.Value + ", so no profile applies"
+	case s.Code == StepProfile && d.Reason == ReasonUnknownProfile:
+		return "The active profile is " + s.Value + ", which no layer defines"
+	case s.Code == StepProfile && d.Reason == ReasonLaneNotInProfile:
+		return "The active profile is " + s.Value + ", which has no order for this lane"
+	case s.Code == StepProfile:
+		return "The active profile is " + s.Value
+	case s.Code == StepOrder:
+		return "Its order for this lane is " + s.Value
+	case s.Code == StepOpinions && s.Key == "":
+		return "The request wants " + opinions(s.Value)
+	case s.Code == StepOpinions:
+		return "The lane wants " + opinions(s.Value)
+	case s.Code == StepSingle:
+		return "A worker on an advisory lane wants 1 opinion, whatever the lane's count"
+	default:
+		return cmp.Or(s.Key, string(s.Code)) + " is " + s.Value
+	}
+}
+
+func opinions(count string) string {
+	if count == "1" {
+		return "1 opinion"
+	}
+	return count + " opinions"
+}
+
+func (s Step) place() string {
+	switch s.Origin.Rank {
+	case "":
+		return ""
+	case agentsmode.RankDefaults:
+		return " (built-in default)"
+	default:
+		return " (" + s.Origin.Place() + ")"
+	}
+}
+
+// routeSteps returns the keys that shaped a route. Defaults that chose nothing are left out.
+func (d Decision) routeSteps(candidate agentsmode.Candidate) string {
+	var causes []string
+	for i, s := range d.Steps {
+		outranked := s.Code == StepModel && slices.ContainsFunc(d.Steps[i+1:], func(next Step) bool { return next.Code == s.Code && next.Candidate == candidate })
+		quiet := s.Code == StepWorkdir && s.Value == string(agentsmode.WorkdirNeutral)
+		if s.Candidate == candidate && !outranked && !quiet {
+			causes = append(causes, d.sentence(s)+s.place())
+		}
+	}
+	if len(causes) == 0 {
+		return ""
+	}
+	return ", since " + strings.Join(causes, " and ")
+}
+
+func (s Skip) why() string {
+	switch s.Reason {
+	case ReasonSelfBounce:
+		return "it is the host itself, so its opinion would not be external"
+	case ReasonReserveDisabled:
+		return "it is switched off"
+	case ReasonReserveIneligible:
+		return "a worker may not use it"
+	case ReasonUntrusted:
+		return "its command comes from the project, and is not trusted yet"
+	case ReasonUnavailable:
+		return strings.TrimSuffix("it is unavailable ("+s.Detail+")", " ()")
+	default:
+		return string(s.Reason)
+	}
+}
+
+// String returns the candidate with whatever is pinned, as in "codex (gpt-5.5, xhigh)".
+func (r Route) String() string {
+	pinned := slices.DeleteFunc([]string{r.Command, r.Model, string(r.Effort), r.ServiceTier}, func(s string) bool { return s == "" })
+	if string(r.Provider) != string(r.Candidate) && r.Command == "" && r.Provider != "" && len(pinned) > 0 {
+		pinned[0] = string(r.Provider) + " " + pinned[0]
+	}
+	if r.SelfProvider {
+		pinned = append(pinned, "the host's own provider")
+	}
+	if r.NotRecommended {
+		pinned = append(pinned, "not recommended")
+	}
+	if len(pinned) == 0 {
+		return string(r.Candidate)
+	}
+	return string(r.Candidate) + " (" + strings.Join(pinned, ", ") + ")"
+}
+
+func (r Route) manner() string {
+	manner := "with write access"
+	if r.ReadOnly {
+		manner = "read-only"
+	}
+	switch {
+	case r.Command != "":
+		manner += " through " + r.Command
+	case r.Model == "":
+		manner += " on its own default model"
+	default:
+		manner += " on " + r.Model
+	}
+	if r.Effort != "" {
+		manner += " at " + string(r.Effort) + " effort"
+	}
+	if r.FallbackModel != "" {
+		manner += ", or on " + r.FallbackModel + " after a usage limit"
+	}
+	return manner
+}
+
+func joinRoutes(routes []Route, separator string) string {
+	names := make([]string, len(routes))
+	for i, r := range routes {
+		names[i] = r.String()
+	}
+	return strings.Join(names, separator)
+}

@@ -1,0 +1,214 @@
+package resolve
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/suggest"
+	"github.com/agentsmode/agents-mode/resolve/role"
+)
+
+// selectProviders fills the routes of an external decision, or blocks it.
+func (d *decider) selectProviders() error {
+	named := d.req.Provider
+	if named != "" {
+		d.note(StepProvider, string(named))
+	} else {
+		named = agentsmode.Provider(d.read(StepProvider, "", contract.KeyProvider).Value)
+	}
+	if named != agentsmode.ProviderAuto {
+		return d.selectNamed(named)
+	}
+	d.selectByProfile()
+	return nil
+}
+
+func (d *decider) block(reason Reason, remedy string) {
+	d.Status, d.Reason, d.Remedy = StatusBlocked, reason, remedy
+}
+
+func (d *decider) countKey() string { return contract.KeyCounts + "." + string(d.Lane) }
+
+// wantsOne reports whether the lane's count is beside the point: a worker
+// cannot use reserve, so it could never have two advisers.
+func (d *decider) wantsOne() bool {
+	return d.role.Family == role.FamilyWorker && d.Lane.Family() == contract.Advisory
+}
+
+func (d *decider) selectNamed(provider agentsmode.Provider) error {
+	if d.req.Opinions > 1 {
+		return badRequest(fmt.Sprintf("%d opinions cannot come from the one provider %s", d.req.Opinions, provider),
+			"ask for one, or leave the provider at auto in the request and in "+contract.KeyProvider)
+	}
+	d.Opinions = 1
+	if count, ok := d.cfg.Lookup(d.countKey()); ok && count.Value != "1" && d.req.Opinions == 0 && !d.wantsOne() {
+		d.warn(count.Source, diag.Warningf(diag.CodeCountIgnored, "%s wants %s opinions, but the named provider %s gives one", d.Lane, count.Value, provider).
+			WithRemedy("leave the provider at auto to get them all"))
+	}
+	route := d.route(agentsmode.Candidate(provider))
+	route.SelfProvider = d.isSelf(route.Candidate)
+	if skip, ok := d.obstacle(route); ok {
+		d.Skipped = append(d.Skipped, skip)
+		if skip.Reason == ReasonUntrusted {
+			d.block(ReasonUntrusted, skip.remedy())
+		} else {
+			d.block(ReasonProviderUnavailable, skip.remedy()+", or name another provider")
+		}
+		return nil
+	}
+	if route.NotRecommended = contract.IsExample(string(provider)); route.NotRecommended {
+		d.warn(agentsmode.Source{}, diag.Warningf(diag.CodeNotRecommended, "%s is an example provider, and not recommended", provider).
+			WithRemedy("use codex or claude for work that matters"))
+	}
+	d.Routes = append(d.Routes, route)
+	return nil
+}
+
+func (d *decider) selectByProfile() {
+	d.Profile = agentsmode.Profile(d.read(StepProfile, "", contract.KeyProfile).Value)
+	order := d.read(StepOrder, "", contract.KeyProfiles+"."+string(d.Profile)+"."+string(d.Lane))
+	d.Opinions = d.wanted()
+	if order.Key == "" {
+		d.blockWithoutOrder()
+		return
+	}
+	eligible := make([]Route, 0, len(contract.CandidateNames))
+	for name := range strings.SplitSeq(order.Value, ", ") {
+		if name != "[]" {
+			eligible = d.consider(eligible, agentsmode.Candidate(name))
+		}
+	}
+	n := min(d.Opinions, len(eligible))
+	d.Routes, d.Standby = eligible[:n:n], eligible[n:]
+	if n < d.Opinions {
+		d.block(ReasonOpinionShortfall, d.shortfallRemedy())
+	} else if n > 1 && !slices.ContainsFunc(d.Routes, func(r Route) bool { return r.vendor() != d.Routes[0].vendor() }) {
+		d.warn(agentsmode.Source{}, diag.Warningf(diag.CodeSameProvider, "all %d opinions on %s come from %s", n, d.Lane, d.Routes[0].vendor()).
+			WithRemedy("for opinions that are more independent, point "+contract.KeyReserve+" at a wrapper for another provider"))
+	}
+}
+
+func (d *decider) wanted() int {
+	switch {
+	case d.req.Opinions > 0:
+		d.note(StepOpinions, strconv.Itoa(d.req.Opinions))
+		return d.req.Opinions
+	case d.wantsOne():
+		d.note(StepSingle, "1")
+		return 1
+	default:
+		n, _ := strconv.Atoi(cmp.Or(d.read(StepOpinions, "", d.countKey()).Value, "1")) // the config has checked it
+		return n
+	}
+}
+
+func (d *decider) blockWithoutOrder() {
+	if profiles := d.cfg.Profiles(); !slices.Contains(profiles, d.Profile) {
+		d.block(ReasonUnknownProfile, profileRemedy(d.Profile, profiles))
+		return
+	}
+	d.block(ReasonLaneNotInProfile, fmt.Sprintf("give the lane an order in %s.%s, or select a profile that has it", contract.KeyProfiles, d.Profile))
+}
+
+func profileRemedy(missing agentsmode.Profile, defined []agentsmode.Profile) string {
+	names := asStrings(defined)
+	return fmt.Sprintf("%sdefine it under %s, or set %s to one of: %s",
+		suggest.DidYouMean(string(missing), names), contract.KeyProfiles, contract.KeyProfile, strings.Join(names, ", "))
+}
+
+func (d *decider) isSelf(candidate agentsmode.Candidate) bool {
+	return !d.Standalone && string(candidate) == string(d.Host)
+}
+
+// consider appends the candidate's route, or records why it is skipped.
+func (d *decider) consider(eligible []Route, candidate agentsmode.Candidate) []Route {
+	skip := Skip{Candidate: candidate, Reason: ReasonSelfBounce}
+	if !d.isSelf(candidate) {
+		route, hindered := d.route(candidate), true
+		switch {
+		case route.Provider == "":
+			skip.Reason = ReasonReserveDisabled
+		case candidate == agentsmode.CandidateReserve && d.role.Family == role.FamilyWorker:
+			skip.Reason = ReasonReserveIneligible
+		default:
+			skip, hindered = d.obstacle(route)
+		}
+		if !hindered {
+			return append(eligible, route)
+		}
+	}
+	d.Skipped = append(d.Skipped, skip)
+	return eligible
+}
+
+// obstacle returns what keeps a route that policy allows from running.
+func (d *decider) obstacle(route Route) (Skip, bool) {
+	if !d.trusts(route) {
+		return Skip{Candidate: route.Candidate, Reason: ReasonUntrusted}, true
+	}
+	why, unavailable := d.facts.Unavailable[route.Candidate]
+	if !unavailable {
+		why, unavailable = d.facts.Unavailable[agentsmode.Candidate(route.Provider)]
+	}
+	return Skip{Candidate: route.Candidate, Reason: ReasonUnavailable, Detail: why}, unavailable
+}
+
+func (d *decider) trusts(route Route) bool {
+	if trusted, known := d.facts.Trusted[route.Provider]; known {
+		return trusted
+	}
+	if route.Provider == agentsmode.ProviderWrapper {
+		setting, _ := d.cfg.Lookup(contract.KeyReserve)
+		// Whether claude-wrapper is the project's script or the user's takes a look at the disk.
+		return !setting.Rank.InProject() && (setting.Value == contract.ReserveWrapper || !contract.IsProjectPath(route.Command))
+	}
+	leaves := d.cfg.Leaves(contract.KeyAdapters)
+	if len(leaves) == 0 {
+		return true
+	}
+	prefix := contract.KeyAdapters + "." + string(route.Provider) + "."
+	command := d.cfg.Settings().Adapters[route.Provider].Command
+	return (len(command) == 0 || !contract.IsProjectPath(command[0])) &&
+		!slices.ContainsFunc(leaves, func(l agentsmode.Leaf) bool { return l.Rank.InProject() && strings.HasPrefix(l.Key, prefix) })
+}
+
+func (d *decider) shortfallRemedy() string {
+	var ways []string
+	for _, skip := range d.Skipped {
+		if way := skip.remedy(); way != "" {
+			ways = append(ways, way)
+		}
+	}
+	if len(d.Routes)+len(d.Skipped) < len(contract.CandidateNames) && contract.ShippedOrder(string(d.Profile), string(d.Lane)) == nil {
+		ways = append(ways, "add a candidate to the lane's order")
+	}
+	switch found := len(d.Routes); {
+	case found > 0 && d.req.Opinions > 0:
+		ways = append(ways, fmt.Sprintf("ask for %d", found))
+	case found > 0:
+		ways = append(ways, fmt.Sprintf("lower %s to %d", d.countKey(), found))
+	default:
+		ways = append(ways, "name a provider")
+	}
+	return strings.Join(ways, ", or ")
+}
+
+// remedy says how the candidate could serve after all, if it could.
+func (s Skip) remedy() string {
+	switch s.Reason {
+	case ReasonReserveDisabled:
+		return "enable " + contract.KeyReserve
+	case ReasonUntrusted:
+		return "read the command behind " + string(s.Candidate) + " and run `agentsmode trust`"
+	case ReasonUnavailable:
+		return "make " + string(s.Candidate) + " available"
+	default:
+		return ""
+	}
+}

@@ -1,0 +1,130 @@
+package resolve
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/suggest"
+	"github.com/agentsmode/agents-mode/resolve/role"
+)
+
+// Request describes a piece of work. It needs a lane, a role, or both.
+type Request struct {
+	// Lane defaults to the role's usual one. With no role, the request asks
+	// only who would serve the lane externally.
+	Lane agentsmode.Lane `json:"lane,omitzero"`
+	Role string          `json:"role,omitzero"`
+	// Provider asks for one route on that provider, in place of the profile's order.
+	Provider agentsmode.Provider `json:"provider,omitzero"`
+	// Placement beats the config's preference.
+	Placement Placement `json:"placement,omitzero"`
+	// Opinions replaces the lane's count, if it is not 0.
+	Opinions int `json:"opinions,omitzero"`
+	// SlotsFull says that the host can start no more helpers of its own.
+	// Work then spills out, unless delegationMode is manual.
+	SlotsFull bool `json:"slotsFull,omitzero"`
+	// Standalone says that the caller is no agent itself, so the host's own
+	// provider may serve. It is implied when the host was only guessed.
+	Standalone bool `json:"standalone,omitzero"`
+}
+
+// Placement says where a request wants its work done. The zero value leaves it to the config.
+type Placement string
+
+// The placements.
+const (
+	PlacementExternal Placement = "external"
+	PlacementInternal Placement = "internal"
+)
+
+// Facts is what the caller knows of the world. In the zero value every
+// candidate is available, and nothing that comes from the project is trusted.
+type Facts struct {
+	// Unavailable gives the reason why a candidate cannot run now.
+	// When claude cannot, nor can a reserve that runs on it.
+	Unavailable map[agentsmode.Candidate]string
+	// Trusted says whether a provider's command may run. Without an entry it
+	// may, unless the config shows that it comes from the project.
+	Trusted map[agentsmode.Provider]bool
+	// Roles adds to the built-in roles, or replaces them by name.
+	Roles []role.Role
+}
+
+func badRequest(message, remedy string) error {
+	return diag.Errorf(diag.CodeBadRequest, "%s", message).WithRemedy(remedy)
+}
+
+// check returns the request in canonical spelling, or what makes it meaningless.
+func (r Request) check(cfg *agentsmode.Config) (Request, error) {
+	var err error
+	if r.Provider, err = findProvider(cfg, r.Provider); err != nil {
+		return r, err
+	}
+	switch {
+	case r.Lane == "" && r.Role == "":
+		return r, badRequest("the request names neither a lane nor a role", "name one of them")
+	case r.Opinions < 0:
+		return r, badRequest("the number of opinions is negative", "ask for 1 or more")
+	case r.Placement != "" && r.Placement != PlacementExternal && r.Placement != PlacementInternal:
+		return r, badRequest("unknown placement "+string(r.Placement), "use external or internal")
+	case r.Placement == PlacementInternal && r.Provider != "":
+		return r, badRequest("the request asks for internal work, but names a provider", "drop one of the two")
+	case r.Placement == PlacementInternal && r.Role == "":
+		return r, badRequest("a lane with no role asks who serves it externally, so it cannot be internal", "name a role")
+	}
+	return r, nil
+}
+
+// findProvider returns the adapter that a request names, or "" if it leaves the choice open.
+func findProvider(cfg *agentsmode.Config, typed agentsmode.Provider) (agentsmode.Provider, error) {
+	name := strings.ToLower(strings.TrimSpace(string(typed)))
+	if builtin, ok := contract.AdapterAliases[name]; ok {
+		name = builtin
+	}
+	switch {
+	case name == "" || name == contract.Auto:
+		return "", nil
+	case slices.Contains(contract.AdapterNames, name):
+		return agentsmode.Provider(name), nil
+	}
+	names := slices.Clone(contract.AdapterNames)
+	for _, leaf := range cfg.Leaves(contract.KeyAdapters) {
+		if own, ok := strings.CutSuffix(strings.TrimPrefix(leaf.Key, contract.KeyAdapters+"."), ".command"); ok && !slices.Contains(names, own) {
+			names = append(names, own)
+		}
+	}
+	if !slices.Contains(names, name) {
+		return "", diag.Errorf(diag.CodeInvalidValue, "%q is not a provider", typed).WithRemedy(suggest.Remedy(name, names))
+	}
+	return agentsmode.Provider(name), nil
+}
+
+// findLane returns a lane that some profile has, in canonical spelling.
+func findLane(cfg *agentsmode.Config, typed agentsmode.Lane) (agentsmode.Lane, error) {
+	if contract.LaneIndex(string(typed)) >= 0 {
+		return typed, nil
+	}
+	names := asStrings(cfg.Lanes())
+	name := strings.ToLower(strings.TrimSpace(string(typed)))
+	if lane, ok := suggest.Match(name, names); ok {
+		return agentsmode.Lane(lane), nil
+	}
+	remedy := suggest.Remedy(name, names)
+	if successor, _ := contract.Successor(name); successor != "" {
+		remedy = "it is retired: use " + successor
+	} else if r, err := role.Find(name); err == nil {
+		remedy = r.Name + " is a role: name it as one"
+	}
+	return "", diag.Errorf(diag.CodeUnknownLane, "unknown lane %q", typed).WithRemedy(remedy)
+}
+
+func asStrings[S ~string](values []S) []string {
+	names := make([]string, len(values))
+	for i, v := range values {
+		names[i] = string(v)
+	}
+	return names
+}
