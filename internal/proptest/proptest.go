@@ -1,0 +1,37 @@
+// Package proptest runs property tests from a fixed seed, so that every run
+// tries the same cases. The flag -rapid.seed or RAPID_SEED picks another seed.
+package proptest
+
+import (
+	"flag"
+	"os"
+	"sync"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+const (
+	seedFlag = "rapid.seed"
+	seed     = "1"
+)
+
+// fixSeed goes through the flag, since rapid takes no seed for a single test.
+var fixSeed = sync.OnceValue(func() error {
+	chosen := os.Getenv("RAPID_SEED") != ""
+	flag.Visit(func(f *flag.Flag) { chosen = chosen || f.Name == seedFlag })
+	if chosen {
+		return nil
+	}
+	return flag.Set(seedFlag, seed)
+})
+
+// Check is [rapid.Check] with a fixed seed, unless the user chose one.
+// A chosen seed of 0 means a random one.
+func Check(t *testing.T, prop func(*rapid.T)) {
+	t.Helper()
+	if err := fixSeed(); err != nil {
+		t.Fatalf("fixing the seed: %v", err)
+	}
+	rapid.Check(t, prop)
+}
