@@ -78,7 +78,7 @@ func (c *Config) find(key string) *entry {
 	if e, ok := c.index[key]; ok {
 		return e
 	}
-	if f, ok := c.unknown[key]; ok {
+	if f, ok := c.unknown[key]; ok && !f.posesAsOurs {
 		return f.top
 	}
 	if contract.KeyIndex(key) >= 0 {

@@ -63,13 +63,15 @@ func (b *builder) read(files []layout.File) {
 	for _, f := range files {
 		data, info, err := textfile.Read(f.Path, yamlsrc.MaxBytes)
 		again := info != nil && slices.ContainsFunc(seen, func(other fs.FileInfo) bool { return os.SameFile(info, other) })
+		if info != nil {
+			seen = append(seen, info)
+		}
 		switch {
 		case textfile.Missing(err) || again:
 			b.files = append(b.files, File{Rank: Rank(f.Rank), Path: f.Path})
 		case err != nil:
 			b.diags = append(b.diags, diag.From(err)...)
 		default:
-			seen = append(seen, info)
 			b.add(Layer{Rank: Rank(f.Rank), Path: f.Path, Data: data}, func() bool {
 				return b.location.Host != HostCodex && layout.NotForCodex(f.Path, b.location.Project, b.location.Home)
 			})

@@ -22,8 +22,9 @@ func (e *entry) public() Leaf { return Leaf{Key: e.leaf.Key, Value: e.leaf.Value
 
 // foreign is the merged value of a key that is not ours.
 type foreign struct {
-	value *yamlsrc.Node
-	top   *entry
+	value       *yamlsrc.Node
+	top         *entry
+	posesAsOurs bool // its name is the dotted key of a leaf of ours
 }
 
 func rankOrder(a, b Rank) int {
@@ -98,7 +99,7 @@ func (c *Config) stackUnknown(pairs []yamlsrc.Pair, source Source) {
 		}
 		source.Line = pair.Key.Line
 		leaf := &overlay.Leaf{Path: overlay.Path{Key: name}, Value: value.Name()}
-		c.unknown[name] = foreign{value, &entry{leaf: leaf, source: source, shadows: below.top}}
+		c.unknown[name] = foreign{value, &entry{leaf: leaf, source: source, shadows: below.top}, overlay.IsBelowOurs(name)}
 	}
 }
 

@@ -67,6 +67,16 @@ func MeantAsOurs(name string) string {
 	return ""
 }
 
+// IsBelowOurs reports whether a name reads as the dotted key of an entry below one of our keys.
+func IsBelowOurs(name string) bool {
+	first, _, dotted := strings.Cut(name, ".")
+	if !dotted {
+		return false
+	}
+	_, ours := suggest.Match(first, keyNames)
+	return ours
+}
+
 // MergeUnknown returns a higher layer's unknown value over a lower one's: maps merge, and anything else replaces.
 func MergeUnknown(high, low *yamlsrc.Node) *yamlsrc.Node {
 	if high.Kind == yamlsrc.Null {

@@ -1,6 +1,7 @@
 package yamlsrc
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/goccy/go-yaml/ast"
@@ -14,11 +15,11 @@ type builder struct {
 	doc   *Doc
 	block *Block
 
-	anchors  map[string]*Node
-	merged   []Pair // what a top-level merge key of this block brings in
-	longKeys map[*token.Token]string
+	anchors map[string]*Node
+	merged  []Pair // what a top-level merge key of this block brings in
+	scalars []scalar
 
-	keys, explicitKeys, aliasNodes, aliasBytes int
+	aliasNodes, aliasBytes int
 
 	// Where the last token was found. The parser's columns drift, so tokens
 	// are looked for in the line itself, in order.
@@ -45,47 +46,42 @@ func (b *builder) build(tree ast.Node, depth int) (*Node, error) {
 		return b.buildAlias(t, depth)
 	case *ast.TagNode:
 		return b.buildTagged(t, depth)
-	case *ast.LiteralNode:
-		n := b.locate(t.Start, t.Start.Value)
-		n.Kind, n.Text = Scalar, showTabs(t.Value.Value)
-		return n, nil
 	case ast.ScalarNode:
-		return b.buildScalar(t.GetToken()), nil
+		return b.buildScalar(t.GetToken())
 	default:
 		return nil, b.syntaxError(b.lineOf(tree.GetToken()), "this is not a value")
 	}
 }
 
-func showTabs(s string) string { return strings.ReplaceAll(s, hiddenTab, "\t") }
-
-func (b *builder) buildScalar(t *token.Token) *Node {
-	text, shortened := b.longKeys[t]
-	if !shortened {
-		text = t.Value
+// buildScalar returns the scalar that a token stands in for.
+func (b *builder) buildScalar(t *token.Token) (*Node, error) {
+	if t.Type == token.ImplicitNullType || t.Type == token.NullType || t.Value == "" { // see fillEmptyValue
+		return &Node{Line: b.line, Offset: b.offset}, nil
 	}
-	switch t.Type {
-	case token.ImplicitNullType:
-		return &Node{Line: b.line, Offset: b.offset}
-	case token.DoubleQuoteType, token.SingleQuoteType:
-		quote := `"`
-		if t.Type == token.SingleQuoteType {
-			quote, text = "'", showTabs(text)
-		}
-		n := b.locate(t, quote)
-		b.locate(t, quote)
-		n.Kind, n.Text = Scalar, text
-		return n
-	default:
-		text = showTabs(text)
-		n := b.locate(t, text)
+	number, isStandIn := strings.CutPrefix(t.Value, standInPrefix)
+	i, err := strconv.Atoi(number)
+	if !isStandIn || err != nil || i < 0 || i >= len(b.scalars) {
+		return nil, b.syntaxError(b.lineOf(t), "expected one value here")
+	}
+	found := &b.scalars[i]
+	n := b.locateIn(found.first, found.source)
+	text, ok := found.value()
+	switch {
+	case !ok:
+		return nil, b.doc.Place(n, invalidYAML("a backslash in these double quotes starts no known escape"))
+	case found.style == 0:
 		n.plain(text)
-		return n
+	default:
+		n.Kind, n.Text = Scalar, text
 	}
+	return n, nil
 }
 
 // locate returns a node at the place where a token's text next stands.
-func (b *builder) locate(t *token.Token, text string) *Node {
-	if line := b.lineOf(t); line != b.line {
+func (b *builder) locate(t *token.Token, text string) *Node { return b.locateIn(b.lineOf(t), text) }
+
+func (b *builder) locateIn(line int, text string) *Node {
+	if line != b.line {
 		b.line, b.offset = line, b.doc.indentOf(line)
 	}
 	n := &Node{Line: b.line, Offset: b.offset}
@@ -263,7 +259,9 @@ func (b *builder) buildTagged(t *ast.TagNode, depth int) (*Node, error) {
 	case "!!int", "!!float", "!!bool":
 		n.Plain = true
 	default:
-		n.Tag = tag
+		if n.Tag = tag; n.Kind == Null {
+			n.Kind = Scalar
+		}
 	}
 	return n, nil
 }

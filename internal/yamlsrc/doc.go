@@ -1,10 +1,11 @@
 // Package yamlsrc reads one YAML file as people save and type it, and keeps
 // its lines so that they can be written back.
 //
-// A scanner first walks the lines. It finds the comments, repairs what people
-// commonly mistype, and cuts the text into one block for each top-level key.
-// goccy/go-yaml, which no other package imports, then parses each block alone.
-// That way every broken block is reported, and none can swallow its neighbour.
+// A scanner first walks the lines. It finds the comments and the scalars,
+// repairs what people commonly mistype, and cuts the text into one block for
+// each top-level key. goccy/go-yaml, which no other package imports, then parses
+// the structure of each block alone. That way every broken block is reported,
+// and none can swallow its neighbour.
 package yamlsrc
 
 import (
@@ -19,6 +20,7 @@ import (
 const (
 	MaxBytes      = 256 << 10
 	MaxKeys       = 2000
+	MaxItems      = 50_000 // of all lists together
 	MaxDepth      = 32
 	MaxAliasNodes = 10_000
 )
@@ -94,7 +96,7 @@ func parse(path string, data []byte, ours MapDepth, shortcut bool) *Doc {
 		doc := &Doc{Path: path, Text: text, Root: &Node{Kind: Map}}
 		s := scanner{doc: doc, ours: ours, tabWidth: tabWidth}
 		if s.scan() {
-			doc.parseBlocks(shortcut)
+			doc.parseBlocks(s.scalars, s.faults, shortcut)
 		}
 		if len(doc.Diags) == 0 {
 			return doc
@@ -129,7 +131,9 @@ func (doc *Doc) Place(n *Node, d diag.Diagnostic) diag.Diagnostic {
 }
 
 func (doc *Doc) report(line, offset int, d diag.Diagnostic) {
-	doc.Diags = append(doc.Diags, doc.Place(&Node{Line: line, Offset: offset}, d))
+	if len(doc.Diags) < maxErrors {
+		doc.Diags = append(doc.Diags, doc.Place(&Node{Line: line, Offset: offset}, d))
+	}
 }
 
 // indentOf returns the offset of the first visible character of a line.

@@ -16,13 +16,16 @@ import (
 const maxErrors = 100
 
 // parseBlocks parses each block, and gathers their pairs in the root.
-func (doc *Doc) parseBlocks(_ bool) {
-	b := builder{doc: doc}
+func (doc *Doc) parseBlocks(scalars []scalar, faults map[int]error, _ bool) {
+	b := builder{doc: doc, scalars: scalars}
 	var merged []Pair
 	for i := range doc.Blocks {
 		block := &doc.Blocks[i]
 		b.block = block
-		err := b.parseBlock()
+		err := faults[i]
+		if err == nil {
+			err = b.parseBlock()
+		}
 		if err == nil {
 			doc.Root.Pairs = append(doc.Root.Pairs, block.Pairs...)
 			merged = append(merged, b.merged...)
@@ -51,10 +54,9 @@ func (b *builder) parseBlock() (err error) {
 		feed.WriteByte('\n')
 	}
 	tokens := lexer.Tokenize(feed.String())
-	if err := b.checkLimits(tokens); err != nil {
+	if err := b.checkProperties(tokens); err != nil {
 		return err
 	}
-	b.shortenKeys(tokens)
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
 	if err != nil {
 		var located interface {
@@ -72,59 +74,21 @@ func (b *builder) parseBlock() (err error) {
 	return b.buildBlock(file.Docs[0].Body)
 }
 
-// checkLimits counts from the tokens, since parsing is what costs.
-func (b *builder) checkLimits(tokens token.Tokens) error {
-	var flow []token.Type
-	run, valued := 0, false
+// checkProperties refuses a run of tags and anchors, which the parser would nest without end.
+func (b *builder) checkProperties(tokens token.Tokens) error {
+	run := 0
 	for _, t := range tokens {
-		inFlowMap := len(flow) > 0 && flow[len(flow)-1] == token.MappingStartType
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			flow, valued = append(flow, t.Type), false
-		case token.SequenceEndType, token.MappingEndType:
-			flow, valued = flow[:max(len(flow)-1, 0)], true
-		case token.MappingValueType:
-			b.keys++
-			valued = true
-		case token.CollectEntryType:
-			if inFlowMap && !valued {
-				b.keys++
-			}
-			valued = false
-		case token.MappingKeyType:
-			b.explicitKeys++
-		}
-		switch t.Type {
-		case token.SequenceEntryType, token.MappingKeyType, token.TagType, token.AnchorType:
+		switch {
+		case t.Type == token.TagType || t.Type == token.AnchorType:
 			run++
-		default:
-			if t.Prev == nil || t.Prev.Type != token.AnchorType {
-				run = 0
-			}
+		case t.Prev == nil || t.Prev.Type != token.AnchorType:
+			run = 0
 		}
-		if max(b.keys, b.explicitKeys) > MaxKeys {
-			return b.errorAt(b.lineOf(t), overLimit("keys", MaxKeys))
-		}
-		if len(flow) > MaxDepth || run > 3*MaxDepth {
-			return b.errorAt(b.lineOf(t), tooDeep())
+		if run > 4 { // one of each for a map, and for its first key
+			return b.syntaxError(b.lineOf(t), "a value takes one tag and one anchor at most")
 		}
 	}
 	return nil
-}
-
-// shortenKeys hides the text of keys from the parser, which would copy it
-// into the path of every node below them.
-func (b *builder) shortenKeys(tokens token.Tokens) {
-	const longest = 48
-	for _, t := range tokens {
-		if len(t.Value) > longest && t.Next != nil && t.Next.Type == token.MappingValueType &&
-			(t.Prev == nil || t.Prev.Type != token.AliasType) {
-			if b.longKeys == nil {
-				b.longKeys = map[*token.Token]string{}
-			}
-			b.longKeys[t], t.Value = t.Value, "k"
-		}
-	}
 }
 
 func (b *builder) lineOf(t *token.Token) int {
@@ -136,15 +100,21 @@ func (b *builder) errorAt(line int, d diag.Diagnostic) error {
 }
 
 func (b *builder) syntaxError(line int, cause string) error {
+	return b.errorAt(line, invalidYAML(cause))
+}
+
+func invalidYAML(cause string) diag.Diagnostic {
 	remedy := `write each entry as "key: value", indent the entries of a map alike, and quote a value that holds ": " or starts with a symbol`
 	switch {
+	case strings.Contains(cause, "escape"):
+		remedy = "double each backslash, or use single quotes"
 	case strings.Contains(cause, "quote"):
 		remedy = "close the quote, and check the escapes inside it"
 	case strings.Contains(cause, "']'") || strings.Contains(cause, "'}'") || strings.Contains(cause, "flow"):
 		remedy = "close the bracket, and put commas between the items"
 	}
 	cause, _, _ = strings.Cut(cause, "\n")
-	return b.errorAt(line, diag.Errorf(diag.CodeSyntax, "invalid YAML: %.200s", cause).WithRemedy(remedy))
+	return diag.Errorf(diag.CodeSyntax, "invalid YAML: %.200s", cause).WithRemedy(remedy)
 }
 
 // buildBlock takes the pairs from a block's syntax tree.

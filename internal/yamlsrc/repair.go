@@ -16,12 +16,6 @@ type edit struct {
 	repair     bool
 }
 
-// hiddenTab stands in for a tab inside a scalar: the parser drops some tabs,
-// and takes quadratic time over many. No file may hold this character itself.
-const hiddenTab = "\x01"
-
-func hideTabs(s string) string { return strings.ReplaceAll(s, "\t", hiddenTab) }
-
 // isSpace reports whether r looks like a space, or like nothing at all.
 func isSpace(r rune) bool {
 	return r == ' ' || r == '\t' || r > unicode.MaxASCII && (unicode.Is(unicode.Zs, r) || isZeroWidth(r))
@@ -45,15 +39,15 @@ func (s *scanner) spaceLength(at int) int {
 
 func (s *scanner) spaceAt(at int) bool { return at >= len(s.text) || s.spaceLength(at) > 0 }
 
-// skipSpace steps over the space between tokens, and makes it plain spaces.
+// skipSpace steps over the space between tokens, and repairs any that is not ASCII.
 func (s *scanner) skipSpace() {
 	for s.pos < len(s.text) {
 		n := s.spaceLength(s.pos)
 		if n == 0 {
 			return
 		}
-		if s.text[s.pos] != ' ' {
-			s.edits = append(s.edits, edit{at: s.pos, length: n, text: " ", repair: n > 1})
+		if n > 1 {
+			s.edits = append(s.edits, edit{at: s.pos, length: n, text: " ", repair: true})
 		}
 		s.pos += n
 	}
@@ -127,6 +121,7 @@ func (s *scanner) repairKey(indent int) {
 	value := strings.TrimLeftFunc(after, isSpace)
 	switch {
 	case after == "" || after[0] == ' ' || after[0] == '\t':
+	case after[0] == '#' && s.mapDepth < 0: // a space would turn the value into a comment
 	case value == after && rest[0] != '"' && rest[0] != '\'' && continuesKey(after):
 	default:
 		s.text = s.text[:len(s.text)-len(after)] + " " + value
@@ -171,14 +166,14 @@ func (s *scanner) repairFlowKey(colon int) bool {
 			return false
 		}
 	}
-	s.text = s.text[:colon+1] + " " + s.text[colon+1:]
+	s.edits = append(s.edits, edit{at: colon + 1, text: " ", repair: true})
 	return true
 }
 
 // finishLine applies the edits.
 func (s *scanner) finishLine() {
 	line := s.line()
-	line.Text, line.feed = s.apply(true), hideTabs(s.apply(false))
+	line.Text, line.feed = s.apply(true), strings.ReplaceAll(s.apply(false), "\t", " ")
 }
 
 func (s *scanner) apply(repairsOnly bool) string {

@@ -17,16 +17,20 @@ type scanner struct {
 	tabIndents, spaceIndents bool // which kinds of indent were seen
 	ended                    bool // a marker closed the document
 	stopped                  bool // an error ended the scan
-	keys                     int
+	keys, bareKeys, items    int
+	scalars                  []scalar
+	faults                   map[int]error // by block
 
 	// What is open at the end of the last line.
-	indents  []int  // the columns of the open block collections
-	flow     []byte // the open brackets
-	quote    byte
-	plain    bool // a plain scalar, which a deeper line continues
-	literal  literal
-	awaiting awaited
-	mapDepth int // of the current top-level key, or -1 if it is not ours
+	indents     []int  // the columns of the open block collections
+	flow        []byte // the open brackets
+	quote       byte
+	atEntry     bool // the next token starts an entry of a flow collection
+	afterScalar bool // the last token was a scalar
+	plain       bool // a plain scalar, which a deeper line continues
+	literal     literal
+	awaiting    awaited
+	mapDepth    int // of the current top-level key, or -1 if it is not ours
 
 	// The current line.
 	number int
@@ -69,7 +73,7 @@ func (s *scanner) scan() bool {
 			break
 		}
 	}
-	s.fillEmptyValue()
+	s.endDocument()
 	return !slices.ContainsFunc(s.doc.Diags, func(d diag.Diagnostic) bool { return d.Code == diag.CodeMergeConflict })
 }
 
@@ -94,6 +98,7 @@ func (s *scanner) scanLine() {
 	case s.quote != 0:
 		s.extendBlock(Content)
 		s.scanQuoted()
+		s.continueScalar(indent)
 	case s.text[s.pos] == '#':
 		s.plain = false
 	case len(s.flow) > 0:
@@ -125,9 +130,7 @@ func (s *scanner) scanMarker() bool {
 			s.line().Comment = strings.TrimRight(s.text[i+1:], " \t")
 		}
 	case (strings.HasPrefix(s.text, "---") || strings.HasPrefix(s.text, "...")) && s.spaceAt(3):
-		s.fillEmptyValue()
-		s.ended = len(s.doc.Blocks) > 0
-		s.flow, s.quote, s.plain, s.literal.open = nil, 0, false, false
+		s.endDocument()
 		s.line().Kind = Marker
 		s.text = "   " + s.text[3:] // what follows on the line is content
 		return false
@@ -136,6 +139,32 @@ func (s *scanner) scanMarker() bool {
 	}
 	s.line().Kind = Marker
 	return true
+}
+
+// endDocument closes whatever is open.
+func (s *scanner) endDocument() {
+	s.fillEmptyValue()
+	if s.quote != 0 {
+		open := s.lastScalar()
+		s.fail(open.first, len(s.doc.Lines[open.first-1].Raw)-len(open.source), "this quote is never closed")
+	}
+	s.ended = len(s.doc.Blocks) > 0
+	s.flow, s.quote, s.plain, s.atEntry, s.literal.open = nil, 0, false, false, false
+}
+
+// fail marks the current block as invalid. Only its first fault is reported.
+func (s *scanner) fail(line, offset int, cause string) {
+	if n := len(s.doc.Blocks); n > 0 && s.faults[n-1] == nil && len(s.faults) < maxErrors {
+		if s.faults == nil {
+			s.faults = map[int]error{}
+		}
+		s.faults[n-1] = s.doc.Place(&Node{Line: line, Offset: max(offset, 0)}, invalidYAML(cause))
+	}
+}
+
+// failHere counts from the end of the line, since repairs have moved its start.
+func (s *scanner) failHere(cause string) {
+	s.fail(s.number, len(s.line().Raw)-len(s.text[s.pos:]), cause)
 }
 
 func isConflictMarker(line string) bool {
@@ -180,8 +209,11 @@ func (s *scanner) scanLiteral() bool {
 	}
 	if lit.prefix != "" && strings.HasPrefix(s.text, lit.prefix) && len(s.text) > len(lit.prefix) {
 		indent, rest := strings.Repeat(" ", s.width(lit.prefix)), s.text[len(lit.prefix):]
-		// A leading tab decides how a line folds, so the parser must see it.
-		line.Text, line.feed = indent+rest, indent+rest[:1]+hideTabs(rest[1:])
+		line.Text = indent + rest
+		for i := s.lastScalar().last; i < s.number; i++ { // the blank lines that led here
+			s.doc.Lines[i].Kind = Literal
+		}
+		s.lastScalar().addLine(s.number, rest)
 		s.extendBlock(Literal)
 		return true
 	}
@@ -190,6 +222,7 @@ func (s *scanner) scanLiteral() bool {
 		return false
 	}
 	if line.Text = ""; lit.keep {
+		s.lastScalar().addLine(s.number, "")
 		s.extendBlock(Literal)
 	}
 	return true
@@ -197,7 +230,7 @@ func (s *scanner) scanLiteral() bool {
 
 // startEntry begins a line of block structure, which may begin a block.
 func (s *scanner) startEntry(indent int) {
-	s.plain = false
+	s.plain, s.afterScalar = false, false
 	listItem := s.indicator('-')
 	if indent < s.parent() || indent == s.parent() && (!listItem || !s.awaiting.ofKey) {
 		s.fillEmptyValue()
@@ -271,7 +304,7 @@ func (s *scanner) skipToComment() {
 func (s *scanner) fillEmptyValue() {
 	if a := s.awaiting; a.filler != "" {
 		line := &s.doc.Lines[a.line-1]
-		line.feed = strings.TrimSuffix(line.feed, " #") + " " + a.filler
+		line.feed += " " + a.filler
 	}
 	s.awaiting = awaited{}
 }

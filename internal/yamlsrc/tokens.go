@@ -1,11 +1,14 @@
 package yamlsrc
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // scanTokens walks the rest of the line, as far as a comment.
 func (s *scanner) scanTokens() {
-	start := -1 // where the node began that a colon would make a key
-	adjacent := false
+	start := -1       // where the node began that a colon would make a key
+	adjacent := false // a colon here needs no space after it
 	for s.quote == 0 && !s.stopped {
 		if s.skipSpace(); s.pos == len(s.text) {
 			return
@@ -13,16 +16,24 @@ func (s *scanner) scanTokens() {
 		c, inFlow := s.text[s.pos], len(s.flow) > 0
 		if c == '#' {
 			s.line().Comment, s.plain = strings.TrimRight(s.text[s.pos:], " \t"), false
-			s.edits = append(s.edits, edit{at: s.pos, length: len(s.text) - s.pos, text: " #"})
+			s.edits = append(s.edits, edit{at: s.pos, length: len(s.text) - s.pos})
 			return
 		}
 		if start < 0 {
 			start = s.column()
 		}
-		afterJSON := adjacent
-		adjacent = false
+		if s.atEntry && c != ']' && c != '}' {
+			if s.countEntry(); s.stopped {
+				return
+			}
+		}
+		s.atEntry = false
+		afterScalar := s.afterScalar
+		afterKey := adjacent || afterScalar && s.lastScalar().style != 0
+		adjacent, s.afterScalar = false, false
 		switch {
-		case c == ':' && (s.endsToken(s.pos+1) || inFlow && afterJSON):
+		case c == ':' && (s.endsToken(s.pos+1) || inFlow && afterKey):
+			s.checkKey(afterScalar)
 			s.open(start, awaited{ofKey: true})
 			start, s.atKey = -1, false
 			if s.keys++; s.keys > MaxKeys && !s.stopped {
@@ -33,6 +44,7 @@ func (s *scanner) scanTokens() {
 			if s.plain, adjacent = false, c != ','; adjacent {
 				s.flow = s.flow[:len(s.flow)-1]
 			}
+			s.atEntry = c == ','
 			s.atKey = c == ',' && s.flow[len(s.flow)-1] == '{'
 		case c == '[' || c == '{':
 			if s.plain && !inFlow {
@@ -40,24 +52,61 @@ func (s *scanner) scanTokens() {
 				break
 			}
 			s.flow, s.awaiting, s.atKey, s.plain = append(s.flow, c), awaited{}, c == '{', false
+			s.atEntry = true
 			s.checkDepth()
 			s.pos = min(s.pos+1, len(s.text))
 		case s.plain:
-			s.scanPlain()
+			adjacent = s.scanPlain()
 		case s.indicator('-') || s.indicator('?'):
-			s.open(s.column(), awaited{filler: "null"})
+			if inFlow && c == '-' {
+				s.failHere("a list in brackets takes commas, not dashes")
+			}
+			if !inFlow {
+				s.countEntry()
+			}
+			s.open(s.column(), awaited{filler: "null", ofKey: c == '?'})
 			start = -1
 		case c == '&' || c == '!' || c == '*':
 			s.scanProperty()
 		case c == '"' || c == '\'':
 			s.quote, s.awaiting, adjacent = c, awaited{}, true
+			at := s.pos
 			s.pos++
 			s.scanQuoted()
+			s.beginScalar(c, at)
 		case (c == '|' || c == '>') && !inFlow && s.line().Kind == Content:
 			s.scanLiteralHeader()
 		default:
-			s.scanPlain()
+			if strings.IndexByte("@`%,]}|>", c) >= 0 {
+				s.failHere("a bare value cannot start with " + string(c))
+			}
+			adjacent = s.scanPlain()
 		}
+	}
+}
+
+// checkKey looks at what stands before the colon at the current place.
+func (s *scanner) checkKey(isScalar bool) {
+	spansLines := isScalar && s.lastScalar().first < s.number
+	switch inFlow := len(s.flow) > 0; {
+	case inFlow && spansLines: // the parser wants the colon on its key's line
+		s.doc.Lines[s.lastScalar().first-1].feed += " :"
+		s.edits = append(s.edits, edit{at: s.pos, length: 1})
+	case inFlow:
+		s.edits = append(s.edits, edit{at: s.pos + 1, text: " "})
+	case spansLines:
+		s.fail(s.number, s.doc.indentOf(s.number), "this key is indented below an entry that has a value already")
+	}
+}
+
+// countEntry counts the entry that starts here, since each costs the parser a kilobyte or more.
+func (s *scanner) countEntry() {
+	if len(s.flow) > 0 && s.atKey || s.indicator('?') {
+		if s.bareKeys++; s.bareKeys > MaxKeys {
+			s.stop(overLimit("keys", MaxKeys), true)
+		}
+	} else if s.items++; s.items > MaxItems {
+		s.stop(overLimit("list items", MaxItems), true)
 	}
 }
 
@@ -76,7 +125,7 @@ func (s *scanner) open(column int, value awaited) {
 }
 
 func (s *scanner) checkDepth() {
-	if len(s.indents)+len(s.flow) > MaxDepth {
+	if len(s.indents)+len(s.flow) > MaxDepth && !s.stopped {
 		s.stop(tooDeep(), true)
 	}
 }
@@ -108,7 +157,9 @@ func (s *scanner) scanProperty() {
 }
 
 // scanPlain steps over an unquoted scalar, up to its last visible character on the line.
-func (s *scanner) scanPlain() {
+// It reports whether a colon ended it.
+func (s *scanner) scanPlain() (isKey bool) {
+	start, continued := s.pos, s.plain
 	s.plain, s.awaiting = true, awaited{}
 	end := s.pos + 1
 	for i := end; i < len(s.text); i++ {
@@ -123,18 +174,22 @@ func (s *scanner) scanPlain() {
 			}
 			continue
 		}
-		if c == ':' && (s.endsToken(i+1) || s.repairFlowKey(i)) || len(s.flow) > 0 && isFlowIndicator(c) {
+		if isKey = c == ':' && (s.endsToken(i+1) || s.repairFlowKey(i)); isKey || len(s.flow) > 0 && isFlowIndicator(c) {
 			break
 		}
 		end = i + 1
 	}
-	s.pos = end
+	if s.pos = end; continued {
+		s.continueScalar(start)
+	} else {
+		s.beginScalar(0, start)
+	}
+	return isKey
 }
 
 // scanQuoted steps to the closing quote, or to the end of the line.
 func (s *scanner) scanQuoted() {
-	visible := len(strings.TrimRight(s.text, " \t"))
-	for ; s.pos < visible; s.pos++ {
+	for ; s.pos < len(s.text); s.pos++ {
 		switch c := s.text[s.pos]; {
 		case c == '\'' && s.quote == c && strings.HasPrefix(s.text[s.pos+1:], "'"):
 			s.pos++
@@ -143,21 +198,16 @@ func (s *scanner) scanQuoted() {
 			s.pos++
 			return
 		case c == '\\' && s.quote == '"' && s.pos+1 < len(s.text):
-			if s.pos++; s.text[s.pos] == '\t' {
-				s.edits = append(s.edits, edit{at: s.pos, length: 1, text: "t"})
-			}
-		case c == '\t' && s.quote == '"':
-			s.edits = append(s.edits, edit{at: s.pos, length: 1, text: `\t`}) // the parser misreads a raw one
+			s.pos++
 		}
 	}
-	if s.pos < len(s.text) {
-		s.edits = append(s.edits, edit{at: s.pos, length: len(s.text) - s.pos})
-	}
-	s.pos = len(s.text)
 }
+
+var literalHeader = regexp.MustCompile(`^[|>]([+-]?[1-9]?|[1-9][+-])$`)
 
 func (s *scanner) scanLiteralHeader() {
 	s.literal, s.awaiting = literal{open: true}, awaited{}
+	start := s.pos
 	for s.pos++; !s.spaceAt(s.pos); s.pos++ {
 		switch c := s.text[s.pos]; {
 		case c == '+':
@@ -166,5 +216,9 @@ func (s *scanner) scanLiteralHeader() {
 			s.literal.prefix = strings.Repeat(" ", max(s.parent(), 0)+int(c-'0'))
 		}
 	}
+	s.beginScalar(s.text[start], start)
 	s.doc.Blocks[len(s.doc.Blocks)-1].KeepsBlanks = s.literal.keep
+	if s.skipSpace(); !literalHeader.MatchString(s.lastScalar().source) || s.pos < len(s.text) && s.text[s.pos] != '#' {
+		s.failHere("the text of a block scalar starts on the line below its " + s.text[start:start+1])
+	}
 }
