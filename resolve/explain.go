@@ -8,6 +8,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/contract"
 )
 
 // Summary returns the decision on one line. Its wording may change.
@@ -26,7 +27,7 @@ func (d Decision) outcome() string {
 	case d.Status == StatusInternal:
 		return ", done by the host itself"
 	case d.Reason == ReasonOpinionShortfall:
-		return fmt.Sprintf(" (%s): %d of %s to be had", d.Reason, len(d.Routes), opinions(fmt.Sprint(d.Opinions)))
+		return fmt.Sprintf(" (%s): wants %s, can get %d", d.Reason, opinions(fmt.Sprint(d.Opinions)), len(d.Routes))
 	case d.Reason != "":
 		return " (" + string(d.Reason) + ")"
 	default:
@@ -39,7 +40,9 @@ func (d Decision) outcome() string {
 func (d Decision) Explain() string {
 	lines := []string{d.hostSentence()}
 	for _, step := range d.Steps {
-		if step.Candidate == "" {
+		// That no provider is named goes without saying, unless a layer says it.
+		unsaid := step.Code == StepProvider && step.Origin.Rank == agentsmode.RankDefaults
+		if step.Candidate == "" && !unsaid {
 			lines = append(lines, d.sentence(step)+step.place())
 		}
 	}
@@ -53,6 +56,9 @@ func (d Decision) Explain() string {
 	verb := "runs"
 	if d.Status != StatusExternal {
 		verb = "would run"
+	}
+	if d.Status == StatusExternal && d.isProposal() {
+		lines = append(lines, "Several agents cannot edit one tree, so each only proposes a change")
 	}
 	for _, r := range d.Routes {
 		lines = append(lines, fmt.Sprintf("%s %s %s%s", r.Candidate, verb, r.manner(), d.routeSteps(r.Candidate)))
@@ -81,8 +87,8 @@ func (d Decision) hostSentence() string {
 	if d.HostChoice != "" {
 		sentence += " (" + d.HostChoice.Describe() + ")"
 	}
-	if d.Standalone {
-		sentence += "; the request is standalone, so " + string(d.Host) + " may serve too"
+	if d.Standalone && d.Profile != "" && !contract.IsExample(string(d.Host)) {
+		sentence += "; the request does not come from inside it, so " + string(d.Host) + " may serve too"
 	}
 	return sentence
 }
@@ -109,12 +115,16 @@ func (d Decision) sentence(s Step) string {
 		return "The active profile is " + s.Value + ", which has no order for this lane"
 	case s.Code == StepProfile:
 		return "The active profile is " + s.Value
+	case s.Code == StepOrder && s.Value == "[]":
+		return "Its order for this lane is empty"
 	case s.Code == StepOrder:
 		return "Its order for this lane is " + s.Value
 	case s.Code == StepOpinions && s.Key == "":
 		return "The request wants " + opinions(s.Value)
 	case s.Code == StepOpinions:
 		return "The lane wants " + opinions(s.Value)
+	case s.Code == StepOverflow:
+		return s.Key + " lists this lane"
 	case s.Code == StepSingle:
 		return "A worker on an advisory lane wants 1 opinion, whatever the lane's count"
 	default:
@@ -159,7 +169,7 @@ func (d Decision) routeSteps(candidate agentsmode.Candidate) string {
 func (s Skip) why() string {
 	switch s.Reason {
 	case ReasonSelfBounce:
-		return "it is the host itself, so its opinion would not be external"
+		return "it is the host itself, and external work must go to another"
 	case ReasonReserveDisabled:
 		return "it is switched off"
 	case ReasonReserveIneligible:
@@ -207,8 +217,14 @@ func (r Route) manner() string {
 	if r.Effort != "" {
 		manner += " at " + string(r.Effort) + " effort"
 	}
+	if r.ServiceTier != "" {
+		manner += " in the " + r.ServiceTier + " tier"
+	}
 	if r.FallbackModel != "" {
-		manner += ", or on " + r.FallbackModel + " after a usage limit"
+		manner += " (or on " + r.FallbackModel + " after a usage limit)"
+	}
+	if r.Workdir == agentsmode.WorkdirProject {
+		manner += ", in the project folder"
 	}
 	return manner
 }

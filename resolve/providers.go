@@ -134,7 +134,7 @@ func (d *decider) consider(eligible []Route, candidate agentsmode.Candidate) []R
 		switch {
 		case route.Provider == "":
 			skip.Reason = ReasonReserveDisabled
-		case candidate == agentsmode.CandidateReserve && d.role.Family == role.FamilyWorker:
+		case !d.mayUse(candidate):
 			skip.Reason = ReasonReserveIneligible
 		default:
 			skip, hindered = d.obstacle(route)
@@ -181,22 +181,43 @@ func (d *decider) trusts(route Route) bool {
 func (d *decider) shortfallRemedy() string {
 	var ways []string
 	for _, skip := range d.Skipped {
-		if way := skip.remedy(); way != "" {
+		if way := skip.remedy(); way != "" && d.mayUse(skip.Candidate) {
 			ways = append(ways, way)
 		}
 	}
-	if len(d.Routes)+len(d.Skipped) < len(contract.CandidateNames) && contract.ShippedOrder(string(d.Profile), string(d.Lane)) == nil {
-		ways = append(ways, "add a candidate to the lane's order")
+	if missing := d.addable(); len(missing) > 0 {
+		ways = append(ways, "add "+strings.Join(missing, " or ")+" to the lane's order")
 	}
 	switch found := len(d.Routes); {
 	case found > 0 && d.req.Opinions > 0:
 		ways = append(ways, fmt.Sprintf("ask for %d", found))
 	case found > 0:
 		ways = append(ways, fmt.Sprintf("lower %s to %d", d.countKey(), found))
+	case d.req.Opinions > 1:
+		ways = append(ways, "name a provider and ask for 1")
 	default:
 		ways = append(ways, "name a provider")
 	}
 	return strings.Join(ways, ", or ")
+}
+
+// mayUse reports whether the role and the lane admit the candidate at all.
+func (d *decider) mayUse(candidate agentsmode.Candidate) bool {
+	return candidate != agentsmode.CandidateReserve || contract.GivesOpinions(string(d.Lane)) && d.role.Family != role.FamilyWorker
+}
+
+// addable returns the candidates that would serve if a short order of the user's own named them.
+func (d *decider) addable() []string {
+	if contract.ShippedOrder(string(d.Profile), string(d.Lane)) != nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(contract.CandidateNames), func(name string) bool {
+		candidate := agentsmode.Candidate(name)
+		return d.isSelf(candidate) || !d.mayUse(candidate) ||
+			candidate == agentsmode.CandidateReserve && value(d.cfg, contract.KeyReserve) == contract.Disabled ||
+			slices.ContainsFunc(d.Routes, func(r Route) bool { return r.Candidate == candidate }) ||
+			slices.ContainsFunc(d.Skipped, func(s Skip) bool { return s.Candidate == candidate })
+	})
 }
 
 // remedy says how the candidate could serve after all, if it could.

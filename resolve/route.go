@@ -55,8 +55,11 @@ func (d *decider) overflows() bool {
 	if d.Lane.Family() != contract.Worker || value(d.cfg, contract.KeyModelMode) != contract.PinnedTop {
 		return false
 	}
-	lanes := d.read(StepOverflow, agentsmode.CandidateCodex, contract.KeyOverflowLanes).Value
-	return lanes != "" && slices.Contains(strings.Split(lanes, ", "), string(d.Lane))
+	if !slices.Contains(strings.Split(value(d.cfg, contract.KeyOverflowLanes), ", "), string(d.Lane)) {
+		return false
+	}
+	d.read(StepOverflow, agentsmode.CandidateCodex, contract.KeyOverflowLanes)
+	return true
 }
 
 // vendor returns whose models answer on the route, as far as that is known.

@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,17 +14,32 @@ type scope []string
 
 const wildcards = "*?[{"
 
+// escaped finds a backslash that may quote a glob's special character.
+var escaped = regexp.MustCompile(`\\[*?[\]{}]`)
+
 func parseScopes(patterns []string) []scope {
-	scopes := make([]scope, len(patterns))
-	for i, pattern := range patterns {
-		// Letter case is dropped because some file systems do.
-		pattern = path.Clean(strings.ToLower(strings.ReplaceAll(strings.TrimSpace(pattern), `\`, "/")))
-		// A path that does not start in the project may be any path in it.
-		if pattern != "." && pattern != ".." && !strings.HasPrefix(pattern, "../") && !contract.IsAbsolute(pattern) {
-			scopes[i] = strings.Split(pattern, "/")
+	scopes := make([]scope, 0, len(patterns))
+	for _, pattern := range patterns {
+		scopes = append(scopes, parseScope(pattern))
+		// In `a\*` the backslash is a Windows separator or an escape; both readings count.
+		if escaped.MatchString(pattern) {
+			scopes = append(scopes, parseScope(escaped.ReplaceAllString(pattern, "?")))
 		}
 	}
 	return scopes
+}
+
+func parseScope(pattern string) scope {
+	// Letter case is dropped because some file systems do.
+	pattern = strings.ToLower(strings.ReplaceAll(strings.TrimSpace(pattern), `\`, "/"))
+	if first := strings.IndexAny(pattern, wildcards); first >= 0 && strings.Contains(pattern[first:], "../") {
+		return nil // there is no telling where it climbs to
+	}
+	// A path that does not start in the project may be any path in it.
+	if pattern = path.Clean(pattern); pattern == "." || pattern == ".." || strings.HasPrefix(pattern, "../") || contract.IsAbsolute(pattern) {
+		return nil
+	}
+	return strings.Split(pattern, "/")
 }
 
 func anyOverlap(these, those []scope) bool {
@@ -43,9 +59,12 @@ func (a scope) mayOverlap(b scope) bool {
 	return true // one lies inside the other
 }
 
-// spansFolders reports whether a segment holds "**", or braces that go on past a slash.
+// spansFolders reports whether a segment may match a slash: it holds "**", a
+// negated class or a range, or braces or brackets that go on past its end.
 func spansFolders(segment string) bool {
-	return strings.Contains(segment, "**") || strings.Count(segment, "{") != strings.Count(segment, "}")
+	_, class, hasClass := strings.Cut(segment, "[")
+	return strings.Contains(segment, "**") || strings.Count(segment, "{") != strings.Count(segment, "}") ||
+		hasClass && (strings.ContainsAny(class, "!^-") || strings.LastIndex(segment, "[") > strings.LastIndex(segment, "]"))
 }
 
 // segmentsMayMatch compares the literal text before the first wildcard and after the last.

@@ -52,27 +52,34 @@ func builtin(group contract.RoleGroup, name string) Role {
 // Find returns the role with a name, which may have a leading "$" and any
 // letter case. One of own replaces the built-in role of the same name.
 func Find(name string, own ...Role) (Role, error) {
-	name = strings.TrimPrefix(strings.TrimSpace(name), "$")
-	for _, r := range own {
-		if strings.EqualFold(r.Name, name) {
-			return r, r.Validate()
-		}
+	name = bare(name)
+	ownNames := namesOf(own)
+	if match, ok := suggest.Match(name, ownNames); ok {
+		r := own[slices.Index(ownNames, match)]
+		return r, r.Validate()
 	}
 	for _, group := range contract.Roles {
-		if slices.Contains(group.Names, name) {
+		if slices.Contains(group.Names, name) { // spares the usual case the slower match
 			return builtin(group, name), nil
 		}
 	}
-	all := slices.Concat(own, Builtin())
-	names := make([]string, len(all))
-	for i, r := range all {
-		names[i] = r.Name
+	for _, group := range contract.Roles {
+		if match, ok := suggest.Match(name, group.Names); ok {
+			return builtin(group, match), nil
+		}
 	}
-	if match, ok := suggest.Match(name, names); ok {
-		r := all[slices.Index(names, match)]
-		return r, r.Validate()
+	remedy := suggest.Remedy(name, append(ownNames, namesOf(Builtin())...))
+	return Role{}, diag.Errorf(diag.CodeUnknownRole, "unknown role %q", name).WithRemedy(remedy)
+}
+
+func bare(name string) string { return strings.TrimPrefix(strings.TrimSpace(name), "$") }
+
+func namesOf(roles []Role) []string {
+	names := make([]string, len(roles))
+	for i, r := range roles {
+		names[i] = bare(r.Name)
 	}
-	return Role{}, diag.Errorf(diag.CodeUnknownRole, "unknown role %q", name).WithRemedy(suggest.Remedy(name, names))
+	return names
 }
 
 // Validate reports what is wrong with a role of one's own.
