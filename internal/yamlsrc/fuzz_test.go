@@ -29,13 +29,16 @@ func TestAgreesWithAnotherParser(t *testing.T) {
 // olderFlowRules finds where yaml.v3 reads a ? or : in brackets as YAML 1.1 did.
 var olderFlowRules = regexp.MustCompile(`(?s)[\[{].*(\?|:[,\[\]{}])|[\[{,]\s*:`)
 
+// bareTag makes a string of any scalar, which yaml.v3 overlooks.
+var bareTag = regexp.MustCompile(`![\s,\]}]`)
+
 func FuzzAgainstAnotherParser(f *testing.F) {
 	for _, text := range agreed {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		// A final newline is always assumed, and yaml.v3 keeps YAML 1.1's extra line ends.
-		if !strings.ContainsAny(text, "\u0085\u2028\u2029\uFEFF") && !olderFlowRules.MatchString(text) {
+		if !strings.ContainsAny(text, "\u0085\u2028\u2029\uFEFF") && !olderFlowRules.MatchString(text) && !bareTag.MatchString(text+"\n") {
 			compare(t, text+"\n")
 		}
 	})

@@ -110,7 +110,7 @@ func invalidYAML(cause string) diag.Diagnostic {
 		remedy = "double each backslash, or use single quotes"
 	case strings.Contains(cause, "quote"):
 		remedy = "close the quote, and check the escapes inside it"
-	case strings.Contains(cause, "']'") || strings.Contains(cause, "'}'") || strings.Contains(cause, "flow"):
+	case strings.Contains(cause, "bracket") || strings.Contains(cause, "']'") || strings.Contains(cause, "'}'") || strings.Contains(cause, "flow"):
 		remedy = "close the bracket, and put commas between the items"
 	}
 	cause, _, _ = strings.Cut(cause, "\n")

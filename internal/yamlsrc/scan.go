@@ -22,15 +22,17 @@ type scanner struct {
 	faults                   map[int]error // by block
 
 	// What is open at the end of the last line.
-	indents     []int  // the columns of the open block collections
-	flow        []byte // the open brackets
-	quote       byte
-	atEntry     bool // the next token starts an entry of a flow collection
-	afterScalar bool // the last token was a scalar
-	plain       bool // a plain scalar, which a deeper line continues
-	literal     literal
-	awaiting    awaited
-	mapDepth    int // of the current top-level key, or -1 if it is not ours
+	indents              []int  // the columns of the open block collections
+	flow                 []byte // the open brackets
+	quote                byte
+	atEntry              bool // the next token starts an entry of a flow collection
+	afterScalar          bool // the last token was a scalar
+	plain                bool // a plain scalar, which a deeper line continues
+	flowLine, flowOffset int  // of the outermost open bracket
+	inExplicitKey        bool // the last indicator was a ?
+	literal              literal
+	awaiting             awaited
+	mapDepth             int // of the current top-level key, or -1 if it is not ours
 
 	// The current line.
 	number int
@@ -148,6 +150,9 @@ func (s *scanner) endDocument() {
 		open := s.lastScalar()
 		s.fail(open.first, len(s.doc.Lines[open.first-1].Raw)-len(open.source), "this quote is never closed")
 	}
+	if len(s.flow) > 0 {
+		s.fail(s.flowLine, s.flowOffset, "this bracket is never closed")
+	}
 	s.ended = len(s.doc.Blocks) > 0
 	s.flow, s.quote, s.plain, s.atEntry, s.literal.open = nil, 0, false, false, false
 }
@@ -162,10 +167,10 @@ func (s *scanner) fail(line, offset int, cause string) {
 	}
 }
 
-// failHere counts from the end of the line, since repairs have moved its start.
-func (s *scanner) failHere(cause string) {
-	s.fail(s.number, len(s.line().Raw)-len(s.text[s.pos:]), cause)
-}
+func (s *scanner) failHere(cause string) { s.fail(s.number, s.rawOffset(), cause) }
+
+// rawOffset counts from the end of the line, since repairs have moved its start.
+func (s *scanner) rawOffset() int { return len(s.line().Raw) - len(s.text[s.pos:]) }
 
 func isConflictMarker(line string) bool {
 	if len(line) < 7 || strings.IndexByte("<=>|", line[0]) < 0 || strings.Count(line[:7], line[:1]) != 7 {

@@ -51,6 +51,9 @@ func (s *scanner) scanTokens() {
 				s.scanPlain()
 				break
 			}
+			if !inFlow {
+				s.flowLine, s.flowOffset = s.number, s.rawOffset()
+			}
 			s.flow, s.awaiting, s.atKey, s.plain = append(s.flow, c), awaited{}, c == '{', false
 			s.atEntry = true
 			s.checkDepth()
@@ -114,6 +117,10 @@ func (s *scanner) countEntry() {
 func (s *scanner) open(column int, value awaited) {
 	s.plain = false
 	if len(s.flow) == 0 {
+		if s.inExplicitKey && column > s.parent() {
+			s.failHere("a list or a map cannot be a key")
+		}
+		s.inExplicitKey = s.pos < len(s.text) && s.text[s.pos] == '?'
 		if column > s.parent() {
 			s.indents = append(s.indents, column)
 		}
