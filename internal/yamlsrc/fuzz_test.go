@@ -29,8 +29,8 @@ func TestAgreesWithAnotherParser(t *testing.T) {
 // olderFlowRules finds where yaml.v3 reads a ? or : in brackets as YAML 1.1 did.
 var olderFlowRules = regexp.MustCompile(`(?s)[\[{].*(\?|:[,\[\]{}])|[\[{,]\s*:`)
 
-// bareTag makes a string of any scalar, which yaml.v3 overlooks.
-var bareTag = regexp.MustCompile(`![\s,\]}]`)
+// olderProperties finds a bare tag, which yaml.v3 overlooks, and an anchor's name that it cuts short.
+var olderProperties = regexp.MustCompile(`![\s,\]}]|[&*][\w-]*[^\w\s,\]}-]`)
 
 func FuzzAgainstAnotherParser(f *testing.F) {
 	for _, text := range agreed {
@@ -38,7 +38,7 @@ func FuzzAgainstAnotherParser(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		// A final newline is always assumed, and yaml.v3 keeps YAML 1.1's extra line ends.
-		if !strings.ContainsAny(text, "\u0085\u2028\u2029\uFEFF") && !olderFlowRules.MatchString(text) && !bareTag.MatchString(text+"\n") {
+		if !strings.ContainsAny(text, "\u0085\u2028\u2029\uFEFF") && !olderFlowRules.MatchString(text) && !olderProperties.MatchString(text+"\n") {
 			compare(t, text+"\n")
 		}
 	})

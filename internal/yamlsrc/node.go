@@ -1,6 +1,9 @@
 package yamlsrc
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Kind is the kind of a node.
 type Kind uint8
@@ -36,8 +39,8 @@ func String(text string) *Node { return &Node{Kind: Scalar, Text: text} }
 
 // Nest returns value inside one map for each name of path, the first outermost.
 func Nest(path []string, value *Node) *Node {
-	for i := len(path) - 1; i >= 0; i-- {
-		value = &Node{Kind: Map, Pairs: []Pair{{String(path[i]), value}}}
+	for _, name := range slices.Backward(path) {
+		value = &Node{Kind: Map, Pairs: []Pair{{String(name), value}}}
 	}
 	return value
 }

@@ -239,6 +239,8 @@ func (s *scanner) startEntry(indent int) {
 	listItem := s.indicator('-')
 	if indent < s.parent() || indent == s.parent() && (!listItem || !s.awaiting.ofKey) {
 		s.fillEmptyValue()
+	} else if s.inExplicitKey && s.awaiting.filler != "" {
+		s.failHere("a key must start on the line of its ?")
 	}
 	s.awaiting = awaited{}
 	for s.parent() > indent {
