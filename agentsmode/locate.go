@@ -19,6 +19,9 @@ type Options struct {
 	Project string
 	// Home is the user's home folder. If empty, it is the one that Env names.
 	Home string
+	// State is the folder for backups, trust and cooldowns. If empty, it is
+	// $XDG_STATE_HOME/agentsmode, or else the platform's usual place.
+	State string
 	// Dir is the working folder, from which relative paths start. If empty, it is this process's.
 	Dir string
 	// Env is the environment, in the form of [os.Environ]. As in [os/exec.Cmd],
@@ -36,6 +39,7 @@ type Location struct {
 	// Project is empty if there is none: the home folder is never a project.
 	Project string `json:"project"`
 	Home    string `json:"home"`
+	State   string `json:"state"`
 }
 
 // Locate detects the host, the project and the home folder as [Load] does, but reads no file.
@@ -53,6 +57,11 @@ func locate(opts Options) (Location, diag.List, error) {
 	at := Location{Host: host, HostChoice: choice}
 	if home := cmp.Or(opts.Home, env.Home()); home != "" {
 		if at.Home, err = opts.abs(home); err != nil {
+			return Location{}, nil, err
+		}
+	}
+	if state := cmp.Or(opts.State, env.State(at.Home)); state != "" {
+		if at.State, err = opts.abs(state); err != nil {
 			return Location{}, nil, err
 		}
 	}

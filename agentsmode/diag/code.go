@@ -41,8 +41,21 @@ const (
 	CodeAmbiguousHost  Code = "ambiguous-host"  // several hosts' marker variables are set
 )
 
+// Codes for what normalizing and editing do, besides [CodeMigrated].
+const (
+	CodeFilled       Code = "filled"        // a missing key got its default
+	CodeEdited       Code = "edited"        // a value changed, as asked
+	CodeReformatted  Code = "reformatted"   // only order, spelling or stock comments changed
+	CodeNotCanonical Code = "not-canonical" // a file was read, and left untidy
+	CodeLegacyFile   Code = "legacy-file"   // a legacy file still supplies values
+	CodeMasked       Code = "masked"        // another layer decides the key
+)
+
 // Codes for operations.
 const (
-	CodeExists Code = "exists" // it would overwrite something
-	CodeFailed Code = "failed" // any other failure
+	CodeUnwritable Code = "unwritable" // a file cannot or must not be written
+	CodeLocked     Code = "locked"     // another process is at work there
+	CodeUnsafe     Code = "unsafe"     // it was refused, because something could be lost
+	CodeExists     Code = "exists"     // it would overwrite something
+	CodeFailed     Code = "failed"     // any other failure
 )

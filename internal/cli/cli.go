@@ -1,0 +1,200 @@
+// Package cli is the agentsmode command. It parses flags, calls the public
+// packages and prints; whatever it does, an importing program can do too.
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/normalize"
+)
+
+// The exit codes, besides 0.
+const (
+	exitNo    exitCode = 1 // a valid no
+	exitError exitCode = 2 // it could not answer
+)
+
+// exitCode is returned by a command that has printed its answer.
+type exitCode int
+
+func (exitCode) Error() string { return "the answer is no" }
+
+// answer returns nil for a yes, and exitNo otherwise.
+func answer(yes bool) error {
+	if yes {
+		return nil
+	}
+	return exitNo
+}
+
+// app holds the streams and the flags that all commands share.
+type app struct {
+	stdin          *os.File
+	stdout, stderr *stream
+
+	host, project, home string
+	overrides           []string
+	json, noWrite       bool
+
+	started bool // cobra has accepted the command line
+}
+
+// Main runs the command line of this process, and returns its exit code.
+func Main() int {
+	a := &app{stdin: os.Stdin, stdout: &stream{file: os.Stdout}, stderr: &stream{file: os.Stderr}}
+	cmd, err := a.root().ExecuteContextC(context.Background())
+	var code exitCode
+	if a.stdout.err != nil {
+		a.report(diag.List{diag.Errorf(diag.CodeFailed, "cannot write the output: %v", a.stdout.err)})
+		return int(exitError)
+	}
+	if err == nil || errors.As(err, &code) {
+		return int(code)
+	}
+	problems := diag.From(err)
+	if !a.started {
+		problems = diag.List{usage(strings.Join(strings.Fields(err.Error()), " "), "see `"+cmd.CommandPath()+" --help`")}
+	}
+	// A bad flag stops parsing, perhaps before --json.
+	if a.json || slices.Contains(os.Args[1:], "--json") {
+		printJSON(a.stdout, diagnostics{problems})
+	} else {
+		a.report(problems)
+	}
+	return int(exitError)
+}
+
+type diagnostics struct {
+	Diagnostics diag.List `json:"diagnostics"`
+}
+
+func usage(message, remedy string) diag.Diagnostic {
+	return diag.Errorf(diag.CodeBadRequest, "%s", message).WithRemedy(remedy)
+}
+
+func (a *app) root() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:   "agentsmode",
+		Short: "Say exactly who does which agent work, and why",
+		Long: "agentsmode reads your layered .agents-mode.yaml files, and says who does a piece of\n" +
+			"agent work, on which model, and which file and line made it so.\n\n" +
+			"Exit codes: 0 yes, 1 a valid no, 2 could not answer, 3 providers failed.",
+		Example:       "  agentsmode init --preset absolute-balance\n  agentsmode resolve review.security --explain",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+			a.started = err == nil
+			return err
+		},
+	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.host, "host", "", "the `name` of the agent CLI that orchestrates: "+join(agentsmode.Hosts())+" (default: detected)")
+	flags.StringVar(&a.project, "project", "", "the project's root `dir` (default: found from the working folder)")
+	flags.StringVar(&a.home, "home", "", "the `dir` that holds the global files (default: your home folder)")
+	flags.StringArrayVarP(&a.overrides, "config", "c", nil, "override one `key=value` for this call; may be repeated")
+	flags.BoolVar(&a.json, "json", false, "print one JSON object")
+	flags.BoolVar(&a.noWrite, "no-write", false, "do not tidy the files while reading them (or AGENTSMODE_NO_WRITE=1)")
+	completeFlag(root, "host", agentsmode.Hosts())
+
+	for _, group := range a.groups() {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
+		for _, cmd := range group.commands {
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
+		root.SetHelpCommandGroupID(group.title) // the last one stays
+	}
+	return root
+}
+
+type group struct {
+	title    string
+	commands []*cobra.Command
+}
+
+func (a *app) groups() []group {
+	return []group{
+		{"Everyday", []*cobra.Command{a.resolveCommand(), a.showCommand(), a.getCommand(), a.briefCommand()}},
+		{"Set up and check", []*cobra.Command{a.initCommand(), a.presetsCommand(), a.setCommand(), a.unsetCommand(), a.profileCommand(), a.validateCommand(), a.normalizeCommand()}},
+		{"Integrate", []*cobra.Command{a.completionCommand(), a.versionCommand()}},
+	}
+}
+
+// parent returns a command that only holds others. Without RunE, cobra would
+// answer a mistyped subcommand with help and success.
+func parent(use, short string, children ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: use, Short: short, Example: children[0].Example, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return usage(cmd.CommandPath()+" needs a subcommand", "see `"+cmd.CommandPath()+" --help`")
+		},
+	}
+	cmd.AddCommand(children...)
+	return cmd
+}
+
+// options turns the shared flags into load options.
+func (a *app) options() (agentsmode.Options, error) {
+	opts := agentsmode.Options{Host: agentsmode.Host(a.host), Project: a.project, Home: a.home}
+	var problems diag.List
+	for _, override := range a.overrides {
+		key, value, ok := strings.Cut(override, "=")
+		var err error = usage("-c "+override+" has no value", "write it as -c key=value")
+		if ok {
+			err = opts.Override.Set(strings.TrimSpace(key), value)
+		}
+		problems = append(problems, diag.From(err)...)
+	}
+	return opts, problems.Err()
+}
+
+// peek loads the config, and neither writes nor prints.
+func (a *app) peek() (*agentsmode.Config, error) {
+	opts, err := a.options()
+	if err != nil {
+		return nil, err
+	}
+	return agentsmode.Load(opts)
+}
+
+// load loads the config for a decision: it maintains the files, and says what it did.
+func (a *app) load(ctx context.Context) (*agentsmode.Config, error) {
+	cfg, reports, err := a.maintain(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range reports {
+		if r.Written {
+			a.reportBriefly(r.Changes.Filter(diag.SeverityWarning))
+			a.printWritten(a.stderr, "tidied", r)
+		}
+		a.report(r.Diagnostics)
+	}
+	a.reportBriefly(cfg.Warnings())
+	return cfg, nil
+}
+
+func (a *app) maintain(ctx context.Context) (*agentsmode.Config, []normalize.Report, error) {
+	opts, err := a.options()
+	if err != nil {
+		return nil, nil, err
+	}
+	if a.noWrite || !slices.Contains([]string{"", "0", "false"}, os.Getenv("AGENTSMODE_NO_WRITE")) {
+		cfg, err := agentsmode.Load(opts)
+		return cfg, nil, err
+	}
+	return normalize.Load(ctx, opts)
+}

@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/resolve/role"
+)
+
+func (a *app) completionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:       "completion bash|zsh|fish|powershell",
+		Short:     "Print a completion script for your shell",
+		Example:   "  source <(agentsmode completion bash)\n  agentsmode completion fish | source",
+		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
+		ValidArgs: []string{"bash", "zsh", "fish", "powershell"},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch root := cmd.Root(); args[0] {
+			case "bash":
+				return root.GenBashCompletionV2(a.stdout, true)
+			case "zsh":
+				return root.GenZshCompletion(a.stdout)
+			case "fish":
+				return root.GenFishCompletion(a.stdout, true)
+			default:
+				return root.GenPowerShellCompletionWithDesc(a.stdout)
+			}
+		},
+	}
+}
+
+func completeFlag[S ~string](cmd *cobra.Command, flag string, values []S) {
+	completeFlagWith(cmd, flag, cobra.FixedCompletions(names(values), cobra.ShellCompDirectiveNoFileComp))
+}
+
+func completeFlagWith(cmd *cobra.Command, flag string, complete cobra.CompletionFunc) {
+	if err := cmd.RegisterFlagCompletionFunc(flag, complete); err != nil {
+		panic(err) // the flag is missing from the source
+	}
+}
+
+func completeRoles(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	var list []string
+	for _, r := range role.Builtin() {
+		list = append(list, r.Name)
+	}
+	return list, cobra.ShellCompDirectiveNoFileComp
+}
+
+// completionConfig falls back to the defaults, since a broken file is when one wants to type a key.
+func (a *app) completionConfig() *agentsmode.Config {
+	cfg, err := a.peek()
+	if err != nil {
+		cfg, _ = agentsmode.New(agentsmode.HostCodex) // the defaults are valid
+	}
+	return cfg
+}
+
+func (a *app) completeLanes(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return names(a.completionConfig().Lanes()), cobra.ShellCompDirectiveNoFileComp
+}
+
+// completeKeys completes a key and, for a command that takes one, its value.
+func (a *app) completeKeys(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	var list []string
+	for _, key := range agentsmode.Keys() {
+		if len(args) == 0 {
+			list = append(list, key.Name)
+		} else if len(args) == 1 && args[0] == key.Name && cmd.Args(cmd, []string{"key", "value"}) == nil {
+			list = key.Values
+		}
+	}
+	if len(args) == 0 {
+		for _, leaf := range a.completionConfig().Leaves("") {
+			if !slices.Contains(list, leaf.Key) {
+				list = append(list, leaf.Key)
+			}
+		}
+	}
+	return list, cobra.ShellCompDirectiveNoFileComp
+}

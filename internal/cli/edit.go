@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/normalize"
+)
+
+func addScope(cmd *cobra.Command, scope *normalize.Scope) {
+	cmd.Flags().StringVar((*string)(scope), "scope", string(normalize.ScopeLocal),
+		"the `file` to change: local (this host and project), project (every host), global (every project) or shared (both)")
+	completeFlag(cmd, "scope", []normalize.Scope{normalize.ScopeLocal, normalize.ScopeProject, normalize.ScopeGlobal, normalize.ScopeShared})
+}
+
+// editing makes cmd run an edit of the file that --scope names, and print its report.
+func (a *app) editing(cmd *cobra.Command, edit func(args []string, opts normalize.EditOptions) (normalize.Report, error)) *cobra.Command {
+	var scope normalize.Scope
+	addScope(cmd, &scope)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		opts, err := a.options()
+		if err != nil {
+			return err
+		}
+		report, err := edit(args, normalize.EditOptions{Options: opts, Scope: scope})
+		if err != nil {
+			return err
+		}
+		emit(a, report, func() {
+			for _, change := range report.Changes {
+				if change.Code == diag.CodeEdited {
+					a.stdout.line("%s", change.Message)
+				}
+			}
+			a.printReport(report)
+		})
+		return nil
+	}
+	return cmd
+}
+
+// printReport prints what became of a file that the user asked to have written.
+func (a *app) printReport(r normalize.Report) {
+	a.reportBriefly(r.Changes.Filter(diag.SeverityWarning))
+	switch {
+	case !r.Written:
+		a.stdout.line("%s needs no change", short(r.Path))
+	case r.Before == nil:
+		a.printWritten(a.stdout, "created", r)
+	default:
+		a.printWritten(a.stdout, "wrote", r)
+	}
+	a.report(r.Diagnostics)
+}
+
+// printWritten says in a line or two that a file was written, and what changed unasked.
+func (a *app) printWritten(to *stream, verb string, r normalize.Report) {
+	counts := map[diag.Code]int{}
+	for _, change := range r.Changes {
+		counts[change.Code]++
+	}
+	var summary []string
+	if n := counts[diag.CodeMigrated] + counts[diag.CodeShippedOrder]; n > 0 {
+		summary = append(summary, plural(n, "old form")+" migrated")
+	}
+	if n := counts[diag.CodeFilled]; n > 0 {
+		summary = append(summary, plural(n, "default")+" filled in")
+	}
+	line := verb + " " + short(r.Path)
+	if len(summary) > 0 {
+		line += " (" + join(summary) + ")"
+	}
+	to.line("%s", line)
+	if r.Backup != "" {
+		to.line("  the old file is saved as %s", r.Backup)
+	}
+}
+
+func (a *app) setCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "set KEY VALUE",
+		Short: "Set one value in one file",
+		Example: "  agentsmode set delegationMode auto\n" +
+			"  agentsmode set externalOpinionCounts.review.security 2 --scope project",
+		Args:              cobra.ExactArgs(2),
+		ValidArgsFunction: a.completeKeys,
+	}
+	return a.editing(cmd, func(args []string, opts normalize.EditOptions) (normalize.Report, error) {
+		return normalize.Set(cmd.Context(), args[0], args[1], opts)
+	})
+}
+
+func (a *app) unsetCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:               "unset KEY",
+		Short:             "Remove a value from one file, so that a lower layer decides",
+		Example:           "  agentsmode unset delegationMode",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeKeys,
+	}
+	return a.editing(cmd, func(args []string, opts normalize.EditOptions) (normalize.Report, error) {
+		return normalize.Unset(cmd.Context(), args[0], opts)
+	})
+}
+
+func (a *app) profileCommand() *cobra.Command {
+	fork := &cobra.Command{
+		Use:     "fork FROM NAME",
+		Short:   "Copy a profile's lanes under a new name, to change them there",
+		Example: "  agentsmode profile fork balanced mine\n  agentsmode set externalPriorityProfile mine",
+		Args:    cobra.ExactArgs(2),
+	}
+	a.editing(fork, func(args []string, opts normalize.EditOptions) (normalize.Report, error) {
+		return normalize.Fork(fork.Context(), agentsmode.Profile(args[0]), agentsmode.Profile(args[1]), opts)
+	})
+	return parent("profile", "Make a profile of your own", fork)
+}

@@ -1,0 +1,152 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/normalize"
+	"github.com/agentsmode/agents-mode/preset"
+)
+
+func (a *app) initCommand() *cobra.Command {
+	var opts normalize.InstallOptions
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Write a first file, from a preset or the defaults",
+		Long: "Write a first file, from a preset or the defaults; -c values are written too.\n" +
+			"An existing file is tidied and keeps its values, unless --force lets the preset replace them.\n" +
+			"On a terminal, with no preset given, it asks.",
+		Example: "  agentsmode init\n  agentsmode init --preset correctness-first --scope global -c mcpMode=auto",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if opts.Options, err = a.options(); err != nil {
+				return err
+			}
+			opts.Values, opts.Override = opts.Override, agentsmode.Settings{}
+			at, err := agentsmode.Locate(opts.Options)
+			if err != nil {
+				return err
+			}
+			if opts.Preset == "" && !a.json && isTerminal(a.stdin) && isTerminal(a.stderr.file) && (opts.Force || !installed(opts.EditOptions)) {
+				if err := (dialogue{bufio.NewScanner(a.stdin), a.stderr}).run(at.Host, &opts); err != nil {
+					return err
+				}
+			}
+			reports, err := normalize.Install(cmd.Context(), opts)
+			if err != nil {
+				return err
+			}
+			emit(a, struct {
+				agentsmode.Location
+				Files []normalize.Report `json:"files"`
+			}{at, reports}, func() {
+				a.stdout.line("%s", hostLine(at, false))
+				for _, r := range reports {
+					a.printReport(r)
+				}
+				a.stdout.line("`agentsmode resolve` shows who serves each lane")
+			})
+			return nil
+		},
+	}
+	cmd.Flags().StringVar((*string)(&opts.Preset), "preset", "", "the `name` of a preset: "+join(preset.All()))
+	cmd.Flags().BoolVar(&opts.Force, "force", false, "let the preset replace an existing file's values")
+	completeFlag(cmd, "preset", preset.All())
+	addScope(cmd, &opts.Scope)
+	return cmd
+}
+
+// installed reports whether asking for a preset would be in vain: the scope has a file already, or a broken one.
+func installed(opts normalize.EditOptions) bool {
+	ranks := map[normalize.Scope][]agentsmode.Rank{
+		normalize.ScopeLocal:   {agentsmode.RankLocal, agentsmode.RankLocalLegacy},
+		normalize.ScopeProject: {agentsmode.RankSharedProject},
+		normalize.ScopeGlobal:  {agentsmode.RankGlobal, agentsmode.RankGlobalLegacy},
+		normalize.ScopeShared:  {agentsmode.RankSharedGlobal},
+	}[opts.Scope]
+	cfg, err := agentsmode.Load(opts.Options)
+	return err != nil || slices.ContainsFunc(cfg.Files(), func(f agentsmode.File) bool { return f.Found && slices.Contains(ranks, f.Rank) })
+}
+
+// dialogue asks a person for the values of a first file.
+type dialogue struct {
+	in  *bufio.Scanner
+	out *stream
+}
+
+// ask repeats a question until accept takes the answer. An empty answer means fallback.
+func (d dialogue) ask(question, fallback string, accept func(string) error) error {
+	for {
+		fmt.Fprintf(d.out, "%s [%s]: ", question, fallback)
+		if !d.in.Scan() {
+			d.out.line("")
+			return usage("the input ended, so nothing was written", "answer the questions, or give --preset")
+		}
+		err := accept(cmp.Or(strings.TrimSpace(d.in.Text()), fallback))
+		if err == nil {
+			return nil
+		}
+		d.out.line("  %v", err)
+	}
+}
+
+func (d dialogue) run(host agentsmode.Host, opts *normalize.InstallOptions) error {
+	var menu [][]string
+	for i, p := range preset.All() {
+		menu = append(menu, []string{strconv.Itoa(i + 1), string(p), p.Purpose()})
+	}
+	d.out.table(menu)
+	err := d.ask("Preset", string(preset.Default), func(typed string) (err error) {
+		if n, notNumber := strconv.Atoi(typed); notNumber == nil && n >= 1 && n <= len(menu) {
+			typed = menu[n-1][1]
+		}
+		opts.Preset, err = preset.Parse(typed)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	keyByKey := false
+	err = d.ask("Use it as it is (y), or go through it key by key (n)?", "y", func(typed string) error {
+		typed = strings.ToLower(typed)
+		if keyByKey = typed == "n" || typed == "no"; !keyByKey && typed != "y" && typed != "yes" {
+			return diag.Errorf(diag.CodeInvalidValue, "answer y or n")
+		}
+		return nil
+	})
+	if err != nil || !keyByKey {
+		return err
+	}
+	return d.askKeys(host, opts)
+}
+
+func (d dialogue) askKeys(host agentsmode.Host, opts *normalize.InstallOptions) error {
+	cfg, err := agentsmode.New(host, agentsmode.Layer{Settings: opts.Values}, agentsmode.Layer{Settings: opts.Preset.Settings(host)})
+	if err != nil {
+		return err
+	}
+	for _, key := range agentsmode.Keys() {
+		for i, leaf := range cfg.Leaves(key.Name) {
+			if leaf.Rank == agentsmode.RankDefaults { // the shipped orders
+				continue
+			}
+			if i == 0 {
+				d.out.line("")
+				d.out.line("%s", key.Doc)
+				d.out.line("  %s", strings.Trim(strings.Join(append(key.Values, key.Pattern), " | "), " |"))
+			}
+			if err := d.ask(leaf.Key, leaf.Value, func(typed string) error { return opts.Values.Set(leaf.Key, typed) }); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,140 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/diff"
+	"github.com/spf13/cobra"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/normalize"
+)
+
+type normalizeFlags struct{ check, diff, write, sparse bool }
+
+type normalized struct {
+	normalize.Report
+	Content string `json:"content,omitzero"`
+	Diff    string `json:"diff,omitzero"`
+}
+
+func (a *app) normalizeCommand() *cobra.Command {
+	var f normalizeFlags
+	cmd := &cobra.Command{
+		Use:   "normalize [FILE...|-]",
+		Short: "Bring files into canonical form, keeping every comment",
+		Long: "Print each named file, standard input, or else the host's layers, in canonical form.\n" +
+			"--check and --diff exit 1 if a file is not canonical.",
+		Example: "  agentsmode normalize --diff\n  agentsmode normalize --write .agents-mode.yaml",
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			reports, err := a.normalize(cmd.Context(), paths, f)
+			if err != nil && len(reports) == 0 {
+				return err
+			}
+			a.printNormalized(reports, diag.From(err), f)
+			if err != nil {
+				return exitError
+			}
+			return answer(!f.check && !f.diff || !slices.ContainsFunc(reports, func(r normalize.Report) bool { return r.Changed }))
+		},
+	}
+	cmd.Flags().BoolVar(&f.check, "check", false, "only list the files that are not canonical")
+	cmd.Flags().BoolVar(&f.diff, "diff", false, "print the changes as a unified diff")
+	cmd.Flags().BoolVarP(&f.write, "write", "w", false, "replace the files")
+	cmd.Flags().BoolVar(&f.sparse, "sparse", false, "fill in no defaults")
+	cmd.MarkFlagsMutuallyExclusive("check", "diff", "write")
+	return cmd
+}
+
+func (a *app) normalize(ctx context.Context, paths []string, f normalizeFlags) ([]normalize.Report, error) {
+	opts, err := a.options()
+	if err != nil {
+		return nil, err
+	}
+	fileOpts := normalize.FileOptions{Options: opts, Write: f.write, Sparse: f.sparse}
+	switch {
+	case len(paths) == 0:
+		return normalize.Layers(ctx, fileOpts)
+	case slices.Contains(paths, "-") && (f.write || len(paths) > 1):
+		return nil, usage("standard input goes with neither --write nor other files", "give - alone, and redirect the output")
+	case paths[0] == "-":
+		return a.normalizeInput(opts.Host, f.sparse)
+	}
+	var (
+		reports  []normalize.Report
+		problems diag.List
+	)
+	for _, path := range paths {
+		report, err := normalize.File(ctx, path, fileOpts)
+		if problems = append(problems, diag.From(err)...); err == nil {
+			reports = append(reports, report)
+		}
+	}
+	return reports, problems.Err()
+}
+
+// normalizeInput takes a host only from --host: a guess could cost the text a key.
+func (a *app) normalizeInput(host agentsmode.Host, sparse bool) ([]normalize.Report, error) {
+	const name, beyondLimit = "<stdin>", 1 << 20
+	src, err := io.ReadAll(io.LimitReader(a.stdin, beyondLimit))
+	if err != nil {
+		return nil, err
+	}
+	out, changes, err := normalize.Source(src, normalize.Options{Host: host, Path: name, Sparse: sparse})
+	if err != nil {
+		return nil, err
+	}
+	return []normalize.Report{{Path: name, Changed: !bytes.Equal(src, out), Changes: changes, Diagnostics: diag.List{}, Before: src, After: out}}, nil
+}
+
+func (a *app) printNormalized(reports []normalize.Report, problems diag.List, f normalizeFlags) {
+	files := make([]normalized, len(reports))
+	for i, r := range reports {
+		switch files[i].Report = r; {
+		case f.diff:
+			files[i].Diff = string(diff.Diff(short(r.Path)+".orig", r.Before, short(r.Path), r.After))
+		case !f.check && !f.write:
+			files[i].Content = string(r.After)
+		}
+	}
+	emit(a, struct {
+		Files []normalized `json:"files"`
+		diagnostics
+	}{files, diagnostics{problems}}, func() {
+		if len(files) == 0 {
+			a.stderr.line("there is no file to normalize; `agentsmode init` writes one")
+		}
+		for _, file := range files {
+			switch {
+			case f.write:
+				a.printReport(file.Report)
+			case f.check && file.Changed:
+				a.stdout.line("%s is not canonical", short(file.Path))
+			case !f.check:
+				a.reportBriefly(file.Changes.Filter(diag.SeverityWarning))
+				if len(files) > 1 && !f.diff {
+					a.stderr.line("==> %s", short(file.Path))
+				}
+				a.stdout.document(file.Content + file.Diff)
+			}
+		}
+		a.report(problems)
+	})
+}
+
+// document prints text of many lines: exactly for a program, and made harmless for a terminal.
+func (s *stream) document(text string) {
+	if !isTerminal(s.file) {
+		fmt.Fprint(s, text)
+		return
+	}
+	for line := range strings.Lines(text) {
+		s.line("%s", strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "))
+	}
+}

@@ -1,0 +1,169 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+
+	"golang.org/x/term"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+)
+
+// stream is standard output or error. It remembers a failed write, so that a full disk is no success.
+type stream struct {
+	file *os.File
+	err  error
+}
+
+func (s *stream) Write(p []byte) (int, error) {
+	n, err := s.file.Write(p)
+	if s.err == nil {
+		s.err = err
+	}
+	return n, err
+}
+
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+
+// line prints one line. Since any part may come from a file, control characters are escaped.
+func (s *stream) line(format string, args ...any) {
+	fmt.Fprintln(s, diag.Printable(fmt.Sprintf(format, args...)))
+}
+
+// table prints rows in aligned columns.
+func (s *stream) table(rows [][]string) {
+	var b bytes.Buffer
+	w := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		for _, cell := range row {
+			fmt.Fprint(w, diag.Printable(cell), "\t")
+		}
+		fmt.Fprintln(w)
+	}
+	_ = w.Flush() // a buffer takes everything
+	var out strings.Builder
+	for line := range strings.Lines(b.String()) {
+		out.WriteString(strings.TrimRight(line, " \n") + "\n")
+	}
+	fmt.Fprint(s, out.String())
+}
+
+// paint colours text, on a terminal whose user has not opted out.
+func (s *stream) paint(text, colour string) string {
+	if colour == "" || os.Getenv("NO_COLOR") != "" || os.Getenv("TERM") == "dumb" || !isTerminal(s.file) {
+		return text
+	}
+	return "\x1b[" + colour + "m" + text + "\x1b[0m"
+}
+
+var severityColours = map[diag.Severity]string{diag.SeverityError: "1;31", diag.SeverityWarning: "1;33"}
+
+func (a *app) report(list diag.List) {
+	var b strings.Builder
+	for _, d := range list {
+		d.Severity = diag.Severity(a.stderr.paint(string(d.Severity), severityColours[d.Severity]))
+		b.WriteString(d.Text())
+	}
+	if b.Len() > 0 {
+		fmt.Fprint(a.stderr, b.String())
+	}
+}
+
+// reportBriefly keeps a file's many like warnings from burying the answer.
+func (a *app) reportBriefly(list diag.List) {
+	const most = 3
+	var shown diag.List
+	alike := map[[2]string]int{}
+	for _, d := range list {
+		kind := [2]string{d.Path, string(d.Code)}
+		if alike[kind]++; alike[kind] <= most {
+			shown = append(shown, d)
+		}
+	}
+	a.report(shown)
+	if hidden := len(list) - len(shown); hidden > 0 {
+		a.stderr.line("… and %d more like these; `agentsmode validate` lists them all", hidden)
+	}
+}
+
+// emit prints a result: as JSON if that was asked for, and else by calling text.
+func emit[T any](a *app, result T, text func()) {
+	if a.json {
+		printJSON(a.stdout, result)
+	} else {
+		text()
+	}
+}
+
+func printJSON[T any](w io.Writer, value T) {
+	var b, out strings.Builder
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(value); err != nil {
+		panic(err) // results are plain data
+	}
+	for _, r := range b.String() {
+		// The encoder lets through some characters that steer a terminal.
+		if r > '~' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			fmt.Fprintf(&out, `\u%04x`, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	fmt.Fprint(w, out.String())
+}
+
+// short returns a path as a person would type it: from the working folder, or else from ~.
+func short(path string) string {
+	if !filepath.IsAbs(path) {
+		return path
+	}
+	wd, _ := os.Getwd()
+	home, _ := os.UserHomeDir()
+	for _, base := range [][2]string{{wd, ""}, {home, "~"}} {
+		if rel, err := filepath.Rel(base[0], path); err == nil && filepath.IsLocal(rel) && filepath.Dir(base[0]) != base[0] {
+			return filepath.Join(base[1], rel)
+		}
+	}
+	return path
+}
+
+// place returns where a value was set, briefly.
+func place(s agentsmode.Source) string {
+	s.Path = short(s.Path)
+	return s.Place()
+}
+
+func hostLine(at agentsmode.Location, standalone bool) string {
+	line := fmt.Sprintf("host %s (%s)", at.Host, at.HostChoice.Describe())
+	if standalone {
+		line += ", standalone"
+	}
+	return line
+}
+
+func names[S ~string](values []S) []string {
+	list := make([]string, len(values))
+	for i, v := range values {
+		list[i] = string(v)
+	}
+	return list
+}
+
+func join[S ~string](values []S) string { return strings.Join(names(values), ", ") }
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,111 @@
+// Package git runs the git command.
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+)
+
+// Repo is a folder to run git in.
+type Repo struct {
+	Dir string
+	Env []string // nil for this process's
+}
+
+// Error is a git command that ran and failed.
+type Error struct {
+	diag.Diagnostic
+	ExitCode int
+	Stderr   string
+}
+
+// Unwrap returns the diagnostic.
+func (e *Error) Unwrap() error { return e.Diagnostic }
+
+// ExitCode returns the exit code of a git command that failed, and otherwise -1.
+func ExitCode(err error) int {
+	if failed := new(Error); errors.As(err, &failed) {
+		return failed.ExitCode
+	}
+	return -1
+}
+
+// redirects are the variables by which a git hook would point us at its own repository.
+var redirects = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_OBJECT_DIRECTORY"}
+
+// Command returns a git command that takes paths literally, speaks English,
+// asks nothing, and does not refresh the index just by looking.
+func (r Repo) Command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "git", append([]string{"--literal-pathspecs", "--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)...)
+	env := slices.Clone(r.Env)
+	if r.Env == nil {
+		env = os.Environ()
+	}
+	env = slices.DeleteFunc(env, func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(redirects, name)
+	})
+	cmd.Dir, cmd.Env, cmd.WaitDelay = r.Dir, append(env, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0"), time.Second
+	return cmd
+}
+
+// Run returns a command's standard output, without its last newline.
+func (r Repo) Run(ctx context.Context, args ...string) (string, error) {
+	var stdout, stderr bytes.Buffer
+	cmd := r.Command(ctx, args...)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	err := cmd.Run()
+	out := strings.TrimSuffix(stdout.String(), "\n")
+	var exit *exec.ExitError
+	switch {
+	case err == nil || errors.Is(err, exec.ErrWaitDelay):
+		return out, nil
+	case ctx.Err() != nil:
+		return "", ctx.Err()
+	case errors.As(err, &exit):
+		said := strings.TrimSpace(stderr.String())
+		return out, &Error{ExitCode: exit.ExitCode(), Stderr: said, Diagnostic: diag.Errorf(diag.CodeFailed,
+			"git %s failed: %.500s", args[0], strings.Join(strings.Fields(said), " ")).At(r.Dir, 0).WithRemedy("mend what git reports, and try again")}
+	default:
+		return "", diag.Errorf(diag.CodeFailed, "cannot run git: %v", err).At(r.Dir, 0).WithRemedy("install git, and check that the folder exists")
+	}
+}
+
+// Tracks reports whether git tracks the file at a path with no links in it.
+// If there is a repository but git cannot say, it errs towards true.
+func Tracks(ctx context.Context, path string, env []string) bool {
+	if !mayBeTracked(filepath.Dir(path)) {
+		return false
+	}
+	out, err := Repo{Dir: filepath.Dir(path), Env: env}.Run(ctx, "ls-files", "--", filepath.Base(path))
+	if failed := new(Error); errors.As(err, &failed) && strings.Contains(failed.Stderr, "not a git repository") {
+		return false
+	}
+	return err != nil || out != ""
+}
+
+// mayBeTracked spares starting git where there is no index above dir.
+func mayBeTracked(dir string) bool {
+	if _, err := os.Stat(dir); err != nil {
+		return false
+	}
+	for ; ; dir = filepath.Dir(dir) {
+		if info, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+			if _, err := os.Stat(filepath.Join(dir, ".git", "index")); err == nil || !info.IsDir() {
+				return true
+			}
+		}
+		if filepath.Dir(dir) == dir {
+			return false
+		}
+	}
+}

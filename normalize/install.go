@@ -1,0 +1,105 @@
+package normalize
+
+import (
+	"context"
+	"slices"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/layout"
+	"github.com/agentsmode/agents-mode/internal/overlay"
+	"github.com/agentsmode/agents-mode/internal/typed"
+	"github.com/agentsmode/agents-mode/preset"
+)
+
+// InstallOptions says what [Install] writes, and where.
+type InstallOptions struct {
+	EditOptions
+	// Preset gives every key its value. If it is empty, the defaults are filled in.
+	Preset preset.Preset
+	// Values go on top of the preset, and into an existing file too.
+	Values agentsmode.Settings
+	// Force lets the preset replace the values of an existing file. Comments,
+	// unknown keys and the user's own lanes and profiles stay even then.
+	Force bool
+}
+
+// Install writes a first file, or normalizes the one that is there, legacy or
+// not. The first report is for that file, and lists each lower layer's value
+// that it masks. A global install also creates the shared global file, sparse,
+// if there is none.
+func Install(ctx context.Context, opts InstallOptions) ([]Report, error) {
+	w, t, err := opts.open()
+	if err != nil {
+		return nil, err
+	}
+	presetLeaves, values, err := opts.leaves(w.at.Host)
+	if err != nil {
+		return nil, err
+	}
+	presetKept := false
+	report, err := w.rewrite(ctx, t, job{edit: func(d *draft, fresh bool) error {
+		leaves := values
+		if presetKept = !fresh && !opts.Force; !presetKept {
+			leaves = slices.Concat(presetLeaves, values)
+			d.lossy = len(presetLeaves) > 0
+		}
+		d.addMarker = fresh && t.rank == contract.RankSharedProject
+		return d.setAll(leaves)
+	}})
+	if err != nil {
+		return nil, err
+	}
+	if presetKept && opts.Preset != "" {
+		report.Diagnostics = append(report.Diagnostics, diag.Warningf(diag.CodeExists, "there is a file already, so its values were kept and the preset was not applied").
+			At(t.path, 0).WithRemedy("use --force to replace them with the preset's"))
+	}
+	reports := []Report{report}
+	reports[0].Diagnostics = append(report.Diagnostics, w.masked(t)...)
+	if shared, _ := w.scoped(ScopeShared); t.rank == contract.RankGlobal && !layout.Exists(shared.path) {
+		report, err = w.rewrite(ctx, shared, job{edit: func(d *draft, fresh bool) error {
+			d.addMarker = fresh
+			return nil
+		}})
+		reports = append(reports, report)
+	}
+	return reports, err
+}
+
+func (o InstallOptions) leaves(host agentsmode.Host) (ofPreset, values []overlay.Leaf, err error) {
+	if o.Preset != "" {
+		p, err := preset.Parse(string(o.Preset))
+		if err != nil {
+			return nil, nil, err
+		}
+		settings := p.Settings(host)
+		ofPreset = overlay.DecodeValue("", typed.Node(&settings), overlay.Place{}).Leaves
+	}
+	given := overlay.DecodeValue("", typed.Node(&o.Values), overlay.Place{})
+	for i, d := range given.Diags {
+		if d.Code == diag.CodeShippedOrder {
+			given.Diags[i].Severity = diag.SeverityError
+		}
+	}
+	return ofPreset, given.Leaves, given.Diags.Err()
+}
+
+// masked returns a note for each value of a lower layer that t replaces with another.
+func (w *workspace) masked(t target) diag.List {
+	opts := w.opts
+	opts.Override = agentsmode.Settings{}
+	cfg, err := agentsmode.LoadFile(t.path, opts)
+	if err != nil {
+		return diag.From(err)
+	}
+	var notes diag.List
+	for _, leaf := range cfg.Leaves("") {
+		below := cfg.Origin(leaf.Key).Shadows
+		if leaf.Path == t.path && len(below) > 0 && below[0].Rank != agentsmode.RankDefaults && below[0].Value != leaf.Value {
+			notes = append(notes, diag.Notef(diag.CodeMasked, "%s: %s is masked by %s in the %s file", leaf.Key, below[0].Value, leaf.Value, t.rank).
+				At(below[0].Path, below[0].Line).WithRemedy("unset it in "+t.path+" to let this value through"))
+		}
+	}
+	return notes
+}
