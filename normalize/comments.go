@@ -3,6 +3,7 @@ package normalize
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agentsmode/agents-mode/internal/overlay"
 	"github.com/agentsmode/agents-mode/internal/yamlsrc"
@@ -46,12 +47,17 @@ func collect(file *overlay.File, kept map[string]*yamlsrc.Block) comments {
 		pending []string
 		owner   *anchor // of the last line of content
 		next    int     // the first anchor that is not passed yet
+		column  = -1    // of an inline comment that this line may continue
 	)
 	lines := file.Doc.Lines
 	for number := 1; number <= len(lines); number++ {
 		line := lines[number-1]
 		for next < len(c.anchors) && c.anchors[next].line < number {
 			next++
+		}
+		runsOn := line.Kind == yamlsrc.Blank && column >= 0 && commentColumn(line) == column
+		if !runsOn {
+			column = -1
 		}
 		switch {
 		case next < len(c.anchors) && c.anchors[next].line == number:
@@ -64,18 +70,24 @@ func collect(file *overlay.File, kept map[string]*yamlsrc.Block) comments {
 				number = owner.lastLine
 			} else {
 				owner.addInline(line.Comment)
+				column = commentColumn(line)
 			}
 		case line.Kind == yamlsrc.Literal:
 		case line.Kind == yamlsrc.Content && owner != nil: // more of a value, such as a list's item
-			owner.above = append(owner.above, slices.DeleteFunc(pending, isBlank)...)
+			owner.addLines(slices.DeleteFunc(pending, isBlank)...)
 			pending = nil
 			owner.addInline(line.Comment)
+			column = commentColumn(line)
 		case line.Comment == "":
-			pending = append(pending, "")
-		case len(pending) == 0 && owner != nil && len(owner.inline) > 0 && commentColumn(line) > indentOf(lines[number-2]) && commentColumn(line) == commentColumn(lines[number-2]):
-			owner.inline = append(owner.inline, line.Comment) // an inline comment that runs on
-		case len(pending) == 0 && owner != nil && c.trails(owner, next, indentOf(line), file.Doc.Indent):
-			owner.below = append(owner.below, line.Comment)
+			if len(pending) == 0 || !isBlank(pending[len(pending)-1]) {
+				pending = append(pending, "")
+			}
+		case line.Kind == yamlsrc.Marker && owner == nil: // which ends the header
+			pending = append(pending, line.Comment, "")
+		case runsOn:
+			owner.addLines(line.Comment)
+		case owner != nil && onlyGap(pending) && c.trails(owner, next, indentOf(line), file.Doc.Indent):
+			owner.below, pending = append(append(owner.below, pending...), line.Comment), nil
 		default:
 			pending = append(pending, line.Comment)
 		}
@@ -88,21 +100,32 @@ func collect(file *overlay.File, kept map[string]*yamlsrc.Block) comments {
 
 func isBlank(comment string) bool { return comment == "" }
 
+func onlyGap(lines []string) bool { return len(lines) == 0 || len(lines) == 1 && isBlank(lines[0]) }
+
 func indentOf(line yamlsrc.Line) int { return len(line.Text) - len(strings.TrimLeft(line.Text, " ")) }
 
 func commentColumn(line yamlsrc.Line) int {
 	if line.Comment == "" {
 		return -1
 	}
-	return strings.LastIndex(line.Text, line.Comment)
+	return utf8.RuneCountInString(strings.TrimRight(line.Text, " \t")) - utf8.RuneCountInString(line.Comment)
 }
 
 func (a *anchor) addInline(comment string) {
 	if !a.unknown {
-		comment = withoutStock(comment)
+		comment = withoutStock(comment, a.key)
 	}
 	if comment != "" {
 		a.inline = append(a.inline, comment)
+	}
+}
+
+// addLines adds whole lines of comment from inside the key's value, in the order found.
+func (a *anchor) addLines(lines ...string) {
+	if len(a.inline) == 0 {
+		a.above = append(a.above, lines...)
+	} else {
+		a.inline = append(a.inline, lines...)
 	}
 }
 
@@ -151,6 +174,11 @@ func anchorsOf(file *overlay.File, kept map[string]*yamlsrc.Block) []anchor {
 	}
 	for _, mark := range file.Marks {
 		anchors = append(anchors, anchor{slot: slot{key: mark.Key}, line: mark.At.Line})
+	}
+	for _, block := range file.Doc.Blocks {
+		if block.Flow && len(file.Doc.Blocks) > 1 { // a merge key, which is not written back
+			anchors = append(anchors, anchor{line: block.First})
+		}
 	}
 	lines := file.Doc.Lines
 	anchors = slices.DeleteFunc(anchors, func(a anchor) bool { return a.line < 1 || lines[a.line-1].Kind != yamlsrc.Content })

@@ -144,12 +144,14 @@ func keptBlocks(file *overlay.File, unknown []yamlsrc.Pair) map[string]*yamlsrc.
 
 // withTrailingComments extends a block over the indented comments that close it.
 func withTrailingComments(doc *yamlsrc.Doc, block yamlsrc.Block) *yamlsrc.Block {
-	for block.Last < len(doc.Lines) {
-		line := doc.Lines[block.Last]
-		if line.Kind != yamlsrc.Blank || line.Comment == "" || indentOf(line) <= doc.Indent {
+	for number := block.Last + 1; number <= len(doc.Lines); number++ {
+		line := doc.Lines[number-1]
+		if line.Kind != yamlsrc.Blank || line.Comment != "" && indentOf(line) <= doc.Indent {
 			break
 		}
-		block.Last, block.EndsLiteral, block.KeepsBlanks = block.Last+1, false, false
+		if line.Comment != "" {
+			block.Last, block.EndsLiteral, block.KeepsBlanks = number, false, false
+		}
 	}
 	return &block
 }

@@ -38,44 +38,64 @@ var stockComments = sync.OnceValue(func() map[string]string {
 	return comments
 })
 
-var ourStock = sync.OnceValue(func() map[string]bool {
-	texts := map[string]bool{}
-	for _, comment := range stockComments() {
-		texts[strings.TrimPrefix(comment, "# ")] = true
+// ourStock gives, for the text of each of our stock comments, the key's name
+// that it needs beside it to be known as ours, or anyKey.
+var ourStock = sync.OnceValue(func() map[string]string {
+	names := map[string]string{}
+	for key, comment := range stockComments() {
+		name := anyKey
+		if strings.HasPrefix(key, contract.KeyProfiles+".") { // a plain phrase, which a user might well write elsewhere
+			parts := strings.SplitN(key, ".", 3)
+			name = "." + parts[len(parts)-1]
+		}
+		names[strings.TrimPrefix(comment, "# ")] = name
 	}
-	return texts
+	return names
 })
 
-// withoutStock returns the part of an inline comment that the user wrote, or "".
-func withoutStock(comment string) string {
-	for comment != "" {
-		text := strings.TrimSpace(comment[1:])
-		n := stockLength(text)
+// anyKey stands for a key that is gone or not known, beside which every stock text counts.
+const anyKey = ""
+
+func isOurStock(text, key string) bool {
+	name, found := ourStock()[text]
+	return found && (key == anyKey || strings.HasSuffix(key, name))
+}
+
+// withoutStock returns the part of a key's inline comment that the user wrote, or "".
+func withoutStock(comment, key string) string {
+	own := comment
+	for own != "" {
+		text := strings.TrimLeft(strings.TrimPrefix(own, "#"), " \t")
+		n := stockLength(text, key)
 		if n == 0 {
 			break
 		}
-		comment = strings.TrimLeft(text[n:], " \t;,")
-		if comment != "" && comment[0] != '#' {
-			comment = "# " + comment
-		}
+		own = strings.TrimLeft(text[n:], " \t;,")
 	}
-	return comment
+	if own == "" || own[0] == '#' {
+		return own
+	}
+	return "# " + own
 }
 
 // stockLength returns the length of the stock comment that text starts with, or 0.
-func stockLength(text string) int {
-	if ourStock()[text] {
+func stockLength(text, key string) int {
+	if len(text) <= longestStock && isOurStock(text, key) {
 		return len(text)
 	}
-	const longestStock = 160
 	byGrammar := allowedLength(text)
-	for n := min(len(text), longestStock); n > byGrammar; n-- {
-		if endsStock(text[n:]) && (ourStock()[text[:n]] || slices.Contains(fingerprints, fingerprint(text[:n]))) {
+	for n := min(len(text), longestStock); n > byGrammar && n >= shortestStock; n-- {
+		if isWordEnd(text, n) && endsStock(text[n:]) && (isOurStock(text[:n], key) || slices.Contains(fingerprints, fingerprint(text[:n]))) {
 			return n
 		}
 	}
 	return byGrammar
 }
+
+// The lengths between which a stock comment is looked for.
+const shortestStock, longestStock = 10, 160
+
+func isWordEnd(text string, n int) bool { return text[n-1] != ' ' && text[n-1] != '\t' }
 
 // endsStock reports whether rest is set off from what precedes it. Without that,
 // a stock phrase may be just how the user's own sentence starts.
@@ -108,7 +128,11 @@ func allowedLength(text string) int {
 	if m == nil {
 		return 0
 	}
-	rest := text[len(m[0]):]
+	length := len(m[0])
+	if rest := text[length:]; m[2] != "" && (rest == "." || strings.HasPrefix(rest, ". ")) {
+		length++
+	}
+	rest := text[length:]
 	setOff := endsStock(rest) || m[2] != "" && strings.IndexByte(" \t,", rest[0]) >= 0
 	// "allowed: alice | bob" has the grammar, but not our values.
 	values := strings.Split(m[1], " | ")
@@ -119,5 +143,5 @@ func allowedLength(text string) int {
 	if !setOff || len(ours) < len(values) && (m[2] == "" || len(ours) == 0) {
 		return 0
 	}
-	return len(m[0])
+	return length
 }

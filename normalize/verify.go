@@ -1,6 +1,7 @@
 package normalize
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,8 +33,10 @@ func (d *draft) verify(after []byte) error {
 		WithRemedy("make the change by hand, or write the unusual parts of the file more simply")
 }
 
+// samePair compares two entries both as YAML and as a calling program is given them.
 func samePair(a, b yamlsrc.Pair) bool {
-	return yamlsrc.Equal(a.Key, b.Key) && yamlsrc.Equal(a.Value, b.Value)
+	return yamlsrc.Equal(a.Key, b.Key) && yamlsrc.Equal(a.Value, b.Value) &&
+		a.Key.Name() == b.Key.Name() && bytes.Equal(a.Value.JSON(), b.Value.JSON())
 }
 
 // firstDifference returns a key that has another value in b than in a, or "".
@@ -58,10 +61,10 @@ func firstDifference(a, b []overlay.Leaf) string {
 func lostComment(before, after *yamlsrc.Doc) string {
 	balance := map[string]int{}
 	for _, line := range after.Lines {
-		balance[withoutStock(line.Comment)]++
+		balance[withoutStock(line.Comment, anyKey)]++
 	}
 	for _, line := range before.Lines {
-		own := withoutStock(line.Comment)
+		own := withoutStock(line.Comment, anyKey)
 		if balance[own]--; own != "" && balance[own] < 0 {
 			return own
 		}
