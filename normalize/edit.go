@@ -10,7 +10,9 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/overlay"
+	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/internal/yamlsrc"
 )
 
@@ -34,7 +36,7 @@ func Set(ctx context.Context, key, value string, opts EditOptions) (Report, erro
 	switch {
 	case isForeign(key, err) && overlay.MeantAsOurs(key) == "":
 		pair := yamlsrc.Pair{Key: yamlsrc.String(key), Value: yamlsrc.String(value)}
-		j = job{mend: mender(slot{key, true}, pair.Value.Flow()), edit: func(d *draft, fresh bool) error {
+		j = job{mend: mending{slot{key, true}, pair.Value.Flow()}.apply, edit: func(d *draft, fresh bool) error {
 			d.addMarker = fresh
 			d.setUnknown(pair)
 			return nil
@@ -43,7 +45,7 @@ func Set(ctx context.Context, key, value string, opts EditOptions) (Report, erro
 		return Report{}, err
 	default:
 		key = leaf.Key
-		j = job{mend: mender(slot{key: key}, leaf.YAML()), edit: func(d *draft, fresh bool) error {
+		j = job{mend: mending{slot{key: key}, leaf.YAML()}.apply, edit: func(d *draft, fresh bool) error {
 			d.addMarker = fresh
 			return d.setAll([]overlay.Leaf{leaf})
 		}}
@@ -106,7 +108,7 @@ func Unset(ctx context.Context, key string, opts EditOptions) (Report, error) {
 	mended := false
 	report, err := w.rewrite(ctx, t, job{
 		mend: func(broken *overlay.File, place overlay.Place) []byte {
-			data := mender(where, "")(broken, place)
+			data := mending{slot: where}.apply(broken, place)
 			mended = data != nil
 			return data
 		},
@@ -136,7 +138,7 @@ func Unset(ctx context.Context, key string, opts EditOptions) (Report, error) {
 	return report, err
 }
 
-// reportDecider adds which layer decides a key, if that is not t.
+// reportDecider adds what an edit of t leaves wrong, and which layer decides the key if t does not.
 func (w *workspace) reportDecider(report *Report, key string, t target, severity diag.Severity) {
 	cfg, err := agentsmode.Load(w.opts)
 	if err != nil {
@@ -148,12 +150,16 @@ func (w *workspace) reportDecider(report *Report, key string, t target, severity
 		return
 	}
 	for _, warning := range cfg.Warnings() {
-		if warning.Path == t.path {
+		if layout.SameFile(warning.Path, t.path) {
 			report.Diagnostics = append(report.Diagnostics, warning)
 		}
 	}
+	if active, _ := cfg.Lookup(contract.KeyProfile); !slices.Contains(profileNames(cfg), active.Value) {
+		report.Diagnostics = append(report.Diagnostics, diag.Warningf(diag.CodeUnknownProfile, "no layer defines the active profile, %q", active.Value).
+			At(active.Path, active.Line).WithRemedy(suggest.Remedy(active.Value, profileNames(cfg))))
+	}
 	leaf, set := cfg.Lookup(key)
-	if !set || leaf.Path == t.path {
+	if !set || layout.SameFile(leaf.Path, t.path) {
 		return
 	}
 	decider := diag.Notef(diag.CodeMasked, "%s is %s, as the %s layer decides", key, leaf.Value, leaf.Rank).At(leaf.Path, leaf.Line)

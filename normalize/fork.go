@@ -38,16 +38,21 @@ func nameInUse(name agentsmode.Profile) error {
 	return diag.Errorf(diag.CodeExists, "the profile name %q is in use, or was once shipped", name).WithRemedy("choose another name")
 }
 
+func profileNames(cfg *agentsmode.Config) []string {
+	var names []string
+	for _, profile := range cfg.Profiles() {
+		names = append(names, string(profile))
+	}
+	return names
+}
+
 // copyProfile returns a profile's leaves under a new name.
 func (w *workspace) copyProfile(from, name agentsmode.Profile) ([]overlay.Leaf, error) {
 	cfg, err := agentsmode.Load(w.opts)
 	if err != nil {
 		return nil, err
 	}
-	var defined []string
-	for _, profile := range cfg.Profiles() {
-		defined = append(defined, string(profile))
-	}
+	defined := profileNames(cfg)
 	source, ok := suggest.Match(string(from), defined)
 	if !ok {
 		return nil, diag.Errorf(diag.CodeUnknownProfile, "unknown profile %q", from).WithRemedy(suggest.Remedy(string(from), defined))

@@ -55,16 +55,19 @@ func Install(ctx context.Context, opts InstallOptions) ([]Report, error) {
 		report.Diagnostics = append(report.Diagnostics, diag.Warningf(diag.CodeExists, "there is a file already, so its values were kept and the preset was not applied").
 			At(t.path, 0).WithRemedy("use --force to replace them with the preset's"))
 	}
+	report.Diagnostics = append(report.Diagnostics, w.masked(t)...)
 	reports := []Report{report}
-	reports[0].Diagnostics = append(report.Diagnostics, w.masked(t)...)
 	if shared, _ := w.scoped(ScopeShared); t.rank == contract.RankGlobal && !layout.Exists(shared.path) {
 		report, err = w.rewrite(ctx, shared, job{edit: func(d *draft, fresh bool) error {
 			d.addMarker = fresh
 			return nil
 		}})
+		if err != nil {
+			return reports, err
+		}
 		reports = append(reports, report)
 	}
-	return reports, err
+	return reports, nil
 }
 
 func (o InstallOptions) leaves(host agentsmode.Host) (ofPreset, values []overlay.Leaf, err error) {

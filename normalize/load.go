@@ -72,7 +72,7 @@ func (w *workspace) maintain(ctx context.Context, t target) Report {
 	report := p.Report
 	switch {
 	case err != nil || !p.Changed:
-	case w.tracked(ctx, p.from.source):
+	case w.tracked(ctx, p.from.source) || p.from.source != t.path && w.tracked(ctx, t.path):
 		report.Diagnostics = diag.List{diag.Notef(diag.CodeNotCanonical, "git tracks this file, so it was read as it is and not tidied").
 			At(p.from.source, 0).WithRemedy("run `agentsmode normalize --write`, and commit the result")}
 	default:

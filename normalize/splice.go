@@ -1,124 +1,154 @@
 package normalize
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/agentsmode/agents-mode/agentsmode/diag"
-	"github.com/agentsmode/agents-mode/internal/overlay"
 	"github.com/agentsmode/agents-mode/internal/yamlsrc"
 )
 
-// mender returns a function that replaces one key's value, in a file too broken
-// to be written anew. value is YAML, or "" to remove the key. The function
-// returns nil unless that removes an error, adds none, and disturbs nothing else.
-func mender(where slot, value string) func(*overlay.File, overlay.Place) []byte {
-	return func(broken *overlay.File, place overlay.Place) []byte {
-		doc := broken.Doc
-		lines := make([]string, len(doc.Lines))
-		for i, line := range doc.Lines {
-			lines[i] = line.Raw + "\n"
-		}
-		if value == "" && !where.unknown && !newDraft(broken, place).isSparse() && len(doc.Blocks) > 0 {
-			lines = append([]string{sparseMarker + "\n"}, lines...)
-		}
-		body := lines[len(lines)-len(doc.Lines):]
-		for i, at := range occurrences(broken, where) {
-			if i == 0 {
-				splice(doc, body, at, value)
-			} else {
-				splice(doc, body, at, "") // a key that is set twice is set once afterwards
-			}
-		}
-		data := doc.Text.Encode(strings.Join(lines, ""))
-		if !improves(broken, overlay.Parse(doc.Path, data, place), where) {
-			return nil
-		}
-		return data
-	}
+// position is a line's index and a byte offset in it.
+type position struct{ line, offset int }
+
+// splicer changes single entries in a file's text, and leaves the rest as typed.
+// It holds each line's comment apart from its code, so no change can reach one.
+type splicer struct {
+	doc            *yamlsrc.Doc
+	code, comments []string
+	emptied        []bool // the line goes, unless it has a comment
 }
 
-// occurrences returns each place where a key is written, in blocks that do not parse too.
-func occurrences(file *overlay.File, where slot) []*yamlsrc.Node {
-	var found []*yamlsrc.Node
-	for _, mark := range file.Marks {
-		if !where.unknown && mark.Key == where.key {
-			found = append(found, mark.At)
+func newSplicer(doc *yamlsrc.Doc) *splicer {
+	s := &splicer{doc: doc, emptied: make([]bool, len(doc.Lines))}
+	for _, line := range doc.Lines {
+		end := len(line.Raw)
+		if at := strings.LastIndex(line.Raw, line.Comment); at >= 0 && line.Comment != "" {
+			end = len(strings.TrimRight(line.Raw[:at], " \t"))
 		}
+		s.code, s.comments = append(s.code, line.Raw[:end]), append(s.comments, line.Raw[end:])
 	}
-	for _, block := range file.Doc.Blocks {
-		raw := file.Doc.Lines[block.First-1].Raw
-		name, _, _ := strings.Cut(raw, ":")
-		name = strings.Trim(name, " \t\"'")
-		if path, err := overlay.ParsePath(name); err == nil {
-			name = path.Key
-		}
-		if name == where.key && (block.Pairs == nil || where.unknown) {
-			found = append(found, &yamlsrc.Node{Line: block.First, Offset: len(raw) - len(strings.TrimLeft(raw, " \t"))})
-		}
-	}
-	slices.SortStableFunc(found, func(a, b *yamlsrc.Node) int { return a.Line - b.Line })
-	return found
+	return s
 }
 
-// splice replaces the value of the key at a node. Comments stay where they are.
-func splice(doc *yamlsrc.Doc, lines []string, at *yamlsrc.Node, value string) {
-	first := doc.Lines[at.Line-1]
-	lead, rest := first.Raw[:at.Offset], first.Raw[at.Offset:]
-	key, old, _ := strings.Cut(rest, ":")
-	if strings.TrimSpace(lead) != "" || strings.HasSuffix(strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(old), first.Comment)), ",") {
-		// In a flow map, where null is as good as no key.
-		if value == "" {
-			value = "null"
-		}
-		old = regexp.MustCompile(`^\s*(\[[^\]]*\]|"[^"]*"|'[^']*'|[^,}#]*[^,}#\s])?`).ReplaceAllLiteralString(old, "")
-		lines[at.Line-1] = lead + key + ": " + value + old + "\n"
+// set gives the entry at key a value in YAML, or removes it if value is "".
+// Entries must be changed from the last to the first.
+func (s *splicer) set(key *yamlsrc.Node, value string) {
+	start := position{key.Line - 1, key.Offset}
+	if start.line < 0 || start.offset >= len(s.code[start.line]) {
 		return
 	}
-	for i := at.Line - 1; i < len(lines); i++ {
-		line := doc.Lines[i]
-		if line.Kind == yamlsrc.Blank {
-			continue
-		}
-		inValue := line.Kind == yamlsrc.Literal || indentOf(line) > indentOf(first) ||
-			indentOf(line) == indentOf(first) && strings.ContainsAny(line.Text[min(indentOf(line), len(line.Text)-1):][:1], "-]}") && line.Kind == yamlsrc.Content
-		if i >= at.Line && !inValue {
-			break
-		}
-		kept := line.Comment
-		if i < at.Line && value != "" {
-			kept = strings.TrimSpace(key + ": " + value + "  " + kept)
-		}
-		if lines[i] = ""; kept != "" {
-			lines[i] = lead + kept + "\n"
+	text := s.code[start.line][start.offset:]
+	name, _, _ := strings.Cut(text[quotedLength(text):], ":")
+	name = text[:quotedLength(text)] + name
+
+	end := s.endOfBlockEntry(start)
+	if s.inFlow(key) {
+		end = s.endOfFlowEntry(position{start.line, min(start.offset+len(name)+1, len(s.code[start.line]))})
+		if rest := s.code[end.line][end.offset:]; value == "" && strings.HasPrefix(rest, ",") {
+			end.offset += len(rest) - len(strings.TrimLeft(rest[1:], " "))
 		}
 	}
+	if value != "" {
+		value = name + ": " + value
+	}
+	s.replace(start, end, value)
 }
 
-// improves reports whether after has fewer errors than before, no new one, and all else that before had.
-func improves(before, after *overlay.File, edited slot) bool {
-	// Lines move, so an error is known by its code and the text of its line.
-	type fault struct {
-		code    diag.Code
-		excerpt string
+func (s *splicer) replace(start, end position, text string) {
+	head, tail := s.code[start.line][:start.offset], s.code[end.line][end.offset:]
+	for i := start.line; i <= end.line; i++ {
+		s.code[i], s.emptied[i] = "", true
 	}
-	old, remaining := before.Diags.Filter(diag.SeverityError), after.Diags.Filter(diag.SeverityError)
-	known := map[fault]bool{}
-	for _, d := range old {
-		known[fault{d.Code, d.Excerpt}] = true
+	s.code[start.line] = head + text + tail
+	s.emptied[start.line] = strings.TrimSpace(s.code[start.line]) == ""
+}
+
+// inFlow reports whether a key stands between braces.
+func (s *splicer) inFlow(key *yamlsrc.Node) bool {
+	var holds func(pairs []yamlsrc.Pair, flow bool) bool
+	holds = func(pairs []yamlsrc.Pair, flow bool) bool {
+		return slices.ContainsFunc(pairs, func(p yamlsrc.Pair) bool {
+			if p.Key == key || p.Value.Kind != yamlsrc.Map {
+				return flow && p.Key == key
+			}
+			return holds(p.Value.Pairs, flow || strings.HasPrefix(s.doc.Lines[p.Value.Line-1].Raw[p.Value.Offset:], "{"))
+		})
 	}
-	isNew := func(d diag.Diagnostic) bool {
-		// An error that shares a line with the edit has a new excerpt, but its old message.
-		return !known[fault{d.Code, d.Excerpt}] && !slices.ContainsFunc(old, func(o diag.Diagnostic) bool { return o.Message == d.Message })
+	return slices.ContainsFunc(s.doc.Blocks, func(b yamlsrc.Block) bool { return holds(b.Pairs, b.Flow) })
+}
+
+// endOfBlockEntry returns the end of the last line that is indented below a
+// key, or continues its value with a dash or a closing bracket.
+func (s *splicer) endOfBlockEntry(key position) position {
+	last, indent := key.line, indentOf(s.doc.Lines[key.line])
+	for i := last + 1; i < len(s.code); i++ {
+		line := s.doc.Lines[i]
+		text := strings.TrimSpace(line.Text)
+		if line.Kind == yamlsrc.Blank || text == "" {
+			continue
+		}
+		continues := line.Kind == yamlsrc.Content && indentOf(line) == indent && strings.ContainsAny(text[:1], "-]}")
+		if !continues && indentOf(line) <= indent {
+			break
+		}
+		last = i
 	}
-	lost := func(l overlay.Leaf) bool {
-		now, ok := after.Find(l.Key)
-		return !strings.HasPrefix(l.Key+".", edited.key+".") && !l.IsMap() && (!ok || now.Value != l.Value)
+	return position{last, len(s.code[last])}
+}
+
+// endOfFlowEntry returns where the comma or brace after a value stands.
+func (s *splicer) endOfFlowEntry(value position) position {
+	depth, atToken := 0, true
+	for at := value; at.line < len(s.code); at = (position{at.line + 1, 0}) {
+		for code := s.code[at.line]; at.offset < len(code); at.offset++ {
+			c := code[at.offset]
+			switch {
+			case depth == 0 && (c == ',' || c == '}'):
+				return at
+			case c == '[' || c == '{':
+				depth++
+			case c == ']' || c == '}':
+				depth--
+			case atToken:
+				at.offset += max(quotedLength(code[at.offset:])-1, 0)
+			}
+			if c != ' ' && c != '\t' {
+				atToken = strings.IndexByte("[{,:", c) >= 0
+			}
+		}
 	}
-	lostUnknown := func(p yamlsrc.Pair) bool {
-		return p.Key.Name() != edited.key && !slices.ContainsFunc(after.Unknown, func(q yamlsrc.Pair) bool { return p.Key.Name() == q.Key.Name() && samePair(p, q) })
+	return value
+}
+
+// quotedLength returns the length of the quoted scalar that text starts with, or 0.
+func quotedLength(text string) int {
+	if text[0] != '"' && text[0] != '\'' {
+		return 0
 	}
-	return len(before.Doc.Lines) > 0 && len(remaining) < len(old) && !slices.ContainsFunc(remaining, isNew) &&
-		!slices.ContainsFunc(before.Leaves, lost) && !slices.ContainsFunc(before.Unknown, lostUnknown) && lostComment(before.Doc, after.Doc) == ""
+	for i := 1; i < len(text); i++ {
+		switch {
+		case text[0] == '"' && text[i] == '\\', text[0] == '\'' && strings.HasPrefix(text[i:], "''"):
+			i++
+		case text[i] == text[0]:
+			return i + 1
+		}
+	}
+	return 0
+}
+
+// bytes returns the file, with the sparse marker if marked.
+func (s *splicer) bytes(marked bool) []byte {
+	var body strings.Builder
+	for i, line := range s.doc.Lines {
+		if marked && line.Kind != yamlsrc.Marker { // inside a fence, if there is one
+			body.WriteString(sparseMarker + "\n")
+			marked = false
+		}
+		if !s.emptied[i] {
+			body.WriteString(s.code[i] + s.comments[i] + "\n")
+		} else if line.Comment != "" {
+			body.WriteString(strings.Repeat(" ", indentOf(line)) + line.Comment + "\n")
+		}
+	}
+	return s.doc.Text.Encode(body.String())
 }

@@ -70,9 +70,15 @@ func (t target) successor() target {
 func (w *workspace) place(t target) overlay.Place {
 	return overlay.Place{
 		InProject:   contract.InProject(t.rank),
-		NotForCodex: func() bool { return layout.NotForCodex(t.path, t.project, w.at.Home) },
+		NotForCodex: func() bool {
+			return layout.NotForCodex(t.path, t.project, w.at.Home) &&
+				!slices.ContainsFunc(layout.Files(contract.Codex, t.project, w.at.Home), t.isAt)
+		},
 	}
 }
+
+// isAt reports whether a layer's path leads to t, even if there is no file yet.
+func (t target) isAt(f layout.File) bool { return layout.RealPath(f.Path) == layout.RealPath(t.path) }
 
 func (w *workspace) tracked(ctx context.Context, path string) bool {
 	return git.Tracks(ctx, layout.RealPath(path), w.opts.Env)
@@ -82,19 +88,23 @@ func (w *workspace) tracked(ctx context.Context, path string) bool {
 // source. Links can put one file into several hosts' layers, so it goes by all of them.
 func (w *workspace) filler(ctx context.Context, t target, source string) filler {
 	return func(missing []overlay.Leaf) []overlay.Leaf {
+		if len(missing) == 0 {
+			return nil
+		}
 		forCodex := t.rank == "" && w.at.Host == agentsmode.HostCodex && w.at.HostChoice == agentsmode.HostGiven
+		isThis := func(f layout.File) bool { return layout.SameFile(f.Path, source) || t.isAt(f) }
 		for _, host := range contract.HostNames() {
 			files := layout.Files(host, t.project, w.at.Home)
-			i := slices.IndexFunc(files, func(f layout.File) bool { return layout.SameFile(f.Path, source) })
+			i := slices.IndexFunc(files, isThis)
 			if i < 0 {
 				continue
 			}
-			if files[i].Rank == contract.RankSharedProject {
+			if slices.ContainsFunc(files[i:], func(f layout.File) bool { return f.Rank == contract.RankSharedProject && isThis(f) }) {
 				return nil
 			}
 			forCodex = forCodex || host == contract.Codex && contract.PerHost(files[i].Rank)
 			for _, f := range files[i+1:] {
-				if len(missing) > 0 && f.Rank != contract.RankSquad && !layout.SameFile(f.Path, source) {
+				if len(missing) > 0 && f.Rank != contract.RankSquad && !isThis(f) {
 					missing = unsetIn(w.lowerFile(target{f.Path, f.Rank, t.project}), missing)
 				}
 			}
