@@ -69,7 +69,7 @@ func (t target) successor() target {
 
 func (w *workspace) place(t target) overlay.Place {
 	return overlay.Place{
-		InProject:   contract.InProject(t.rank),
+		InProject: contract.InProject(t.rank),
 		NotForCodex: func() bool {
 			return layout.NotForCodex(t.path, t.project, w.at.Home) &&
 				!slices.ContainsFunc(layout.Files(contract.Codex, t.project, w.at.Home), t.isAt)
