@@ -1,0 +1,135 @@
+package main
+
+import (
+	"encoding/json"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/invopop/jsonschema"
+
+	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/overlay"
+)
+
+// The patterns keep to what Go, JavaScript and Python all read alike.
+const controls = `\x00-\x1f\x7f`
+
+// word matches one word that cannot read as a flag, and has none of the banned characters.
+func word(banned string) string {
+	return "[^- " + banned + controls + "][^ " + banned + controls + "]*"
+}
+
+// scalar returns the schema of a single value in its canonical spelling.
+func scalar(shape *contract.Shape) *jsonschema.Schema {
+	switch shape.Kind {
+	case contract.Enum:
+		return enum(shape.Values...)
+	case contract.Bool:
+		return &jsonschema.Schema{Type: "boolean"}
+	case contract.Count:
+		return &jsonschema.Schema{Type: "integer", Minimum: "1", Maximum: json.Number(strconv.Itoa(math.MaxInt32))}
+	case contract.Resolver:
+		return enumOr(shape, contract.WrapperPrefix+word(""))
+	case contract.ModelLabel:
+		return enumOr(shape, word("")+"-("+strings.Join(contract.Efforts, "|")+")")
+	case contract.ProfileName:
+		old := retired(unlisted(contract.RetiredProfile), "This profile is retired, and selects "+contract.Balanced+".")
+		return anyOf(offer(nameRule(shape.Kind), shape.Values), old)
+	case contract.AdapterName:
+		return offer(nameRule(shape.Kind), contract.AdapterNames)
+	default:
+		return nameRule(shape.Kind)
+	}
+}
+
+// item returns the schema of a list's items.
+func item(list *contract.Shape) *jsonschema.Schema {
+	switch list.Kind {
+	case contract.Candidates:
+		return anyOf(enum(list.Values...),
+			retired(unlisted(contract.Gemini, contract.Qwen), "This provider is never picked automatically."),
+			retired(unlisted(contract.RetiredReserve), "This candidate is now "+contract.Reserve+"."))
+	case contract.LaneList:
+		workers := slices.DeleteFunc(contract.LaneNames(), func(lane string) bool { return contract.Family(lane) != contract.Worker })
+		s := anyOf(offer(nameRule(contract.LaneName), workers))
+		for _, lane := range contract.RetiredLanes {
+			s.AnyOf = append(s.AnyOf, retired(unlisted(lane.Name), retiredLane(lane)))
+		}
+		return s
+	default:
+		return text(`^[^\x00]*$`, "An argument cannot hold a NUL character.")
+	}
+}
+
+// nameRule returns the schema of a name that the user may choose.
+func nameRule(kind contract.Kind) *jsonschema.Schema {
+	var s *jsonschema.Schema
+	switch kind {
+	case contract.ProfileName:
+		s = text("^[^."+controls+"]+$", "Name the profile without a dot; lanes go one level below it.")
+	case contract.AgentName:
+		s = text("^[^"+controls+"]+$", "Name the agent on one line.")
+	case contract.LaneName:
+		s = text("^"+word(",>")+"$", "Name the lane with one word, such as review.licenses.")
+		s.Minimum = "0" // a negative number reads as a flag
+	case contract.AdapterName:
+		s = text("^"+word(".,")+"$", "Name the adapter with one word that has no dot.")
+		s.Minimum, s.Not = "0", enum(contract.Auto, contract.Reserve, contract.Wrapper)
+	default:
+		s = text("^"+word("")+"$", "Name the model with one word that does not start with -.")
+		s.Minimum = "0"
+		return s
+	}
+	s.MaxLength = pointer(overlay.MaxName)
+	return s
+}
+
+// text matches a pattern. The loader takes an unquoted 5 or true as text too.
+func text(pattern, remedy string) *jsonschema.Schema {
+	// Were boolean among the types, editors would offer true and false as names.
+	s := &jsonschema.Schema{Pattern: pattern, If: &jsonschema.Schema{Type: "boolean"}, Else: &jsonschema.Schema{}}
+	setTypes(s.Else, "string", "number")
+	setExtra(s, "patternErrorMessage", remedy)
+	return s
+}
+
+// enumOr matches a shape's fixed values, or a pattern.
+func enumOr(shape *contract.Shape, pattern string) *jsonschema.Schema {
+	other := &jsonschema.Schema{Type: "string", Pattern: "^" + pattern + "$"}
+	setExtra(other, "patternErrorMessage", "Use one of: "+strings.Join(shape.Allowed(), ", ")+".")
+	s := anyOf(enum(shape.Values...), other)
+	if shape.Also != nil {
+		s.AnyOf = append(s.AnyOf, unlisted(shape.Also...))
+	}
+	return s
+}
+
+func enum(values ...string) *jsonschema.Schema {
+	s := &jsonschema.Schema{}
+	for _, v := range values {
+		s.Enum = append(s.Enum, v)
+	}
+	return s
+}
+
+// unlisted matches values without offering them: editors offer all of any enum.
+func unlisted(values ...string) *jsonschema.Schema {
+	quoted := make([]string, len(values))
+	for i, v := range values {
+		quoted[i] = regexp.QuoteMeta(v)
+	}
+	return &jsonschema.Schema{Type: "string", Pattern: "^(" + strings.Join(quoted, "|") + ")$"}
+}
+
+func anyOf(choices ...*jsonschema.Schema) *jsonschema.Schema {
+	return &jsonschema.Schema{AnyOf: choices}
+}
+
+// offer has editors complete names, without ruling out others.
+func offer(s *jsonschema.Schema, names []string) *jsonschema.Schema {
+	s.Examples = enum(names...).Enum
+	return s
+}
