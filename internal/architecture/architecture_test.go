@@ -1,0 +1,197 @@
+// Package architecture_test holds the layout of the module and the direction of its imports.
+package architecture_test
+
+import (
+	"go/ast"
+	"go/doc"
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const (
+	module = "github.com/agentsmode/agents-mode/"
+	root   = "../.."
+	goccy  = "github.com/goccy/go-yaml"
+)
+
+var folders = []string{"agentsmode", "preset", "normalize", "resolve", "internal", "cmd", "examples"}
+
+// helpers may be imported by any library package.
+var helpers = []string{
+	"agentsmode/diag", "internal/contract", "internal/layout", "internal/markdown",
+	"internal/proptest", "internal/suggest", "internal/textfile", "internal/typed",
+}
+
+// libraries says what each package may import besides the helpers. A public package
+// in a row brings the public packages of its own row; internal ones must be named.
+var libraries = map[string][]string{
+	"agentsmode":                {"internal/overlay", "internal/yamlsrc"},
+	"agentsmode/diag":           {},
+	"agentsmode/schema":         {"agentsmode"},
+	"agentsmode/agentsmodetest": {"agentsmode", "preset", "resolve"},
+	"preset":                    {"agentsmode", "internal/overlay"},
+	"normalize":                 {"agentsmode", "preset", "internal/overlay", "internal/yamlsrc", "internal/safefile", "internal/git"},
+
+	"resolve":            {"agentsmode", "resolve/role", "resolve/complexity", "resolve/effort"},
+	"resolve/role":       {"agentsmode"},
+	"resolve/complexity": {"agentsmode"},
+	"resolve/effort":     {"agentsmode"},
+
+	"resolve/agentfile": {"resolve/role", "resolve/effort"},
+	"resolve/provider":  {"resolve", "internal/proc"},
+	"resolve/dispatch":  {"resolve/provider", "resolve/ledger"},
+	"resolve/ledger":    {},
+	"resolve/service":   {"resolve/provider", "internal/audit"},
+	"resolve/plan":      {"internal/git"},
+
+	"internal/audit":    {},
+	"internal/generate": {"agentsmode", "normalize", "internal/overlay"},
+	"internal/git":      {},
+	"internal/overlay":  {"internal/yamlsrc"},
+	"internal/proc":     {},
+	"internal/safefile": {},
+	"internal/typed":    {"internal/overlay", "internal/yamlsrc"},
+	"internal/yamlsrc":  {},
+}
+
+// frontEnds says what each may import besides the public packages. Examples get nothing more.
+var frontEnds = map[string][]string{
+	"internal/cli":       {"internal/mcpserver"},
+	"internal/mcpserver": {},
+}
+
+func under(name, prefix string) bool { return name == prefix || strings.HasPrefix(name, prefix+"/") }
+
+func isPublic(pkg string) bool {
+	return !slices.Contains(strings.Split(pkg, "/"), "internal") && !under(pkg, "cmd") && !under(pkg, "examples")
+}
+
+func mayImport(from, to string) bool {
+	extra, isFrontEnd := frontEnds[from]
+	switch {
+	case from == "cmd/agentsmode":
+		return to == "internal/cli"
+	case isFrontEnd || under(from, "examples"):
+		return isPublic(to) || slices.Contains(extra, to)
+	default:
+		return slices.Contains(helpers, to) || slices.ContainsFunc(libraries[from], func(next string) bool {
+			return next == to || isPublic(next) && isPublic(to) && mayImport(next, to)
+		})
+	}
+}
+
+type source struct {
+	*ast.File
+	path, pkg string
+	test      bool
+}
+
+// sources parses every Go file, whichever platform it is for.
+func sources(t *testing.T) []source {
+	t.Helper()
+	var all []source
+	tree := os.DirFS(root)
+	err := fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && (name == ".git" || entry.Name() == "testdata"):
+			return fs.SkipDir
+		case entry.IsDir() || path.Ext(name) != ".go":
+			return nil
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), path.Join(root, name), nil, parser.ParseComments|parser.SkipObjectResolution)
+		all = append(all, source{file, name, path.Dir(name), strings.HasSuffix(name, "_test.go")})
+		return err
+	})
+	if err != nil || len(all) == 0 {
+		t.Fatalf("read %d Go files: %v", len(all), err)
+	}
+	return all
+}
+
+func TestGoFilesLieUnderTheSevenFolders(t *testing.T) {
+	for _, src := range sources(t) {
+		if top, _, _ := strings.Cut(src.path, "/"); !slices.Contains(folders, top) {
+			t.Errorf("%s is outside %v", src.path, folders)
+		}
+	}
+}
+
+func TestImportsKeepTheirDirection(t *testing.T) {
+	soleImporters := map[string]string{goccy: "internal/yamlsrc", "github.com/invopop/jsonschema": "internal/generate"}
+	for _, src := range sources(t) {
+		if src.test || under(src.pkg, "internal/peerbench") { // a module of its own
+			continue
+		}
+		for _, spec := range src.Imports {
+			imported := strings.Trim(spec.Path.Value, "\"`")
+			if to, ours := strings.CutPrefix(imported, module); ours && !mayImport(src.pkg, to) {
+				t.Errorf("%s imports %s, which the tables in this file do not allow", src.path, to)
+			}
+			for library, importer := range soleImporters {
+				if under(imported, library) && src.pkg != importer {
+					t.Errorf("%s imports %s, which only %s may", src.path, imported, importer)
+				}
+			}
+		}
+	}
+}
+
+func TestTheTablesRefuseWhatTheyShould(t *testing.T) {
+	for _, edge := range [][2]string{
+		{"agentsmode", "resolve"},
+		{"resolve", "normalize"},
+		{"resolve", "internal/overlay"},
+		{"resolve/unlisted", "agentsmode"},
+		{"internal/cli", "internal/contract"},
+		{"internal/mcpserver", "internal/cli"},
+		{"examples/resolve", "internal/suggest"},
+		{"cmd/agentsmode", "resolve"},
+	} {
+		if mayImport(edge[0], edge[1]) {
+			t.Errorf("%s may import %s", edge[0], edge[1])
+		}
+	}
+}
+
+func TestTheCoreLinksLittle(t *testing.T) {
+	for _, goos := range []string{"linux", "darwin", "windows"} {
+		cmd := exec.CommandContext(t.Context(), "go", "list", "-deps", "-f", "{{.ImportPath}} {{.Standard}}",
+			"./agentsmode", "./agentsmode/schema", "./preset", "./resolve")
+		cmd.Dir, cmd.Env, cmd.Stderr = root, append(os.Environ(), "GOOS="+goos), t.Output()
+		out, err := cmd.Output()
+		if err != nil || !strings.Contains(string(out), goccy) {
+			t.Fatalf("go list for %s: %v\n%s", goos, err, out)
+		}
+		for line := range strings.Lines(string(out)) {
+			pkg, standard, _ := strings.Cut(strings.TrimSpace(line), " ")
+			outside := standard != "true" && !strings.HasPrefix(pkg, module) && !under(pkg, goccy)
+			if outside || pkg == "os/exec" || pkg == "net/http" {
+				t.Errorf("on %s, the core links %s", goos, pkg)
+			}
+		}
+	}
+}
+
+func TestEveryPublicPackageHasARunnableExample(t *testing.T) {
+	runnable := map[string]bool{}
+	for _, src := range sources(t) {
+		if isPublic(src.pkg) {
+			runnable[src.pkg] = runnable[src.pkg] || src.test &&
+				slices.ContainsFunc(doc.Examples(src.File), func(e *doc.Example) bool { return e.Output != "" })
+		}
+	}
+	for pkg, ok := range runnable {
+		if !ok {
+			t.Errorf("%s has no example with an Output comment", pkg)
+		}
+	}
+}
