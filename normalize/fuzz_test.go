@@ -52,7 +52,7 @@ var awkwardSources = []string{
 	"", "# alone", "{}", "x: |+\n  a\n\n\nmcpMode: auto\n", "x: >\n  no line end", "x: |\n# c\n",
 	"mcpMode: force\r\nx: \"a\r\n  b\" # c\r\n", "\uFEFFmcpMode:force\nrouting:\n\tMID:\n\t\tmodel: m # c\n",
 	"mcpMode: sometimes\n", "x: [\n", "x: 1\nx: 2\n", "x: 1 # a\nx: 1 # b\n",
-	"{~}",
+	"{~}", "{x: {~: 1}}", "~~~:", "```yaml\nx: 1\n```\n",
 	"? x # a\n: - !t y # b\n  - &z {k: 1.5}\nw: *z\n",
 }
 
@@ -82,7 +82,7 @@ func checkInvariants(t invariantT, src []byte, opts normalize.Options) []byte {
 		if out != nil || len(changes) > 0 || len(diag.From(err)) == 0 {
 			t.Fatalf("%q: the error %v came with the output %q and the changes %v", src, err, out, changes)
 		}
-		if _, loadErr := load(hosts[0], src); loadErr == nil && !(errors.Is(err, diag.CodeUnsafe) && isBeyondRewriting(src)) {
+		if _, loadErr := load(hosts[0], src); loadErr == nil && (!errors.Is(err, diag.CodeUnsafe) || !isBeyondRewriting(src)) {
 			t.Fatalf("%q loads, but is refused: %v", src, err)
 		}
 		return nil
@@ -108,11 +108,14 @@ func checkInvariants(t invariantT, src []byte, opts normalize.Options) []byte {
 }
 
 // isBeyondRewriting reports whether a file that loads may fairly be refused:
-// it is close to a limit, or has null for a key.
+// it is close to a limit, has null for a key, or has text after a Markdown fence.
 func isBeyondRewriting(src []byte) bool {
+	doc := yamlsrc.Parse("", src, overlay.MapDepth)
 	return len(src) > yamlsrc.MaxBytes/8 || strings.Count(string(src), ":") > yamlsrc.MaxKeys/2 ||
-		hasNullKey(yamlsrc.Parse("", src, overlay.MapDepth).Root)
+		hasNullKey(doc.Root) || fenceWithText.MatchString(doc.Text.Body)
 }
+
+var fenceWithText = regexp.MustCompile("(```|~~~).*[:#]")
 
 func hasNullKey(n *yamlsrc.Node) bool {
 	return slices.ContainsFunc(n.Items, hasNullKey) || slices.ContainsFunc(n.Pairs, func(p yamlsrc.Pair) bool {
@@ -225,6 +228,7 @@ var olderYAML = regexp.MustCompile(`[\x{85}\x{2028}\x{2029}\x{FEFF}]|[\[{][^\]}]
 // parsersDiffer reports whether we read a file otherwise than yaml.v3 on purpose, as after a repair.
 func parsersDiffer(doc *yamlsrc.Doc) bool {
 	return olderYAML.MatchString(doc.Text.Body+"\n") || slices.ContainsFunc(doc.Lines, func(l yamlsrc.Line) bool {
-		return strings.Trim(l.Text, " \t-.") != strings.Trim(l.Raw, " \t-.")
+		isFence := l.Kind == yamlsrc.Marker && strings.Contains(l.Raw, "~~~")
+		return isFence || strings.Trim(l.Text, " \t-.") != strings.Trim(l.Raw, " \t-.")
 	})
 }

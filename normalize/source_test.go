@@ -119,6 +119,15 @@ func TestSourceFillsOnlyWhatMasksNothing(t *testing.T) {
 	}
 }
 
+func TestSourceNeverDropsTextAfterAFence(t *testing.T) {
+	for _, src := range []string{"```yaml # precious\nx: 1\n```\n", "~~~: precious\n"} {
+		out, _, err := normalize.Source([]byte(src), normalize.Options{Sparse: true})
+		if !errors.Is(err, diag.CodeUnsafe) && !strings.Contains(string(out), "precious") {
+			t.Errorf("%q became %q, %v", src, out, err)
+		}
+	}
+}
+
 func TestSourceRefusesToOutgrowTheLimits(t *testing.T) {
 	src := "x: " + strings.Repeat("a", yamlsrc.MaxBytes-10) + "\n"
 	if out, _, err := normalize.Source([]byte(src), normalize.Options{}); out != nil || !errors.Is(err, diag.CodeUnsafe) {
