@@ -20,7 +20,7 @@ func Load(opts Options) (*Config, error) {
 		return nil, err
 	}
 	b := builder{location: at, diags: warnings}
-	return b.load(layout.Files(string(at.Host), at.Project, at.Home), opts)
+	return b.load(read(at.layerFiles()), opts)
 }
 
 // LoadFile loads one named file over the layers below it, as a check of that
@@ -42,25 +42,32 @@ func LoadFile(path string, opts Options) (*Config, error) {
 		if at.Project = spot.Project; spot.Host != "" && spot.Host != string(at.Host) {
 			at.Host, at.HostChoice = Host(spot.Host), HostFromFile
 		}
-		below := layout.Files(string(at.Host), at.Project, at.Home)
+		below := at.layerFiles()
 		files[0].Rank = spot.Rank
 		files = append(files, below[1+slices.IndexFunc(below, func(f layout.File) bool { return f.Rank == spot.Rank }):]...)
 	}
 	b := builder{location: at, diags: warnings}
-	return b.load(files, opts)
+	return b.load(read(files), opts)
 }
 
-func (b *builder) load(files []layout.File, opts Options) (*Config, error) {
-	b.add(Layer{Rank: RankOverride, Settings: opts.Override}, nil)
-	b.read(files)
-	b.add(Layer{Rank: RankProgram, Settings: opts.Program}, nil)
-	return b.build()
+func (at Location) layerFiles() []layout.File {
+	return layout.Files(string(at.Host), at.Project, at.Home)
 }
 
-// read adds each file that exists. One that is linked in twice counts at its highest rank.
-func (b *builder) read(files []layout.File) {
+// reading is one layer's file at one moment.
+type reading struct {
+	File
+	data    []byte
+	failure diag.Diagnostic // zero if the file was read, or is absent
+}
+
+// read reads each file. One that is linked in twice counts at its highest rank.
+func read(files []layout.File) []reading {
+	readings := make([]reading, len(files))
 	var seen []fs.FileInfo
-	for _, f := range files {
+	for i, f := range files {
+		r := &readings[i]
+		r.File = File{Rank: Rank(f.Rank), Path: f.Path}
 		data, info, err := textfile.Read(f.Path, yamlsrc.MaxBytes)
 		again := info != nil && slices.ContainsFunc(seen, func(other fs.FileInfo) bool { return os.SameFile(info, other) })
 		if info != nil {
@@ -68,13 +75,29 @@ func (b *builder) read(files []layout.File) {
 		}
 		switch {
 		case textfile.Missing(err) || again:
-			b.files = append(b.files, File{Rank: Rank(f.Rank), Path: f.Path})
 		case err != nil:
-			b.diags = append(b.diags, diag.From(err)...)
+			r.failure = diag.From(err)[0]
 		default:
-			b.add(Layer{Rank: Rank(f.Rank), Path: f.Path, Data: data}, func() bool {
-				return b.location.Host != HostCodex && layout.NotForCodex(f.Path, b.location.Project, b.location.Home)
-			})
+			r.Found, r.data = true, data
 		}
 	}
+	return readings
+}
+
+func (b *builder) load(readings []reading, opts Options) (*Config, error) {
+	b.add(Layer{Rank: RankOverride, Settings: opts.Override}, nil)
+	for _, r := range readings {
+		switch at := b.location; {
+		case r.Found:
+			b.add(Layer{Rank: r.Rank, Path: r.Path, Data: r.data}, func() bool {
+				return at.Host != HostCodex && layout.NotForCodex(r.Path, at.Project, at.Home)
+			})
+		case r.failure.Code != "":
+			b.diags = append(b.diags, r.failure)
+		default:
+			b.files = append(b.files, r.File)
+		}
+	}
+	b.add(Layer{Rank: RankProgram, Settings: opts.Program}, nil)
+	return b.build()
 }

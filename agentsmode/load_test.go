@@ -136,7 +136,7 @@ func TestProjectDetection(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		equal(t, c.files, want, got)
+		equal(t, c.files, [2]string{want.Project, want.Home}, [2]string{got.Project, got.Home})
 	}
 }
 

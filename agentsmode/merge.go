@@ -43,6 +43,7 @@ func (b *builder) build() (*Config, error) {
 	c := &Config{location: b.location, files: b.files, diags: b.diags, index: make(map[string]*entry, len(defaults))}
 	keys := c.stack(make([]string, 0, len(defaults)), defaults, Source{Rank: RankDefaults})
 	builtIn := len(keys)
+	keys = c.stack(keys, b.ownLaneCounts(), Source{Rank: RankDefaults})
 	for _, layer := range slices.Backward(b.layers) {
 		source := Source{Rank: layer.rank, Path: layer.Doc.Path}
 		keys = c.stack(keys, layer.Leaves, source)
@@ -65,6 +66,21 @@ func (b *builder) build() (*Config, error) {
 	}
 	c.digest = digest(c.entries)
 	return c, nil
+}
+
+// ownLaneCounts returns the default count of each lane that the layers add.
+func (b *builder) ownLaneCounts() []overlay.Leaf {
+	var counts []overlay.Leaf
+	seen := map[string]bool{}
+	for _, layer := range b.layers {
+		for i := range layer.Leaves {
+			if leaf := &layer.Leaves[i]; leaf.Shape.Kind == contract.Candidates && !seen[leaf.Lane()] && contract.LaneIndex(leaf.Lane()) < 0 {
+				seen[leaf.Lane()] = true
+				counts = append(counts, overlay.Leaf{Path: overlay.TopPath(contract.KeyCounts).Child(leaf.Lane()), Value: "1"})
+			}
+		}
+	}
+	return counts
 }
 
 // stack puts a layer's leaves on top, and appends the keys that are new.

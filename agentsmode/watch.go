@@ -1,16 +1,12 @@
 package agentsmode
 
 import (
+	"bytes"
 	"context"
-	"io/fs"
-	"os"
 	"slices"
 	"time"
 
-	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/layout"
-	"github.com/agentsmode/agents-mode/internal/textfile"
-	"github.com/agentsmode/agents-mode/internal/yamlsrc"
 )
 
 const (
@@ -39,7 +35,7 @@ func Watch(ctx context.Context, opts Options, update func(*Config, error)) error
 		return err
 	}
 	var (
-		previous, reported []sighting
+		previous, reported sighting
 		good               *Config
 	)
 	previous = look(at)
@@ -54,9 +50,9 @@ func Watch(ctx context.Context, opts Options, update func(*Config, error)) error
 			return err
 		}
 		current := look(at)
-		if slices.Equal(current, previous) && (reported == nil || !slices.Equal(current, reported)) {
+		if current.equal(previous) && (interval == startInterval || !current.equal(reported)) {
 			b := builder{location: at, diags: slices.Clone(warnings)}
-			cfg, err := b.loadSighted(current, opts)
+			cfg, err := b.load(current.readings, opts) // reading again could catch a save that began since
 			if err == nil {
 				good = cfg
 			}
@@ -67,55 +63,24 @@ func Watch(ctx context.Context, opts Options, update func(*Config, error)) error
 	}
 }
 
-// sighting is all that one file gives to a config, at one moment.
+// sighting is the layers' files at one moment.
 type sighting struct {
-	File
-	text        string
-	target      string // the path, with links followed
-	notForCodex bool
-	failure     diag.Diagnostic // zero if the file was read, or is absent
+	readings []reading
+	targets  []string // of the files that were found, with links followed
 }
 
-// look reads every layer's file, and never returns nil. A file that is linked
-// in twice counts at its highest rank.
-func look(at Location) []sighting {
-	files := layout.Files(string(at.Host), at.Project, at.Home)
-	sightings := make([]sighting, len(files))
-	var seen []fs.FileInfo
-	for i, f := range files {
-		s := sighting{File: File{Rank: Rank(f.Rank), Path: f.Path}}
-		data, info, err := textfile.Read(f.Path, yamlsrc.MaxBytes)
-		again := info != nil && slices.ContainsFunc(seen, func(other fs.FileInfo) bool { return os.SameFile(info, other) })
-		if info != nil {
-			seen = append(seen, info)
+func look(at Location) sighting {
+	s := sighting{readings: read(at.layerFiles())}
+	for _, r := range s.readings {
+		if r.Found {
+			s.targets = append(s.targets, layout.RealPath(r.Path))
 		}
-		switch {
-		case textfile.Missing(err) || again:
-		case err != nil:
-			s.failure = diag.From(err)[0]
-		default:
-			s.Found, s.text, s.target = true, string(data), layout.RealPath(f.Path)
-			s.notForCodex = at.Host != HostCodex && layout.NotForCodex(f.Path, at.Project, at.Home)
-		}
-		sightings[i] = s
 	}
-	return sightings
+	return s
 }
 
-// loadSighted builds from the bytes that were seen. Reading the files again
-// could catch a save that began since.
-func (b *builder) loadSighted(sightings []sighting, opts Options) (*Config, error) {
-	b.add(Layer{Rank: RankOverride, Settings: opts.Override}, nil)
-	for _, s := range sightings {
-		switch {
-		case s.Found:
-			b.add(Layer{Rank: s.Rank, Path: s.Path, Data: []byte(s.text)}, func() bool { return s.notForCodex })
-		case s.failure.Code != "":
-			b.diags = append(b.diags, s.failure)
-		default:
-			b.files = append(b.files, s.File)
-		}
-	}
-	b.add(Layer{Rank: RankProgram, Settings: opts.Program}, nil)
-	return b.build()
+func (s sighting) equal(other sighting) bool {
+	return slices.Equal(s.targets, other.targets) && slices.EqualFunc(s.readings, other.readings, func(a, b reading) bool {
+		return a.File == b.File && a.failure == b.failure && bytes.Equal(a.data, b.data)
+	})
 }

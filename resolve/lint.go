@@ -43,7 +43,7 @@ func (l *linter) checkProfile() {
 	var lacking []agentsmode.Lane
 	for _, lane := range l.lanes {
 		d := decider{cfg: l.cfg, facts: trusting, Decision: Decision{Host: l.cfg.Host(), Lane: lane}}
-		if _, ok := l.cfg.Lookup(contract.KeyProfiles + "." + selector.Value + "." + string(lane)); !ok {
+		if _, ok := l.cfg.Lookup(contract.OrderKey(selector.Value, string(lane))); !ok {
 			lacking = append(lacking, lane)
 		} else if d.selectByProfile(); d.Status == StatusBlocked {
 			l.warn(blame(d.Decision), diag.Warningf(diag.CodeUnroutable, "%s wants %s, but host %s can get only %d",

@@ -33,7 +33,7 @@ func (d *decider) block(reason Reason, remedy string) {
 	d.Status, d.Reason, d.Remedy = StatusBlocked, reason, remedy
 }
 
-func (d *decider) countKey() string { return contract.KeyCounts + "." + string(d.Lane) }
+func (d *decider) countKey() string { return contract.CountKey(string(d.Lane)) }
 
 // wantsOne reports whether the lane's count is beside the point: a worker
 // cannot use reserve, so it could never have two advisers.
@@ -72,7 +72,7 @@ func (d *decider) selectNamed(provider agentsmode.Provider) error {
 
 func (d *decider) selectByProfile() {
 	d.Profile = agentsmode.Profile(d.read(StepProfile, "", contract.KeyProfile).Value)
-	order := d.read(StepOrder, "", contract.KeyProfiles+"."+string(d.Profile)+"."+string(d.Lane))
+	order := d.read(StepOrder, "", contract.OrderKey(string(d.Profile), string(d.Lane)))
 	d.Opinions = d.wanted()
 	if order.Key == "" {
 		d.blockWithoutOrder()
@@ -89,8 +89,11 @@ func (d *decider) selectByProfile() {
 	if n < d.Opinions {
 		d.block(ReasonOpinionShortfall, d.shortfallRemedy())
 	} else if n > 1 && !slices.ContainsFunc(d.Routes, func(r Route) bool { return r.vendor() != d.Routes[0].vendor() }) {
-		d.warn(agentsmode.Source{}, diag.Warningf(diag.CodeSameProvider, "all %d opinions on %s come from %s", n, d.Lane, d.Routes[0].vendor()).
-			WithRemedy("for opinions that are more independent, point "+contract.KeyReserve+" at a wrapper for another provider"))
+		d.warn(agentsmode.Source{}, diag.Diagnostic{
+			Severity: diag.SeverityWarning, Code: diag.CodeSameProvider,
+			Message: "all the opinions on " + string(d.Lane) + " come from " + string(d.Routes[0].vendor()),
+			Remedy:  "for opinions that are more independent, point " + contract.KeyReserve + " at a wrapper for another provider",
+		})
 	}
 }
 

@@ -53,9 +53,12 @@ const (
 
 // Codes for operations.
 const (
-	CodeUnwritable Code = "unwritable" // a file cannot or must not be written
-	CodeLocked     Code = "locked"     // another process is at work there
-	CodeUnsafe     Code = "unsafe"     // it was refused, because something could be lost
-	CodeExists     Code = "exists"     // it would overwrite something
-	CodeFailed     Code = "failed"     // any other failure
+	CodeUnwritable  Code = "unwritable"  // a file cannot or must not be written
+	CodeLocked      Code = "locked"      // another process is at work there
+	CodeUnsafe      Code = "unsafe"      // it was refused, because something could be lost
+	CodeNotFound    Code = "not-found"   // something that was named is not there
+	CodeUntrusted   Code = "untrusted"   // a command comes from the project, and is not trusted
+	CodeUnavailable Code = "unavailable" // a provider cannot run now
+	CodeExists      Code = "exists"      // it would overwrite something
+	CodeFailed      Code = "failed"      // any other failure
 )

@@ -1,6 +1,9 @@
 package contract
 
-import "strings"
+import (
+	"strings"
+	"sync"
+)
 
 // The shipped profiles.
 const (
@@ -89,6 +92,34 @@ func ShippedOrder(profile, lane string) []string {
 	default:
 		return nil
 	}
+}
+
+// shippedKeys holds the dotted keys of each shipped lane's orders and count, so that deciding need not build them.
+var shippedKeys = sync.OnceValue(func() map[[2]string]string {
+	keys := map[[2]string]string{}
+	for _, lane := range Lanes {
+		keys[[2]string{"", lane.Name}] = KeyCounts + "." + lane.Name
+		for _, profile := range Profiles {
+			keys[[2]string{profile, lane.Name}] = KeyProfiles + "." + profile + "." + lane.Name
+		}
+	}
+	return keys
+})
+
+// OrderKey returns the dotted key of a lane's order in a profile.
+func OrderKey(profile, lane string) string {
+	if key, ok := shippedKeys()[[2]string{profile, lane}]; ok {
+		return key
+	}
+	return KeyProfiles + "." + profile + "." + lane
+}
+
+// CountKey returns the dotted key of a lane's count.
+func CountKey(lane string) string {
+	if key, ok := shippedKeys()[[2]string{"", lane}]; ok {
+		return key
+	}
+	return KeyCounts + "." + lane
 }
 
 // Family returns a lane's name up to the first dot.

@@ -13,7 +13,7 @@ import (
 // ParsePath reads a dotted key in any spelling that a file may use.
 func ParsePath(key string) (Path, error) {
 	typed, rest, more := strings.Cut(key, ".")
-	name, ok := suggest.Match(typed, keyNames)
+	name, ok := currentNames.Match(typed)
 	if !ok {
 		return Path{}, diag.Errorf(diag.CodeUnknownKey, "unknown key %.80q", typed).WithRemedy(suggest.Remedy(typed, keyNames))
 	}

@@ -78,13 +78,14 @@ func (f *File) DisablesReserve() bool {
 }
 
 var (
-	keyNames = contract.Names(contract.Keys)
-	topNames = slices.Concat(keyNames, contract.RetiredKeys)
+	keyNames     = contract.Names(contract.Keys)
+	currentNames = suggest.Prepare(keyNames)
+	topNames     = suggest.Prepare(slices.Concat(keyNames, contract.RetiredKeys))
 )
 
 // MapDepth is the [yamlsrc.MapDepth] of agents-mode files.
 func MapDepth(key string) (depth int, ours bool) {
-	name, ours := suggest.Match(key, topNames)
+	name, ours := topNames.Match(key)
 	if i := contract.KeyIndex(name); i >= 0 {
 		depth = contract.Keys[i].Depth()
 	}
@@ -93,10 +94,11 @@ func MapDepth(key string) (depth int, ours bool) {
 
 type decoder struct {
 	*File
-	place      Place
-	seen       map[string]int // the place of each key in Leaves
-	unknown    map[string]yamlsrc.Pair
-	apiModeOff *yamlsrc.Node // the key of externalClaudeApiMode: disabled
+	place          Place
+	seen           map[string]int // the place of each key in Leaves
+	unknown        map[string]yamlsrc.Pair
+	hasRetiredLane bool
+	apiModeOff     *yamlsrc.Node // the key of externalClaudeApiMode: disabled
 }
 
 // maxDiags bounds the work spent on a file made of nothing but mistakes.
@@ -109,7 +111,7 @@ func (d *decoder) report(at *yamlsrc.Node, problem diag.Diagnostic) {
 }
 
 func (d *decoder) topLevel(pair yamlsrc.Pair) {
-	name, ours := suggest.Match(pair.Key.Name(), topNames)
+	name, ours := topNames.Match(pair.Key.Name())
 	switch {
 	case !ours || pair.Key.Kind != yamlsrc.Scalar:
 		d.keepUnknown(pair)
@@ -120,7 +122,8 @@ func (d *decoder) topLevel(pair yamlsrc.Pair) {
 
 // entry decodes the value at a path.
 func (d *decoder) entry(path Path, pair yamlsrc.Pair) {
-	d.Marks = append(d.Marks, Mark{pair.Key, currentKey(path)})
+	mark := Mark{pair.Key, currentKey(path)}
+	d.Marks, d.hasRetiredLane = append(d.Marks, mark), d.hasRetiredLane || mark.Key != path.Key
 	value := pair.Value
 	switch {
 	case value.Kind == yamlsrc.Null:
@@ -152,7 +155,14 @@ func (d *decoder) entries(path Path, pair yamlsrc.Pair) {
 	if keepsEmpty(path) {
 		d.add(Leaf{Path: path, Value: EmptyMap}, pair.Key)
 	}
-	for _, entry := range pair.Value.Pairs {
+	defaults := defaultsBelow()[path.Key]
+	for i, entry := range pair.Value.Pairs {
+		// Most of a canonical file repeats the defaults, which need no checking.
+		if i < len(defaults) && defaults[i].spelledBy(entry) {
+			d.Marks = append(d.Marks, Mark{entry.Key, defaults[i].Key})
+			d.add(defaults[i], entry.Key)
+			continue
+		}
 		if entry.Key.Kind != yamlsrc.Scalar {
 			d.wrongShape(path, entry.Key, "a name for each entry", "write "+example(path))
 			continue
@@ -251,6 +261,10 @@ func (d *decoder) list(path Path, value *yamlsrc.Node) ([]string, bool) {
 			d.wrongShape(path, node, "a list of words", "write "+example(path))
 			return nil, false
 		}
+		if slices.Contains(path.Shape.Values, node.Text) {
+			items = append(items, node.Text)
+			continue
+		}
 		for _, word := range words(path.Shape, node) {
 			if refused[word] || len(refused) > yamlsrc.MaxKeys {
 				continue
@@ -280,7 +294,7 @@ func (d *decoder) list(path Path, value *yamlsrc.Node) ([]string, bool) {
 
 // words splits "claude, codex" and "claude > codex". An argument is never split.
 func words(shape *contract.Shape, node *yamlsrc.Node) []string {
-	if shape.Kind == contract.Args || !strings.ContainsAny(node.Text, ",>") {
+	if shape.Kind == contract.Args {
 		return []string{node.Text}
 	}
 	parts := strings.FieldsFunc(strings.ReplaceAll(node.Text, "->", ">"), func(r rune) bool { return r == ',' || r == '>' })

@@ -196,6 +196,23 @@ var Defaults = sync.OnceValue(func() []Leaf {
 	return slices.Clip(leaves)
 })
 
+// defaultsBelow gives the defaults that stand directly in each map.
+var defaultsBelow = sync.OnceValue(func() map[string][]Leaf {
+	below := map[string][]Leaf{}
+	for _, leaf := range Defaults() {
+		if leaf.Depth() > 0 {
+			below[leaf.Parent().Key] = append(below[leaf.Parent().Key], leaf)
+		}
+	}
+	return below
+})
+
+// spelledBy reports whether an entry is exactly the leaf of a lane, in canonical spelling.
+func (l *Leaf) spelledBy(entry yamlsrc.Pair) bool {
+	is := func(n *yamlsrc.Node, text string) bool { return n.Kind == yamlsrc.Scalar && n.Text == text }
+	return is(entry.Key, l.Lane()) && slices.EqualFunc(entry.Value.Items, l.List, is) && (l.List != nil || is(entry.Value, l.Value))
+}
+
 // Occupancy records which maps hold an entry.
 type Occupancy map[[2]string]bool
 

@@ -80,6 +80,9 @@ func (d *decoder) migrate() {
 // replaceRetiredLanes gives each retired lane's value to its successor, unless
 // that is set too. Of two retired lanes the first order and the larger count win.
 func (d *decoder) replaceRetiredLanes() {
+	if !d.hasRetiredLane {
+		return
+	}
 	var heirs map[string]int
 	kept := d.Leaves[:0]
 	for _, leaf := range d.Leaves {
@@ -125,6 +128,9 @@ func (d *decoder) migrateOrder(leaf *Leaf, noReserve bool) {
 		return
 	}
 	order, steps := cleanOrder(leaf.List, leaf.Lane(), noReserve)
+	if shipped == nil && len(steps) == 0 {
+		return
+	}
 	if len(steps) > 0 {
 		d.migrated(leaf.At, "%s: %s", leaf.Lane(), strings.Join(steps, "; "))
 	}
@@ -146,7 +152,7 @@ func cleanOrder(found []string, lane string, noReserve bool) (order, steps []str
 			steps = append(steps, s)
 		}
 	}
-	order = []string{}
+	order = make([]string, 0, len(contract.CandidateNames))
 	for _, name := range found {
 		if name == contract.RetiredReserve {
 			name = contract.Reserve

@@ -7,7 +7,6 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/contract"
-	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/internal/yamlsrc"
 )
 
@@ -54,11 +53,11 @@ func (d *decoder) checkDuplicates(n *yamlsrc.Node) {
 
 // MeantAsOurs returns a remedy if an unknown top-level key looks like a slip for one of ours.
 func MeantAsOurs(name string) string {
-	if near, ok := suggest.Nearest(name, keyNames); ok {
+	if near, ok := currentNames.Nearest(name); ok {
 		return "did you mean " + strconv.Quote(near) + "?"
 	}
 	first, _, dotted := strings.Cut(name, ".")
-	if top, ok := suggest.Match(first, keyNames); ok && dotted {
+	if top, ok := currentNames.Match(first); ok && dotted {
 		return "a file has no dotted keys: indent the entry below " + top
 	}
 	if slices.Contains(laneNames, strings.ToLower(name)) {
@@ -73,7 +72,7 @@ func IsBelowOurs(name string) bool {
 	if !dotted {
 		return false
 	}
-	_, ours := suggest.Match(first, keyNames)
+	_, ours := currentNames.Match(first)
 	return ours
 }
 

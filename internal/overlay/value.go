@@ -67,7 +67,7 @@ func readScalar(shape *contract.Shape, typed string) (string, *refusal) {
 		}
 		return nameIf(typed, isName(typed) && !strings.Contains(typed, "."), "give the profile a short name with no dot in it; lanes go one level below a profile")
 	case contract.LaneName:
-		if lane, ok := suggest.Match(typed, laneNames); ok {
+		if lane, ok := knownLanes.Match(typed); ok {
 			return lane, nil
 		}
 		return nameIf(strings.ToLower(typed), isName(typed) && IsWord(typed) && !strings.ContainsAny(typed, ",>"), "name the lane with one word, such as review.licenses")
@@ -90,6 +90,8 @@ var laneNames = func() []string {
 	}
 	return names
 }()
+
+var knownLanes, shippedLanes = suggest.Prepare(laneNames), suggest.Prepare(contract.LaneNames())
 
 func nameIf(name string, ok bool, remedy string) (string, *refusal) {
 	if !ok {
@@ -188,7 +190,7 @@ func (d *decoder) warnOfTypo(lane string, at *yamlsrc.Node) {
 	if lane == "" || slices.Contains(laneNames, lane) {
 		return
 	}
-	if near, ok := suggest.Nearest(lane, laneNames[:len(contract.Lanes)]); ok {
+	if near, ok := shippedLanes.Nearest(lane); ok {
 		d.report(at, diag.Warningf(diag.CodeUnknownLane, "%q is taken for a lane of your own", lane).
 			WithRemedy("did you mean "+strconv.Quote(near)+"?"))
 	}

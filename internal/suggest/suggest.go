@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Match returns the name that typed spells, whatever its letter case and
@@ -14,39 +15,64 @@ func Match(typed string, names []string) (string, bool) {
 	if i := slices.Index(names, typed); i >= 0 {
 		return names[i], true
 	}
-	folded := fold(typed)
-	for _, name := range names {
-		if len(name) >= len(folded) && fold(name) == folded {
-			return name, true
-		}
-	}
-	return "", false
-}
-
-func fold(s string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '-' || r == '_' || r == '.' || unicode.IsSpace(r) || r > unicode.MaxASCII && unicode.In(r, unicode.Pd, unicode.Cf) {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, s)
+	return Prepare(names).closest(typed, 0)
 }
 
 // Nearest returns the name that typed is within a typo of.
-func Nearest(typed string, names []string) (string, bool) {
-	folded := fold(typed)
-	best, bestDistance := "", 3
-	for _, name := range names {
-		target := fold(name)
-		limit := min(2, len(target)/3)
-		if abs(len(target)-len(folded)) > limit {
-			continue
-		}
-		if d := distance(folded, target); d <= limit && d < bestDistance {
-			best, bestDistance = name, d
+func Nearest(typed string, names []string) (string, bool) { return Prepare(names).Nearest(typed) }
+
+// Names is a list of names, made ready to be matched against many times.
+type Names struct {
+	names  []string
+	folded [][]byte
+}
+
+// Prepare returns names as [Names].
+func Prepare(names []string) Names {
+	n := Names{names, make([][]byte, len(names))}
+	for i, name := range names {
+		n.folded[i] = fold(make([]byte, 0, len(name)), name)
+	}
+	return n
+}
+
+// Match is like the function [Match].
+func (n Names) Match(typed string) (string, bool) {
+	if i := slices.Index(n.names, typed); i >= 0 {
+		return n.names[i], true
+	}
+	return n.closest(typed, 0)
+}
+
+// Nearest is like the function [Nearest].
+func (n Names) Nearest(typed string) (string, bool) { return n.closest(typed, 2) }
+
+// closest returns the first name at the least distance from typed, if that is at most typos.
+func (n Names) closest(typed string, typos int) (best string, found bool) {
+	folded := fold(make([]byte, 0, 64), typed)
+	for i, target := range n.folded {
+		// A short name is never a typo away from anything.
+		for d := min(typos, len(target)/3); d >= 0 && within(folded, target, d); d-- {
+			best, found, typos = n.names[i], true, d-1
 		}
 	}
-	return best, best != ""
+	return best, found
+}
+
+func fold(to []byte, s string) []byte {
+	for _, r := range s {
+		if '！' <= r && r <= '～' { // the full-width forms that East Asian input methods type
+			r -= '！' - '!'
+		}
+		switch {
+		case 'a' <= r && r <= 'z':
+			to = append(to, byte(r))
+		case r == '-' || r == '_' || r == '.' || unicode.IsSpace(r):
+		case r <= unicode.MaxASCII || !unicode.In(r, unicode.Pd, unicode.Cf):
+			to = utf8.AppendRune(to, unicode.ToLower(r))
+		}
+	}
+	return to
 }
 
 // Remedy tells how to replace a wrong name: with the nearest one, if there is
@@ -63,29 +89,22 @@ func DidYouMean(typed string, names []string) string {
 	return ""
 }
 
-// distance counts insertions, deletions, substitutions and swaps of neighbours.
-func distance(a, b string) int {
-	width := len(b) + 1
-	rows := make([]int, 3*width)
-	older, last, row := rows[:width], rows[width:2*width], rows[2*width:]
-	for j := range last {
-		last[j] = j
+// within reports whether a few insertions, deletions, substitutions and swaps of neighbours turn a into b.
+func within(a, b []byte, edits int) bool {
+	if max(len(a)-len(b), len(b)-len(a)) > edits {
+		return false
 	}
-	for i := 1; i <= len(a); i++ {
-		row[0] = i
-		for j := 1; j <= len(b); j++ {
-			cost := 1
-			if a[i-1] == b[j-1] {
-				cost = 0
-			}
-			row[j] = min(last[j]+1, row[j-1]+1, last[j-1]+cost)
-			if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
-				row[j] = min(row[j], older[j-2]+1)
-			}
-		}
-		older, last, row = last, row, older
+	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
+		a, b = a[1:], b[1:]
 	}
-	return last[len(b)]
+	switch {
+	case len(a) == 0 || len(b) == 0:
+		return true
+	case edits == 0:
+		return false
+	case len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0] && within(a[2:], b[2:], edits-1):
+		return true
+	default:
+		return within(a[1:], b[1:], edits-1) || within(a[1:], b, edits-1) || within(a, b[1:], edits-1)
+	}
 }
-
-func abs(n int) int { return max(n, -n) }

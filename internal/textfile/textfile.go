@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -155,7 +154,7 @@ func Read(path string, limit int) ([]byte, fs.FileInfo, error) {
 		return nil, info, diag.Errorf(diag.CodeUnreadable, "this is %s, not a file", what).At(path, 0).
 			WithRemedy("move it out of the way")
 	}
-	f, err := os.Open(path)
+	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, info, unreadable(path, err)
 	}
@@ -187,7 +186,7 @@ func NotFound(path string, err error) error {
 
 func unreadable(path string, err error) error {
 	if Missing(err) {
-		return fmt.Errorf("reading: %w", err)
+		return err
 	}
 	if pathErr := new(fs.PathError); errors.As(err, &pathErr) {
 		err = pathErr.Err

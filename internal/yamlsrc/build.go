@@ -12,6 +12,7 @@ import (
 
 // builder turns the parser's trees into nodes, one block after another.
 type builder struct {
+	arena
 	doc   *Doc
 	block *Block
 
@@ -64,6 +65,9 @@ func (b *builder) buildScalar(t *token.Token) (*Node, error) {
 		return nil, b.syntaxError(b.lineOf(t), "expected one value here")
 	}
 	found := &b.scalars[i]
+	if found.list != nil {
+		return found.list, nil
+	}
 	n := b.locateIn(found.first, found.source)
 	text, ok := found.value()
 	switch {
@@ -84,7 +88,7 @@ func (b *builder) locateIn(line int, text string) *Node {
 	if line != b.line {
 		b.line, b.offset = line, b.doc.indentOf(line)
 	}
-	n := &Node{Line: b.line, Offset: b.offset}
+	n := b.node(b.line, b.offset)
 	const window = 256 // keeps a miss cheap on a long line
 	rest := b.doc.Lines[b.line-1].Raw[b.offset:]
 	if i := strings.Index(rest[:min(len(rest), len(text)+window)], text); i >= 0 {
@@ -114,7 +118,7 @@ func (b *builder) buildMap(entries []*ast.MappingValueNode, start *token.Token, 
 	if start.Type == token.MappingStartType {
 		n = b.locate(start, "{")
 	}
-	n.Kind = Map
+	n.Kind, n.Pairs = Map, make([]Pair, 0, len(entries))
 	var merged []Pair
 	for _, entry := range entries {
 		key, err := b.build(entry.Key, depth+1)

@@ -9,6 +9,8 @@
 package yamlsrc
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -89,14 +91,20 @@ func parse(path string, data []byte, ours MapDepth, shortcut bool) *Doc {
 		return failed(text.Place(path, at, diag.Errorf(diag.CodeNotText, "control character 0x%02X is not text", text.Body[at]).
 			WithRemedy("delete it, or write it as an escape inside double quotes")))
 	}
+	if doc := (&Doc{Path: path, Text: text, Root: &Node{Kind: Map}}); shortcut && doc.readCanonical() {
+		return doc
+	}
 	// A file that indents with both tabs and spaces does not say how wide its
 	// tabs are, so take the first usual width at which it parses.
 	var first *Doc
 	for _, tabWidth := range []int{8, 4, 2} {
 		doc := &Doc{Path: path, Text: text, Root: &Node{Kind: Map}}
 		s := scanner{doc: doc, ours: ours, tabWidth: tabWidth}
+		if shortcut {
+			s.shortcut = new(canonicalReader)
+		}
 		if s.scan() {
-			doc.parseBlocks(s.scalars, s.faults, shortcut)
+			doc.parseBlocks(s.scalars, s.faults)
 		}
 		if len(doc.Diags) == 0 {
 			return doc
@@ -113,7 +121,15 @@ func parse(path string, data []byte, ours MapDepth, shortcut bool) *Doc {
 }
 
 func indexControl(s string) int {
-	for i := range len(s) {
+	const spaces, highBits = 0x2020202020202020, 0x8080808080808080
+	for i := 0; i < len(s); i++ {
+		// One subtraction shows whether any of eight bytes is below a space.
+		for ; i+8 < len(s); i += 8 {
+			if w := binary.LittleEndian.Uint64([]byte(s[i : i+8])); (w-spaces)&^w&highBits != 0 {
+				i += bits.TrailingZeros64((w-spaces)&^w&highBits) / 8
+				break
+			}
+		}
 		if c := s[i]; c < ' ' && c != '\n' && c != '\t' {
 			return i
 		}

@@ -16,7 +16,7 @@ import (
 const maxErrors = 100
 
 // parseBlocks parses each block, and gathers their pairs in the root.
-func (doc *Doc) parseBlocks(scalars []scalar, faults map[int]error, _ bool) {
+func (doc *Doc) parseBlocks(scalars []scalar, faults map[int]error) {
 	b := builder{doc: doc, scalars: scalars}
 	var merged []Pair
 	for i := range doc.Blocks {

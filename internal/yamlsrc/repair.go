@@ -182,6 +182,7 @@ func (s *scanner) apply(repairsOnly bool) string {
 	}
 	slices.SortStableFunc(s.edits, func(a, b edit) int { return cmp.Compare(a.at, b.at) })
 	var b strings.Builder
+	b.Grow(len(s.text))
 	done := 0
 	for _, e := range s.edits {
 		if e.repair || !repairsOnly {

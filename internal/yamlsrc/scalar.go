@@ -14,6 +14,7 @@ type scalar struct {
 	style       byte     // a quote, | or >; 0 if plain
 	first, last int      // its lines
 	source      string   // its part of the first line; the header of a block scalar
+	list        *Node    // instead, a list that the canonical reader took
 	more        []string // its part of each later line, without the indent
 }
 

@@ -13,6 +13,7 @@ type scanner struct {
 	doc      *Doc
 	ours     MapDepth
 	tabWidth int
+	shortcut *canonicalReader // nil to give the parser everything
 
 	tabIndents, spaceIndents bool // which kinds of indent were seen
 	ended                    bool // a marker closed the document
@@ -64,6 +65,7 @@ func (s *scanner) scan() bool {
 		raw = strings.TrimSuffix(raw, "\n")
 		s.doc.Lines = append(s.doc.Lines, Line{Raw: raw, Text: raw})
 	}
+	s.scalars = make([]scalar, 0, min(3*len(s.doc.Lines), MaxKeys))
 	opening, closing := findFence(s.doc.Lines)
 	for i := range s.doc.Lines {
 		s.number, s.text, s.pos, s.edits = i+1, s.doc.Lines[i].Raw, 0, s.edits[:0]

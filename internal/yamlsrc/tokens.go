@@ -3,6 +3,7 @@ package yamlsrc
 import (
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // scanTokens walks the rest of the line, as far as a comment.
@@ -51,6 +52,9 @@ func (s *scanner) scanTokens() {
 				s.scanPlain()
 				break
 			}
+			if !inFlow && s.scanCanonicalList() {
+				break
+			}
 			if !inFlow {
 				s.flowLine, s.flowOffset = s.number, s.rawOffset()
 			}
@@ -86,6 +90,27 @@ func (s *scanner) scanTokens() {
 			adjacent = s.scanPlain()
 		}
 	}
+}
+
+// scanCanonicalList takes a value such as [claude, codex] whole. Most of a
+// hand-edited file is still such lists, and their tokens are most of the parser's work.
+func (s *scanner) scanCanonicalList() bool {
+	r := s.shortcut
+	if r == nil || s.text[s.pos] != '[' || s.text != s.line().Raw || s.awaiting.line != s.number || s.awaiting.filler != "" || len(s.indents) >= MaxDepth/2 {
+		return false
+	}
+	r.text, r.line, r.pos = s.text, s.number, s.pos+1
+	list, start := r.node(r.line, r.pos), s.pos
+	if !r.listInto(list) || s.items+len(list.Items) > MaxItems {
+		return false
+	}
+	if rest := s.text[r.pos:]; rest != "" && !strings.HasPrefix(rest, " #") && !strings.HasPrefix(rest, "  #") {
+		return false
+	}
+	s.pos, s.items, s.awaiting = r.pos, s.items+len(list.Items), awaited{}
+	s.beginScalar('[', start)
+	s.lastScalar().list = list
+	return true
 }
 
 // checkKey looks at what stands before the colon at the current place.
@@ -210,7 +235,7 @@ func (s *scanner) scanQuoted() {
 	}
 }
 
-var literalHeader = regexp.MustCompile(`^[|>]([+-]?[1-9]?|[1-9][+-])$`)
+var literalHeader = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[|>]([+-]?[1-9]?|[1-9][+-])$`) })
 
 func (s *scanner) scanLiteralHeader() {
 	s.literal, s.awaiting = literal{open: true}, awaited{}
@@ -225,7 +250,7 @@ func (s *scanner) scanLiteralHeader() {
 	}
 	s.beginScalar(s.text[start], start)
 	s.doc.Blocks[len(s.doc.Blocks)-1].KeepsBlanks = s.literal.keep
-	if s.skipSpace(); !literalHeader.MatchString(s.lastScalar().source) || s.pos < len(s.text) && s.text[s.pos] != '#' {
+	if s.skipSpace(); !literalHeader().MatchString(s.lastScalar().source) || s.pos < len(s.text) && s.text[s.pos] != '#' {
 		s.failHere("the text of a block scalar starts on the line below its " + s.text[start:start+1])
 	}
 }

@@ -1,0 +1,110 @@
+// Package provider runs one route on one provider's CLI, and says what came of it.
+//
+// [Run] starts the CLI directly, with no shell, and gives it the prompt on
+// standard input. Whatever happens, it returns a [Record] whose [Outcome] says
+// what that was, and it leaves no process or temporary file behind.
+// [Prepare] returns the command without running it.
+//
+// [Probe] gathers the [resolve.Facts] for a decision: what is installed, what
+// is cooling down after a usage limit, and what the user has trusted with [Trust].
+package provider
+
+import (
+	"io"
+	"time"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/resolve"
+)
+
+// DefaultTimeout is how long a run may take, unless [Options.Timeout] says otherwise.
+const DefaultTimeout = 20 * time.Minute
+
+// Options says how providers are run. The project, the home folder and the
+// state folder are those of the config.
+type Options struct {
+	// Env is the environment that executables are found in and run with, in the
+	// form of [os.Environ]. Nil means this process's.
+	Env []string
+	// Timeout limits each run. Zero means [DefaultTimeout].
+	Timeout time.Duration
+}
+
+// Job is one thing to ask of one route.
+type Job struct {
+	Route  resolve.Route
+	Prompt string
+	// NeedsVerdict makes an answer with no verdict line a failure. Asking for
+	// that line is up to the prompt.
+	NeedsVerdict bool
+	// Commit, a full hash, has Codex's own review command review that commit,
+	// in place of the prompt. Other routes, and a Codex whose command is
+	// replaced, ignore it and take the prompt.
+	Commit string
+	// Project is the folder to work on, such as a worktree. It is the config's project if empty.
+	Project string
+	// Env adds "NAME=value" entries to the child's environment.
+	Env []string
+	// Transcript, if set, is given the output that was kept, once the run has ended.
+	Transcript io.Writer
+}
+
+// Outcome says how a run ended.
+type Outcome string
+
+// The outcomes. Only the first is an opinion.
+const (
+	OutcomeOK               Outcome = "ok"
+	OutcomeNotInstalled     Outcome = "not-installed"
+	OutcomeNotAuthenticated Outcome = "not-authenticated"
+	OutcomeRateLimited      Outcome = "rate-limited" // a usage limit or a quota
+	OutcomeTimeout          Outcome = "timeout"
+	OutcomeEmpty            Outcome = "empty"      // it succeeded, and gave no answer
+	OutcomeNoVerdict        Outcome = "no-verdict" // a review with no verdict line
+	OutcomeFailed           Outcome = "failed"
+	OutcomeCancelled        Outcome = "cancelled"
+)
+
+// Record is what came of one run. It holds no secret from the environment.
+type Record struct {
+	Candidate agentsmode.Candidate `json:"candidate"`
+	Provider  agentsmode.Provider  `json:"provider"`
+	Outcome   Outcome              `json:"outcome"`
+	// Verdict is that of the answer's last verdict line, or empty; see [ParseVerdict].
+	Verdict resolve.Verdict `json:"verdict"`
+	Answer  string          `json:"answer"`
+	// Detail and Remedy explain any outcome but ok.
+	Detail string `json:"detail,omitzero"`
+	Remedy string `json:"remedy,omitzero"`
+
+	// Executable is the path of what ran. It is empty if nothing was started.
+	Executable string `json:"executable"`
+	// Model, Effort and ServiceTier are what was asked for.
+	Model       string            `json:"model,omitzero"`
+	Effort      agentsmode.Effort `json:"effort,omitzero"`
+	ServiceTier string            `json:"serviceTier,omitzero"`
+	// Duration is in nanoseconds in JSON.
+	Duration time.Duration `json:"duration"`
+	Tokens   Tokens        `json:"tokens,omitzero"`
+	// Deviations lists each way in which the run differed from its route.
+	Deviations []string `json:"deviations"`
+}
+
+// Tokens is the usage that a provider reported.
+type Tokens struct {
+	Input  int `json:"input"`
+	Output int `json:"output"`
+}
+
+// Command is how a job would be started.
+type Command struct {
+	Argv []string `json:"argv"`
+	// Dir is the working folder, or empty for a fresh empty one.
+	Dir string `json:"dir"`
+	// SetEnv holds "NAME=value" entries to add, and UnsetEnv names to remove.
+	SetEnv   []string `json:"setEnv"`
+	UnsetEnv []string `json:"unsetEnv"`
+	// Stdin is the prompt as it is sent.
+	Stdin      string   `json:"stdin"`
+	Deviations []string `json:"deviations"`
+}
