@@ -1,0 +1,77 @@
+//go:build unix
+
+package cli_test
+
+import (
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/creack/pty"
+)
+
+// onTerminal runs agentsmode on a terminal, types input, and returns all that the terminal showed.
+func onTerminal(t *testing.T, project, input string, env []string, args ...string) string {
+	t.Helper()
+	cmd := exec.Command("agentsmode", args...)
+	cmd.Dir, cmd.Env = project, append(env, "HOME="+t.TempDir())
+	terminal, err := pty.Start(cmd)
+	if err != nil {
+		t.Skipf("no terminal to be had: %v", err)
+	}
+	defer terminal.Close()
+	if _, err := terminal.WriteString(input); err != nil {
+		t.Fatal(err)
+	}
+	shown, _ := io.ReadAll(terminal) // it ends with an error when the command does
+	_ = cmd.Wait()
+	return string(shown)
+}
+
+func TestInitDialogue(t *testing.T) {
+	for name, c := range map[string]struct {
+		input       string
+		shown, file []string
+	}{
+		"a preset by number": {input: "5\n\n", file: []string{"externalPriorityProfile: quality-first"}},
+		"a typo is asked again": {
+			input: "max-sped\nmax-speed\nmaybe\ny\n",
+			shown: []string{`did you mean "max-speed"`, "answer y or n"},
+			file:  []string{"externalCodexProfile: gpt-5.5-fast"},
+		},
+		"key by key": {
+			input: "\nn\nexternal\nforse\nforce\n" + strings.Repeat("\n", 40),
+			shown: []string{"manual | auto | force", `did you mean "force"`},
+			file:  []string{"consultantMode: external", "delegationMode: force", "externalCodexProfile: gpt-5.5-xhigh"},
+		},
+		"end of input writes nothing": {input: "\x04", shown: []string{"nothing was written"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			project := t.TempDir()
+			shown := onTerminal(t, project, c.input, nil, "init", "--project", project)
+			file, err := os.ReadFile(filepath.Join(project, ".claude", ".agents-mode.yaml"))
+			if (err == nil) != (c.file != nil) {
+				t.Fatalf("reading the file: %v\n%s", err, shown)
+			}
+			for text, wanted := range map[string][]string{shown: c.shown, string(file): c.file} {
+				for _, want := range wanted {
+					if !strings.Contains(text, want) {
+						t.Errorf("no %q in:\n%s", want, text)
+					}
+				}
+			}
+		})
+	}
+}
+
+func TestColourOnlyOnATerminalThatWantsIt(t *testing.T) {
+	if shown := onTerminal(t, t.TempDir(), "", nil, "get", "nothing"); !strings.Contains(shown, "\x1b[1;31merror") {
+		t.Errorf("no colour in %q", shown)
+	}
+	if shown := onTerminal(t, t.TempDir(), "", []string{"NO_COLOR=1"}, "get", "nothing"); strings.Contains(shown, "\x1b") || !strings.Contains(shown, "error") {
+		t.Errorf("under NO_COLOR: %q", shown)
+	}
+}
