@@ -1,0 +1,97 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/safefile"
+)
+
+const lockPatience = 30 * time.Second
+
+// Append adds e to the ledger of the work item in dir, creating both if need
+// be, and returns the event as written. Any number of processes may append at once.
+//
+// Fields left zero are filled in: version 1, a new id, the folder's name as
+// the work item, [GateNone] and the present time. Since a line cannot be taken
+// back, Append refuses a malformed event, and a PASS or advisory that lacks
+// what [Event] asks of it.
+func Append(ctx context.Context, dir string, e Event) (Event, error) {
+	path := filepath.Join(dir, FileName)
+	abs, err := filepath.Abs(dir)
+	if err != nil {
+		return Event{}, safefile.Failure(path, err)
+	}
+	e.fill(filepath.Base(abs))
+	if found := append(e.faults(), e.unproven(abs)...); len(found) > 0 {
+		return Event{}, placed(found, path, 0)
+	}
+	line, err := e.MarshalJSON()
+	if err != nil {
+		return Event{}, invalid("correct the field", "the event cannot be written as JSON: %v", err).At(path, 0)
+	}
+	if len(line) > maxLine {
+		return Event{}, tooLong().At(path, 0)
+	}
+	if err := os.MkdirAll(abs, 0o777); err != nil {
+		return Event{}, safefile.Failure(path, err)
+	}
+	unlock, err := safefile.Lock(ctx, filepath.Join(abs, FileName), "", lockPatience)
+	if err != nil {
+		return Event{}, err
+	}
+	defer unlock()
+	if err := appendLine(path, line); err != nil {
+		return Event{}, safefile.Failure(path, err)
+	}
+	return e, nil
+}
+
+func (e *Event) fill(workItem string) {
+	e.SchemaVersion = cmp.Or(e.SchemaVersion, 1)
+	e.RunID = cmp.Or(e.RunID, NewRunID())
+	e.WorkItem = cmp.Or(e.WorkItem, workItem)
+	e.Gate = cmp.Or(e.Gate, GateNone)
+	if e.Scope == nil {
+		e.Scope = []string{}
+	}
+	if e.UpdatedAt.IsZero() {
+		e.UpdatedAt = time.Now().UTC().Truncate(time.Millisecond)
+	}
+	if e.StartedAt.IsZero() {
+		e.StartedAt = e.UpdatedAt
+	}
+}
+
+func tooLong() diag.Diagnostic {
+	return diag.Errorf(diag.CodeLimit, "the event is longer than %d KiB", maxLine>>10).
+		WithRemedy("move long text to a file, and name that as the artifact")
+}
+
+// appendLine writes line in one call, after ending a torn line if there is one.
+func appendLine(path string, line []byte) (err error) {
+	f, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o666)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, f.Close()) }()
+	info, err := f.Stat()
+	if err != nil {
+		return err
+	}
+	if last := make([]byte, 1); info.Size() > 0 {
+		if _, err := f.ReadAt(last, info.Size()-1); err != nil {
+			return err
+		}
+		if last[0] != '\n' {
+			line = append([]byte{'\n'}, line...)
+		}
+	}
+	_, err = f.Write(append(line, '\n'))
+	return err
+}
