@@ -60,5 +60,6 @@ const (
 	CodeUntrusted   Code = "untrusted"   // a command comes from the project, and is not trusted
 	CodeUnavailable Code = "unavailable" // a provider cannot run now
 	CodeExists      Code = "exists"      // it would overwrite something
+	CodeStillOpen   Code = "still-open"  // a run or a gate keeps a work item from closing
 	CodeFailed      Code = "failed"      // any other failure
 )

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -19,14 +20,15 @@ const lockPatience = 30 * time.Second
 //
 // Fields left zero are filled in: version 1, a new id, the folder's name as
 // the work item, [GateNone] and the present time. Since a line cannot be taken
-// back, Append refuses a malformed event, and a PASS or advisory that lacks
-// what [Event] asks of it.
+// back, Append refuses a malformed event, the id of a run that has ended, and
+// a PASS or advisory that lacks what [Event] asks of it.
 func Append(ctx context.Context, dir string, e Event) (Event, error) {
 	path := filepath.Join(dir, FileName)
 	abs, err := filepath.Abs(dir)
 	if err != nil {
 		return Event{}, safefile.Failure(path, err)
 	}
+	ownID := e.RunID != ""
 	e.fill(filepath.Base(abs))
 	if found := append(e.faults(), e.unproven(abs)...); len(found) > 0 {
 		return Event{}, placed(found, path, 0)
@@ -46,10 +48,39 @@ func Append(ctx context.Context, dir string, e Event) (Event, error) {
 		return Event{}, err
 	}
 	defer unlock()
-	if err := appendLine(path, line); err != nil {
+	if ownID {
+		if err := checkUnspent(path, e.RunID); err != nil {
+			return Event{}, err
+		}
+	}
+	if err := appendLine(path, line); errors.Is(err, diag.CodeNotText) {
+		return Event{}, notUTF8().At(path, 0)
+	} else if err != nil {
 		return Event{}, safefile.Failure(path, err)
 	}
 	return e, nil
+}
+
+// checkUnspent fails if the run with this id has ended.
+func checkUnspent(path, id string) error {
+	var ended error
+	needle := []byte(id)
+	err := scan(path, func(number int, line []byte) bool {
+		if bytes.Contains(line, needle) {
+			if e, ok, _ := parse(line); ok && (e.RunID == id || e.LaunchRunID == id) && !e.Status.unfinished() {
+				ended = spent(id).At(path, number)
+			}
+		}
+		return ended == nil
+	})
+	if errors.Is(err, diag.CodeNotFound) {
+		return nil
+	}
+	return cmp.Or(err, ended)
+}
+
+func spent(id string) diag.Diagnostic {
+	return diag.Errorf(diag.CodeDuplicateKey, "runId %q belongs to a run that has ended", brief(id)).WithRemedy("give the new event an id of its own")
 }
 
 func (e *Event) fill(workItem string) {
@@ -84,9 +115,15 @@ func appendLine(path string, line []byte) (err error) {
 	if err != nil {
 		return err
 	}
-	if last := make([]byte, 1); info.Size() > 0 {
-		if _, err := f.ReadAt(last, info.Size()-1); err != nil {
+	if info.Size() > 0 {
+		first, last := make([]byte, 1), make([]byte, 1)
+		_, firstErr := f.ReadAt(first, 0)
+		_, lastErr := f.ReadAt(last, info.Size()-1)
+		if err := cmp.Or(firstErr, lastErr); err != nil {
 			return err
+		}
+		if first[0] >= 0xFE { // the BOM of UTF-16, in which our line would be garbage
+			return diag.CodeNotText
 		}
 		if last[0] != '\n' {
 			line = append([]byte{'\n'}, line...)

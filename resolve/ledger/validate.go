@@ -20,7 +20,7 @@ const (
 func blank(s string) bool { return strings.TrimSpace(s) == "" }
 
 // brief shortens text for a message, so that a report does not hold on to long lines.
-func brief[S ~string](s S) string { return strings.Clone(textfile.Shorten(string(s), 80)) }
+func brief[S ~string](s S) string { return strings.Clone(textfile.Shorten(string(s), 200)) }
 
 func invalid(remedy, format string, args ...any) diag.Diagnostic {
 	return diag.Errorf(diag.CodeInvalidValue, format, args...).WithRemedy(remedy)
