@@ -74,12 +74,7 @@ func (sc *scope) judge(changes map[string]Change, before, now *tree) map[string]
 		explained[filepath.Dir(file)] = true
 	}
 	found := map[string]Change{}
-	allowedNames := map[fileID]uint32{}
-	for file, s := range now.stamps {
-		if s.links > 1 && sc.allows(file) {
-			allowedNames[s.id]++
-		}
-	}
+	sharedBefore, sharedNow := sc.sharedOutside(before), sc.sharedOutside(now)
 	for file, change := range changes {
 		old, s := before.stamps[file], now.stamps[file]
 		folderCameOrWent := change != ChangeModified && (old.mode.IsDir() || s.mode.IsDir())
@@ -87,7 +82,7 @@ func (sc *scope) judge(changes map[string]Change, before, now *tree) map[string]
 		case folderCameOrWent && (explained[file] || sc.needsFolder(file)):
 		case !sc.allows(file):
 			found[file] = change
-		case s.links > 1 && s.links > allowedNames[s.id]:
+		case sharedBefore[old.id] || sharedNow[s.id]:
 			found[file] = ChangeLinked
 		}
 	}
@@ -99,6 +94,18 @@ func (sc *scope) judge(changes map[string]Change, before, now *tree) map[string]
 		}
 	}
 	return found
+}
+
+// sharedOutside finds the allowed files that also have a name which is not allowed.
+func (sc *scope) sharedOutside(t *tree) map[fileID]bool {
+	allowedNames, outside := map[fileID]uint32{}, map[fileID]bool{}
+	for file, s := range t.stamps {
+		if s.links > 1 && sc.allows(file) {
+			allowedNames[s.id]++
+			outside[s.id] = allowedNames[s.id] < s.links
+		}
+	}
+	return outside
 }
 
 // name returns a file's path from the root, if any pattern could allow it.
