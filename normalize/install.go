@@ -45,7 +45,10 @@ func Install(ctx context.Context, opts InstallOptions) ([]Report, error) {
 			leaves = slices.Concat(presetLeaves, values)
 			d.lossy = len(presetLeaves) > 0
 		}
-		d.addMarker = fresh && t.rank == contract.RankSharedProject
+		if fresh && len(leaves) == 0 { // with nothing to fill in either, there would be no file
+			d.addMarker = len(w.filler(ctx, t, t.path)(slices.Clone(overlay.Defaults()))) == 0
+		}
+		d.addMarker = d.addMarker || fresh && t.rank == contract.RankSharedProject
 		return d.setAll(leaves)
 	}})
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/provider"
 )
 
 // requestFlags are the flags that describe a request and its facts.
@@ -18,6 +19,7 @@ type requestFlags struct {
 	req                resolve.Request
 	external, internal bool
 	unavailable        []string
+	probe              bool // really check what is installed and what is cooling down
 }
 
 func (f *requestFlags) add(cmd *cobra.Command) {
@@ -65,6 +67,12 @@ var builtinProviders = []agentsmode.Provider{
 
 func (f *requestFlags) facts(cfg *agentsmode.Config) (resolve.Facts, error) {
 	facts := resolve.Facts{Unavailable: map[agentsmode.Candidate]string{}}
+	reserve, _ := cfg.Lookup("reserveResolver")
+	if f.probe {
+		facts = provider.Probe(cfg, provider.Options{})
+	} else if strings.Contains(reserve.Value, "wrapper") || len(cfg.Leaves("adapters")) > 0 {
+		facts.Trusted = provider.Probe(cfg, provider.Options{}).Trusted
+	}
 	for _, typed := range f.unavailable {
 		name := strings.ToLower(strings.TrimSpace(typed))
 		known := append(names(builtinProviders), string(agentsmode.CandidateReserve))
@@ -115,6 +123,7 @@ func (a *app) resolveCommand() *cobra.Command {
 		},
 	}
 	flags.add(cmd)
+	cmd.Flags().BoolVar(&flags.probe, "probe", false, "really check which providers are installed, and which are cooling down")
 	cmd.Flags().BoolVar(&explain, "explain", false, "give the reasons, with the file and line of each")
 	return cmd
 }

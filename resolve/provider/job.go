@@ -45,6 +45,10 @@ type Job struct {
 	Project string
 	// Env adds "NAME=value" entries to the child's environment.
 	Env []string
+	// Shared lists what others may change while the job runs: absolute folders,
+	// or globs from the project. Where read-only is checked by comparing the
+	// project before and after, a change there is not held against the job.
+	Shared []string
 	// Transcript, if set, is given the output that was kept, once the run has ended.
 	Transcript io.Writer
 }

@@ -1,0 +1,37 @@
+package proc
+
+import (
+	"os"
+	"os/exec"
+
+	"golang.org/x/sys/windows"
+)
+
+// tree is a job object, which holds a child and all that it starts.
+type tree struct {
+	job   windows.Handle
+	child *os.Process
+}
+
+func start(cmd *exec.Cmd, _ string) (tree, error) {
+	job, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return tree{}, err
+	}
+	if err := cmd.Start(); err != nil {
+		_ = windows.CloseHandle(job)
+		return tree{}, err
+	}
+	// This fails only for a child that has ended already.
+	if child, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE, false, uint32(cmd.Process.Pid)); err == nil {
+		_ = windows.AssignProcessToJobObject(job, child)
+		_ = windows.CloseHandle(child)
+	}
+	return tree{job, cmd.Process}, nil
+}
+
+func (t tree) end(<-chan struct{}) {
+	_ = windows.TerminateJobObject(t.job, 1)
+	_ = t.child.Kill()
+	_ = windows.CloseHandle(t.job)
+}

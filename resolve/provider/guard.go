@@ -1,0 +1,49 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/agentsmode/agents-mode/internal/audit"
+)
+
+// guarded calls execute. If the route is read-only and its flags cannot be
+// relied on for that, a change to the project voids the result.
+func (r *run) guarded(ctx context.Context, execute func() error) error {
+	project := r.setup.project(r.job)
+	if !r.job.Route.ReadOnly || !r.setup.unproven || project == "" {
+		return execute()
+	}
+	before, err := audit.Take(ctx, project, r.opts.Env)
+	if err != nil {
+		return err
+	}
+	if err := execute(); err != nil || r.Outcome == OutcomeCancelled {
+		return err
+	}
+	var globs, folders []string
+	for _, shared := range append([]string{r.setup.at.State}, r.job.Shared...) {
+		if filepath.IsAbs(shared) {
+			folders = append(folders, shared)
+		} else if shared != "" {
+			globs = append(globs, shared)
+		}
+	}
+	changes, err := before.Violations(ctx, globs, folders...)
+	if len(changes) == 0 {
+		return err
+	}
+	const most = 5
+	var named []string
+	for _, c := range changes[:min(len(changes), most)] {
+		named = append(named, fmt.Sprintf("%s (%s)", c.Path, c.Change))
+	}
+	if len(changes) > most {
+		named = append(named, fmt.Sprintf("and %d more", len(changes)-most))
+	}
+	r.fail(OutcomeFailed, "the project changed during this read-only run: "+strings.Join(named, ", "),
+		"look at those changes, which were not reverted, and keep the command from writing")
+	return nil
+}

@@ -1,0 +1,148 @@
+package provider
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/layout"
+	"github.com/agentsmode/agents-mode/internal/proc"
+)
+
+// Prepare returns the command that [Run] would start. It starts nothing, and
+// checks neither trust nor that the executable exists.
+func Prepare(cfg *agentsmode.Config, job Job, opts Options) (Command, error) {
+	s, err := newSetup(cfg, job.Route.Provider, job.Route.Command, opts.Env)
+	if err != nil {
+		return Command{}, err
+	}
+	return s.command(job, opts.Env)
+}
+
+func (s setup) project(job Job) string { return cmp.Or(job.Project, s.at.Project) }
+
+// reviewsNatively reports whether the job goes to Codex's own review command.
+func (s setup) reviewsNatively(job Job) bool {
+	return job.Commit != "" && s.name == agentsmode.ProviderCodex && !s.replaced
+}
+
+func (s setup) command(job Job, env layout.Env) (Command, error) {
+	route, project := job.Route, s.project(job)
+	for _, value := range []string{route.Model, string(route.Effort), route.ServiceTier, job.Commit} {
+		if !isPlainValue(value) {
+			return Command{}, diag.Errorf(diag.CodeInvalidValue, "%.80q cannot be passed to %s", value, s.name).
+				WithRemedy("use only letters, digits and ._-:/@+[] in a model's name, and do not start it with -")
+		}
+	}
+	if project != "" && !filepath.IsAbs(project) {
+		return Command{}, diag.Errorf(diag.CodeBadRequest, "the job's project %q is not an absolute path", project).WithRemedy("make it one")
+	}
+	c := Command{UnsetEnv: unsetEnv(), Deviations: []string{}}
+	if project != "" && (route.Workdir == agentsmode.WorkdirProject || s.reviewsNatively(job)) {
+		c.Dir = project
+	} else if route.Workdir == agentsmode.WorkdirProject {
+		c.Deviations = append(c.Deviations, "there is no project, so it runs in an empty folder")
+	}
+	fill := strings.NewReplacer("{model}", route.Model, "{effort}", string(route.Effort), "{tier}", route.ServiceTier, "{project}", project, "{commit}", job.Commit)
+	c.Argv = s.launcher(env)
+	for _, arg := range s.arguments(job, &c) {
+		// A neutral folder is empty, so "./script" can only mean the project's.
+		if script := filepath.Join(s.at.Project, arg); slices.Contains(s.projectFiles(), script) && strings.ContainsAny(arg, `/\.`) {
+			c.Argv = append(c.Argv, script)
+		} else {
+			c.Argv = append(c.Argv, fill.Replace(arg))
+		}
+	}
+	c.SetEnv = slices.Concat(s.setEnv(route.ReadOnly, env), job.Env)
+	if !s.reviewsNatively(job) {
+		c.Stdin = preamble(job, project, c.Dir) + job.Prompt
+	}
+	return c, nil
+}
+
+// isPlainValue reports whether no CLI can take s for a flag, and no shim's shell for syntax.
+func isPlainValue(s string) bool {
+	return !strings.HasPrefix(s, "-") && !strings.ContainsFunc(s, func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune("._-:/@+[]", r)
+	})
+}
+
+// launcher returns the start of the command line.
+func (s setup) launcher(env layout.Env) []string {
+	executable := cmp.Or(s.executable, s.Command[0])
+	if !proc.IsPowerShell(executable) {
+		return []string{executable}
+	}
+	pwsh, _ := proc.LookPath("pwsh", "", env)
+	powershell, _ := proc.LookPath("powershell", "", env)
+	return []string{cmp.Or(pwsh, powershell, "pwsh"), "-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-File", executable}
+}
+
+// arguments returns all that follows the executable, and notes in c what the adapter cannot pass on.
+func (s setup) arguments(job Job, c *Command) []string {
+	route, args := job.Route, slices.Clone(s.Command[1:])
+	pin := func(what, value string, with []string) {
+		if value != "" && len(with) == 0 {
+			c.Deviations = append(c.Deviations, fmt.Sprintf("%s has no way to be given the %s %s", s.name, what, value))
+		} else if value != "" {
+			args = append(args, with...)
+		}
+	}
+	mode, grant := s.WriteArgs, s.writeGrant
+	if route.ReadOnly {
+		mode, grant = s.ReadOnlyArgs, s.readGrant
+	}
+	if s.reviewsNatively(job) {
+		args = codexReviewArgs(route)
+	} else {
+		args = append(args, mode...)
+		pin("model", route.Model, s.ModelArgs)
+	}
+	pin("effort", string(route.Effort), s.EffortArgs)
+	pin("service tier", route.ServiceTier, s.tierArgs)
+	if c.Dir == "" && s.project(job) != "" {
+		args = append(args, grant...)
+	}
+	if !s.replaced && !s.reviewsNatively(job) {
+		args = append(args, s.lastArgs...)
+	}
+	return args
+}
+
+// unsetEnv returns the variables that would tell the child that it is our host, or overrule its route.
+func unsetEnv() []string {
+	names := []string{contract.HostVariable, "CLAUDE_CODE_EFFORT_LEVEL"}
+	for _, host := range contract.Hosts {
+		names = append(names, host.Marker)
+	}
+	return names
+}
+
+func (s setup) setEnv(readOnly bool, env layout.Env) []string {
+	set := []string{"AGENTSMODE_NO_WRITE=1"}
+	for _, entry := range s.defaultEnv {
+		if name, _, _ := strings.Cut(entry, "="); env.Get(name) == "" {
+			set = append(set, entry)
+		}
+	}
+	if readOnly {
+		set = append(set, s.readOnlyEnv...)
+	}
+	return set
+}
+
+func preamble(job Job, project, dir string) string {
+	switch start := strings.TrimSpace(job.Prompt); {
+	case dir == "" && project != "":
+		return fmt.Sprintf("The project is in the folder %s. Your own working folder is empty, and will be deleted.\n\n", project)
+	case strings.HasPrefix(start, "/") || strings.HasPrefix(start, "!"):
+		return "The task:\n\n" // or the CLI would take it for one of its own commands
+	default:
+		return ""
+	}
+}

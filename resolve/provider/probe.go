@@ -1,0 +1,75 @@
+package provider
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/resolve"
+)
+
+// Status is what can be known of a provider without starting it.
+type Status struct {
+	Provider agentsmode.Provider `json:"provider"`
+	// Command is the executable, as configured, and its fixed arguments.
+	Command []string `json:"command"`
+	// Executable is empty if it was not found.
+	Executable string `json:"executable"`
+	// FromProject says that its setting or its executable comes from the project. Only then can Trusted be false.
+	FromProject bool `json:"fromProject"`
+	Trusted     bool `json:"trusted"`
+	// CooldownUntil is zero unless it has hit a usage limit that has not ended.
+	CooldownUntil time.Time `json:"cooldownUntil,omitzero"`
+	// Problems holds a warning for each thing that keeps it from running.
+	Problems diag.List `json:"problems"`
+}
+
+// Inspect returns the status of each built-in provider, each of the config's
+// own, and its wrapper if it has one. It starts nothing.
+func Inspect(cfg *agentsmode.Config, opts Options) []Status {
+	var statuses []Status
+	for _, s := range allSetups(cfg, opts.Env) {
+		status := s.status()
+		warn := func(problem diag.Diagnostic) {
+			problem.Severity = diag.SeverityWarning
+			status.Problems = append(status.Problems, problem)
+		}
+		if s.executable == "" {
+			warn(diag.Errorf(diag.CodeUnavailable, "%s", s.notFound()).WithRemedy(s.install))
+		} else if err := s.checkTrust(); err != nil {
+			warn(diag.From(err)[0])
+		} else {
+			status.Trusted = true
+		}
+		// A cooldown only saves a wasted attempt, so one that cannot be read is none.
+		if cooldown, _ := s.cooldownFile().read(); cooldown.Until.After(time.Now()) {
+			status.CooldownUntil = cooldown.Until
+			warn(diag.Errorf(diag.CodeUnavailable, "%s hit a usage limit, and is cooling down until %s", s.name, cooldown.Until.Local().Format("Jan 2 15:04 MST")).
+				WithRemedy("wait, or delete " + s.cooldownFile().path() + " to try it sooner"))
+		}
+		statuses = append(statuses, status)
+	}
+	return statuses
+}
+
+func (s setup) status() Status {
+	fromProject := s.fromProject()
+	return Status{Provider: s.name, Command: slices.Clone(s.Command), Executable: s.executable, FromProject: fromProject, Trusted: !fromProject, Problems: diag.List{}}
+}
+
+// Probe returns the facts that [Inspect] finds: a provider is unavailable if its
+// executable is missing or it is cooling down. It starts nothing.
+func Probe(cfg *agentsmode.Config, opts Options) resolve.Facts {
+	facts := resolve.Facts{Unavailable: map[agentsmode.Candidate]string{}, Trusted: map[agentsmode.Provider]bool{}}
+	for _, status := range Inspect(cfg, opts) {
+		facts.Trusted[status.Provider] = status.Trusted
+		for _, problem := range status.Problems {
+			if errors.Is(problem, diag.CodeUnavailable) {
+				facts.Unavailable[agentsmode.Candidate(status.Provider)] = problem.Message
+			}
+		}
+	}
+	return facts
+}

@@ -1,0 +1,123 @@
+package provider
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/layout"
+)
+
+// trustRecord is what the user has trusted in one project.
+type trustRecord struct {
+	Version  int     `json:"version"`
+	Project  string  `json:"project"`
+	Commands []grant `json:"commands"`
+}
+
+type grant struct {
+	Provider    agentsmode.Provider `json:"provider"`
+	Command     []string            `json:"command"`
+	Fingerprint string              `json:"fingerprint"`
+}
+
+func trustFile(at agentsmode.Location) stateFile[trustRecord] {
+	return stateFile[trustRecord]{at.State, "trust", hashName(layout.RealPath(at.Project))}
+}
+
+// Trust lets each command of the config that comes from the project run, and
+// returns them. It holds for this project only, and until the command, its
+// arguments or the content of its script changes. A command that cannot be
+// found is an error, and then nothing is trusted.
+func Trust(ctx context.Context, cfg *agentsmode.Config, opts Options) ([]Status, error) {
+	var grants []grant
+	trusted := []Status{}
+	for _, s := range allSetups(cfg, opts.Env) {
+		if !s.fromProject() {
+			continue
+		}
+		if s.executable == "" {
+			return nil, diag.Errorf(diag.CodeNotFound, "cannot trust %s: %s", s.name, s.notFound()).WithRemedy(s.install)
+		}
+		fingerprint, err := s.fingerprint()
+		if err != nil {
+			return nil, err
+		}
+		status := s.status()
+		status.Trusted = true
+		grants, trusted = append(grants, grant{s.name, s.Command, fingerprint}), append(trusted, status)
+	}
+	if len(grants) == 0 {
+		return trusted, nil
+	}
+	file := trustFile(cfg.Location())
+	return trusted, file.update(ctx, func() (trustRecord, error) {
+		old, err := file.read()
+		// Another host may have trusted other commands here. Those stay.
+		others := slices.DeleteFunc(old.Commands, func(old grant) bool {
+			return slices.ContainsFunc(grants, func(g grant) bool { return g.Provider == old.Provider && slices.Equal(g.Command, old.Command) })
+		})
+		return trustRecord{stateVersion, cfg.Location().Project, append(others, grants...)}, err
+	})
+}
+
+// Revoke withdraws all trust in a project's commands. It takes no config, so
+// that it works while the project's files are broken.
+func Revoke(ctx context.Context, at agentsmode.Location) error {
+	file := trustFile(at)
+	if at.State == "" || !layout.Exists(file.path()) {
+		return nil
+	}
+	return file.update(ctx, func() (trustRecord, error) { return trustRecord{stateVersion, at.Project, []grant{}}, nil })
+}
+
+// checkTrust returns an error unless the command may run.
+func (s setup) checkTrust() error {
+	if !s.fromProject() {
+		return nil
+	}
+	record, err := trustFile(s.at).read()
+	if err != nil {
+		return err
+	}
+	fingerprint, err := s.fingerprint()
+	if err != nil || slices.ContainsFunc(record.Commands, func(g grant) bool { return g.Fingerprint == fingerprint }) {
+		return err
+	}
+	why := "is not trusted"
+	if slices.ContainsFunc(record.Commands, func(g grant) bool { return g.Provider == s.name }) {
+		why = "has changed since it was trusted"
+	}
+	return diag.Errorf(diag.CodeUntrusted, "the command %s comes from the project, and %s", s.Command[0], why).
+		WithRemedy("read it, and run `agentsmode trust`")
+}
+
+// fingerprint covers every argument, and the content of each file of the project's that is involved.
+func (s setup) fingerprint() (string, error) {
+	hash := sha256.New()
+	// Only the user's own arguments count, so that a new release's flags do not undo trust.
+	fmt.Fprintf(hash, "%q %q %q\n", s.name, s.Command[0], s.ownLists)
+	files := s.projectFiles()
+	// Outside the project a script counts too, but not a large program, which its makers update.
+	const largestScript = 256 << 10
+	if info, err := os.Stat(s.executable); err == nil && info.Size() <= largestScript && !s.inProject(s.executable) {
+		files = append(files, s.executable)
+	}
+	for _, path := range files {
+		f, err := os.Open(path)
+		if err != nil {
+			return "", err
+		}
+		n, err := io.Copy(hash, f)
+		if _ = f.Close(); err != nil {
+			return "", err
+		}
+		fmt.Fprintf(hash, "\n%d\n", n)
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil)), nil
+}
