@@ -129,6 +129,7 @@ func (a *app) groups() []group {
 	return []group{
 		{"Everyday", []*cobra.Command{a.resolveCommand(), a.showCommand(), a.getCommand(), a.briefCommand()}},
 		{"Set up and check", []*cobra.Command{a.initCommand(), a.presetsCommand(), a.setCommand(), a.unsetCommand(), a.profileCommand(), a.validateCommand(), a.normalizeCommand()}},
+		{"Run and record", []*cobra.Command{a.ledgerCommand()}},
 		{"Integrate", []*cobra.Command{a.schemaCommand(), a.completionCommand(), a.versionCommand()}},
 	}
 }

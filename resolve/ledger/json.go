@@ -6,6 +6,8 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
@@ -61,6 +63,29 @@ func (e *Evidence) fields() []field {
 	return []field{{"kind", &e.Kind}, {"ref", &e.Ref}, {"result", &e.Result}}
 }
 
+// set also takes the unambiguous spellings that other tools give numbers and times.
+func (f field) set(raw json.RawMessage) bool {
+	if json.Unmarshal(raw, f.target) == nil {
+		return true
+	}
+	text := strings.Trim(string(raw), `"`)
+	switch target := f.target.(type) {
+	case *int:
+		n, err := strconv.Atoi(strings.TrimSuffix(text, ".0"))
+		*target = n
+		return err == nil
+	case *time.Time:
+		text = strings.Replace(strings.ToUpper(text), " ", "T", 1)
+		for _, zone := range []string{"Z07:00", "Z0700", "Z07"} {
+			if t, err := time.Parse("2006-01-02T15:04:05"+zone, text); err == nil {
+				*target = t
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func (f field) shape() string {
 	switch f.target.(type) {
 	case *int:
@@ -87,7 +112,7 @@ func unmarshal(data []byte, what string, fields []field) (map[string]json.RawMes
 		return nil, diag.Errorf(diag.CodeWrongShape, "%s must be a JSON object", what).WithRemedy("write its fields between { and }")
 	}
 	for _, f := range fields {
-		if raw, ok := object[f.name]; ok && json.Unmarshal(raw, f.target) != nil {
+		if raw, ok := object[f.name]; ok && !f.set(raw) {
 			return nil, diag.Errorf(diag.CodeWrongShape, "%s has the wrong form", f.name).WithRemedy("write " + f.shape())
 		}
 		delete(object, f.name)

@@ -48,7 +48,7 @@ func scan(path string, visit func(number int, line []byte) bool) error {
 	if err != nil {
 		return err
 	}
-	defer f.Close() //nolint:errcheck // only read
+	defer f.Close()
 	r := bufio.NewReaderSize(transform.NewReader(f, encoding.BOMOverride(transform.Nop)), 32<<10)
 	var line []byte
 	for number := 1; ; number++ {

@@ -1,0 +1,180 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/resolve/ledger"
+)
+
+func (a *app) ledgerCommand() *cobra.Command {
+	return parent("ledger", "Record a work item's runs, and see whether it may close",
+		a.ledgerStatusCommand(), a.ledgerCheckCommand(), a.ledgerAppendCommand())
+}
+
+func (a *app) ledgerAppendCommand() *cobra.Command {
+	var (
+		e        ledger.Event
+		evidence []string
+	)
+	flags := pflag.NewFlagSet("event", pflag.ContinueOnError)
+	flags.StringVar(&e.Role, "role", "", "the `role` that did the work")
+	flags.StringArrayVar(&e.Scope, "scope", nil, "`text` that says what the run covers; may be repeated")
+	flags.StringVar((*string)(&e.Status), "status", "", "the run's `state`: planned, running, completed, revise, blocked or cancelled")
+	flags.StringVar((*string)(&e.Gate), "gate", "none", "the `verdict`: PASS, REVISE, BLOCKED:dependency, BLOCKED:prerequisite, RETURN(role) or advisory")
+	flags.StringVar((*string)(&e.ExecutionRole), "execution-role", "main", "the `capacity`: main, lead, internal, consultant, external-worker, external-reviewer or external-brigade")
+	flags.StringVar(&e.RunID, "run-id", "", "the run's `id`; repeat it to end a running one (default: a new one)")
+	flags.StringVar(&e.WorkItem, "work-item", "", "the item's `name` (default: the folder's)")
+	flags.StringVar(&e.AssignedRole, "assigned-role", "", "the `role` that the run stood in for")
+	flags.StringVar(&e.Provider, "provider", "", "the provider's `name`")
+	flags.StringVar(&e.Model, "model", "", "the model's `name`")
+	flags.StringVar(&e.PromptFile, "prompt-file", "", "the prompt's `path`, from DIR")
+	flags.StringVar(&e.Artifact, "artifact", "", "the result's `path`, from DIR")
+	flags.StringVar(&e.Notes, "notes", "", "any `text`")
+	flags.StringArrayVar(&evidence, "evidence", nil, "`kind:ref`, where kind is command, artifact, visual, review, manual-check or log; may be repeated")
+	cmd := &cobra.Command{
+		Use:   "append DIR",
+		Short: "Add one event",
+		Long: "Add one event to DIR/" + ledger.FileName + ", and print its runId. The event comes from the flags\n" +
+			"or, when none is given, from a JSON object on standard input.",
+		Example: "  agentsmode ledger append work/login --role qa --scope src/login --status completed \\\n" +
+			"    --gate PASS --artifact qa.md --evidence 'command:go test ./...'\n" +
+			"  agentsmode ledger append work/login < event.json",
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			fromFlags := false
+			flags.VisitAll(func(f *pflag.Flag) { fromFlags = fromFlags || f.Changed })
+			if fromFlags {
+				e.Evidence, err = parseEvidence(evidence)
+			} else {
+				e, err = a.readEvent()
+			}
+			if err != nil {
+				return err
+			}
+			written, err := ledger.Append(cmd.Context(), args[0], e)
+			if err != nil {
+				return err
+			}
+			emit(a, written, func() { a.stdout.line("%s", written.RunID) })
+			return nil
+		},
+	}
+	cmd.Flags().AddFlagSet(flags)
+	return cmd
+}
+
+func parseEvidence(typed []string) ([]ledger.Evidence, error) {
+	var list []ledger.Evidence
+	for _, text := range typed {
+		kind, ref, ok := strings.Cut(text, ":")
+		if !ok {
+			return nil, usage("--evidence "+text+" has no kind", "write it as kind:ref, such as 'command:go test'")
+		}
+		list = append(list, ledger.Evidence{Kind: ledger.EvidenceKind(strings.TrimSpace(kind)), Ref: strings.TrimSpace(ref)})
+	}
+	return list, nil
+}
+
+// readEvent reads one event, on any number of lines, from standard input.
+func (a *app) readEvent() (e ledger.Event, err error) {
+	const name, limit = "<stdin>", 1 << 20
+	var src []byte
+	if !isTerminal(a.stdin) {
+		text := transform.NewReader(a.stdin, unicode.BOMOverride(transform.Nop))
+		if src, err = io.ReadAll(io.LimitReader(text, limit)); err != nil {
+			return e, err
+		}
+	}
+	switch {
+	case len(bytes.TrimSpace(src)) == 0:
+		return e, usage("there is no event to append", "give --role and --status, or a JSON object on standard input")
+	case len(src) == limit:
+		return e, diag.Errorf(diag.CodeLimit, "the input is too long for an event").At(name, 0).WithRemedy("move long text to a file, and name that as the artifact")
+	case !utf8.Valid(src):
+		return e, diag.Errorf(diag.CodeNotText, "the input is not UTF-8").At(name, 0).WithRemedy("save it as UTF-8")
+	}
+	err = json.Unmarshal(src, &e)
+	if syntax := new(json.SyntaxError); errors.As(err, &syntax) {
+		line := 1 + bytes.Count(src[:max(syntax.Offset-1, 0)], []byte("\n"))
+		return e, diag.Errorf(diag.CodeSyntax, "the input is not JSON: %v", err).At(name, line).WithRemedy("give exactly one JSON object")
+	}
+	if err != nil {
+		return e, diag.From(err)[0].At(name, 0)
+	}
+	return e, nil
+}
+
+func (a *app) ledgerCheckCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "check DIR",
+		Short:   "Say whether the ledger is sound and the item may close",
+		Long:    "Say whether the ledger is sound and the item may close. A bad line, an unproven PASS,\nan unfinished run or a standing REVISE or BLOCKED exits 1.",
+		Example: "  agentsmode ledger check work/login",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			report, err := ledger.Check(args[0])
+			if err != nil {
+				return err
+			}
+			emit(a, report, func() {
+				a.report(report.Diagnostics)
+				a.stdout.line("%s, %s: %s", plural(report.Events, "event"), plural(len(report.Diagnostics), "problem"), closing(report.OK))
+			})
+			return answer(report.OK)
+		},
+	}
+}
+
+func closing(closable bool) string {
+	if closable {
+		return "the item may close"
+	}
+	return "the item cannot close"
+}
+
+func (a *app) ledgerStatusCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "status DIR",
+		Short:   "Show where to resume: the stage, the last accepted artifact and the open gates",
+		Example: "  agentsmode ledger status work/login",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			summary, err := ledger.Status(args[0])
+			if err != nil {
+				return err
+			}
+			emit(a, summary, func() { a.printLedgerSummary(summary) })
+			return nil
+		},
+	}
+}
+
+func (a *app) printLedgerSummary(s ledger.Summary) {
+	a.report(s.Diagnostics)
+	stage := "none"
+	if e := s.Stage; e != nil {
+		stage = e.Role + ", " + string(e.Status) + ", gate " + string(e.Gate)
+	}
+	a.stdout.table([][]string{{"stage", stage}, {"last accepted", cmp.Or(s.LastAccepted, "none")}})
+	if len(s.Open) > 0 {
+		rows := [][]string{{}, {"OPEN", "LINE", "RUN", "ROLE", "GATE", "SCOPE"}}
+		for _, o := range s.Open {
+			rows = append(rows, []string{string(o.Reason), strconv.Itoa(o.Line), o.RunID, o.Role, string(o.Gate), join(o.Scope)})
+		}
+		a.stdout.table(append(rows, nil))
+	}
+	a.stdout.line("%s: %s", plural(s.Events, "event"), closing(s.Closable))
+}
