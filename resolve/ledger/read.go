@@ -134,7 +134,8 @@ func decode(line []byte) (Event, diag.List) {
 	err := e.UnmarshalJSON(line)
 	if syntax := new(json.SyntaxError); errors.As(err, &syntax) {
 		d := diag.Errorf(diag.CodeSyntax, "the line is not JSON: %v", err).WithRemedy("keep each event on one line, as one JSON object")
-		if errors.Is(json.NewDecoder(bytes.NewReader(line)).Decode(new(json.RawMessage)), io.ErrUnexpectedEOF) {
+		// A lone bracket begins an array or an indented object, and was not torn.
+		if len(line) > 1 && line[0] == '{' && errors.Is(json.NewDecoder(bytes.NewReader(line)).Decode(new(json.RawMessage)), io.ErrUnexpectedEOF) {
 			d = diag.Errorf(diag.CodeSyntax, "the line is torn: it ends in the middle of an event").
 				WithRemedy("complete the line, or delete it and append the event again")
 		}

@@ -123,3 +123,12 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestIndentedJSONIsNotCalledTorn(t *testing.T) {
+	report, err := ledger.Check(item(t, "[\n  {\n"))
+	must(t, err)
+	equal(t, 2, len(report.Diagnostics))
+	for _, d := range report.Diagnostics {
+		equal(t, "keep each event on one line, as one JSON object", d.Remedy)
+	}
+}
