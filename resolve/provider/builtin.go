@@ -66,9 +66,10 @@ var builtins = map[agentsmode.Provider]adapter{
 	},
 	agentsmode.ProviderGemini: {
 		Adapter: agentsmode.Adapter{
-			Command:      []string{"gemini", "--skip-trust", "-o", "json"},
-			ModelArgs:    []string{"-m", "{model}"},
-			ReadOnlyArgs: []string{"--approval-mode", "default"},
+			Command:   []string{"gemini", "--skip-trust", "-o", "json"},
+			ModelArgs: []string{"-m", "{model}"},
+			// The list replaces the user's tools.allowed, which would let it write.
+			ReadOnlyArgs: []string{"--approval-mode", "default", "--allowed-tools=read_file"},
 			WriteArgs:    []string{"--approval-mode", "auto_edit"},
 		},
 		readGrant:  []string{"--include-directories", "{project}"},
@@ -76,12 +77,14 @@ var builtins = map[agentsmode.Provider]adapter{
 		read:       readGemini,
 		install:    "install it with `npm install -g @google/gemini-cli`",
 		signIn:     "run `gemini` once to sign in, or set a valid GEMINI_API_KEY",
+		unproven:   true, // a policy file can still allow a tool
 	},
 	agentsmode.ProviderQwen: {
 		Adapter: agentsmode.Adapter{
-			Command:      []string{"qwen", "-o", "json"},
-			ModelArgs:    []string{"-m", "{model}"},
-			ReadOnlyArgs: []string{"--approval-mode", "plan"},
+			Command:   []string{"qwen", "-o", "json"},
+			ModelArgs: []string{"-m", "{model}"},
+			// Plan mode alone yields to the user's permissions.allow.
+			ReadOnlyArgs: []string{"--approval-mode", "plan", "--exclude-tools=write_file,edit,notebook_edit,run_shell_command"},
 			WriteArgs:    []string{"--approval-mode", "auto-edit"},
 		},
 		readGrant:  []string{"--add-dir", "{project}"},
@@ -89,6 +92,7 @@ var builtins = map[agentsmode.Provider]adapter{
 		read:       readClaude, // the same format
 		install:    "install it with `npm install -g @qwen-code/qwen-code`",
 		signIn:     "run `qwen` once to sign in, or set a valid API key",
+		unproven:   true, // the user can allow tools that the list does not name
 	},
 	agentsmode.ProviderCursor: {
 		Adapter: agentsmode.Adapter{

@@ -2,7 +2,6 @@ package provider
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -33,9 +32,7 @@ func readClaude(stdout string) reply {
 	r := reply{answer: result.Result, tokens: result.Usage.tokens()}
 	if result.IsError || strings.HasPrefix(result.Subtype, "error") {
 		r.answer, r.failure = "", cmp.Or(result.Result, strings.Join(result.Errors, "; "), result.Error.Message, result.Subtype, "it reported an error")
-		if result.Status != 0 {
-			r.failure += fmt.Sprintf(" (%d)", result.Status)
-		}
+		r.failure = withStatus(r.failure, result.Status)
 	}
 	for _, denial := range result.Denials {
 		if text := "it was denied the tool " + denial.Tool; !slices.Contains(r.deviations, text) {

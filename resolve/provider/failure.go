@@ -1,7 +1,9 @@
 package provider
 
 import (
+	"fmt"
 	"regexp"
+	"strings"
 	"sync"
 )
 
@@ -16,6 +18,14 @@ var failurePatterns = sync.OnceValue(func() map[Outcome]*regexp.Regexp {
 			`authentication[ _](?:error|failed|required)|failed to authenticate|run /login|auth method|` + status("401")),
 	}
 })
+
+// withStatus adds an HTTP status, if there is one, in a form that classify knows.
+func withStatus(message string, status int) string {
+	if mark := fmt.Sprintf("(%d)", status); status != 0 && !strings.Contains(message, mark) {
+		return message + " " + mark
+	}
+	return message
+}
 
 // classify names the failure that a CLI's error text describes. It is never given an answer.
 func classify(text string) Outcome {

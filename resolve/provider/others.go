@@ -2,7 +2,6 @@ package provider
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 )
 
@@ -13,8 +12,8 @@ func readGemini(stdout string) reply {
 	var result struct {
 		Response *string
 		Error    *struct {
-			Message string
-			Code    int
+			Type, Message string
+			Code          int
 		}
 		Stats struct {
 			Models map[string]struct {
@@ -24,8 +23,10 @@ func readGemini(stdout string) reply {
 	}
 	var r reply
 	switch decode(lastJSON(stdout), &result); {
+	case result.Error != nil && result.Error.Type == "INVALID_STREAM" && strings.Contains(result.Error.Message, "empty response"):
+		// An empty answer, and no failure of the CLI.
 	case result.Error != nil:
-		r.failure = fmt.Sprintf("%s (%d)", result.Error.Message, result.Error.Code)
+		r.failure = withStatus(cmp.Or(result.Error.Message, result.Error.Type, "it reported an error"), result.Error.Code)
 	case result.Response != nil:
 		r.answer = *result.Response
 	default:
@@ -48,7 +49,10 @@ func readOpenCode(stdout string) reply {
 		}
 		Error struct {
 			Name string
-			Data struct{ Message string }
+			Data struct {
+				Message    string
+				StatusCode int
+			}
 		}
 	}
 	r, newStep := reply{garbled: strings.TrimSpace(stdout) != ""}, false
@@ -65,7 +69,7 @@ func readOpenCode(stdout string) reply {
 			r.tokens.Input += e.Part.Tokens.Input
 			r.tokens.Output += e.Part.Tokens.Output
 		case "error":
-			r.failure = cmp.Or(e.Error.Data.Message, e.Error.Name, "it reported an error")
+			r.failure = withStatus(cmp.Or(e.Error.Data.Message, e.Error.Name, "it reported an error"), e.Error.Data.StatusCode)
 		}
 	}
 	return r
