@@ -46,7 +46,7 @@ var libraries = map[string][]string{
 
 	"resolve/agentfile": {"resolve/role", "resolve/effort"},
 	"resolve/provider":  {"resolve", "internal/proc"},
-	"resolve/dispatch":  {"resolve/provider", "resolve/ledger"},
+	"resolve/dispatch":  {"resolve/provider", "resolve/ledger", "internal/git", "internal/yamlsrc"},
 	"resolve/ledger":    {},
 	"resolve/service":   {"resolve/provider", "internal/audit"},
 	"resolve/plan":      {"internal/git"},

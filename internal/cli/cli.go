@@ -18,8 +18,9 @@ import (
 
 // The exit codes, besides 0.
 const (
-	exitNo    exitCode = 1 // a valid no
-	exitError exitCode = 2 // it could not answer
+	exitNo     exitCode = 1 // a valid no
+	exitError  exitCode = 2 // it could not answer
+	exitOutage exitCode = 3 // no verdict, because providers failed or are unavailable
 )
 
 // exitCode is returned by a command that has printed its answer.
@@ -128,8 +129,8 @@ type group struct {
 func (a *app) groups() []group {
 	return []group{
 		{"Everyday", []*cobra.Command{a.resolveCommand(), a.showCommand(), a.getCommand(), a.briefCommand()}},
-		{"Set up and check", []*cobra.Command{a.initCommand(), a.presetsCommand(), a.setCommand(), a.unsetCommand(), a.profileCommand(), a.validateCommand(), a.normalizeCommand()}},
-		{"Run and record", []*cobra.Command{a.ledgerCommand()}},
+		{"Set up and check", []*cobra.Command{a.initCommand(), a.presetsCommand(), a.setCommand(), a.unsetCommand(), a.profileCommand(), a.validateCommand(), a.normalizeCommand(), a.doctorCommand(), a.trustCommand()}},
+		{"Run and record", []*cobra.Command{a.runCommand(), a.brigadeCommand(), a.ledgerCommand()}},
 		{"Integrate", []*cobra.Command{a.schemaCommand(), a.completionCommand(), a.versionCommand()}},
 	}
 }

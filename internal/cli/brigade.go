@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/dispatch"
+)
+
+func (a *app) brigadeCommand() *cobra.Command {
+	var (
+		flags  requestFlags
+		shared dispatchFlags
+	)
+	cmd := &cobra.Command{
+		Use:   "brigade FILE",
+		Short: "Run a list of items in waves, by their dependencies and scopes",
+		Long: "Run the items of a YAML or JSON file. Exit codes are those of run. For example:\n\n" +
+			"  items:\n" +
+			"    - {id: api, role: backend-engineer, prompt: Add the endpoint., scope: [api]}\n" +
+			"    - {id: check, lane: review.pre-pr, base: main, dependsOn: [api]}",
+		Example: "  agentsmode brigade audit.yaml --dry-run\n  agentsmode brigade audit.yaml --concurrency 8 --work-item work/audit",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := shared.check(cmd); err != nil {
+				return err
+			}
+			if cmd.Flags().Changed("concurrency") && shared.opts.Concurrency < 1 {
+				return usage("--concurrency is below 1", "ask for 1 or more")
+			}
+			items, err := dispatch.ReadBrigade(args[0])
+			if err != nil {
+				return err
+			}
+			for i := range items {
+				items[i].Standalone = items[i].Standalone || flags.req.Standalone
+			}
+			cfg, err := a.load(cmd.Context())
+			if err != nil {
+				return err
+			}
+			flags.probe = !shared.dryRun
+			facts, err := flags.facts(cfg)
+			if err != nil {
+				return err
+			}
+			ctx, stop := interruptible(cmd.Context())
+			defer stop()
+			schedule, err := dispatch.Plan(ctx, cfg, items, facts, shared.opts)
+			if err != nil {
+				return err
+			}
+			if a.reportWarnings(items, schedule); shared.dryRun {
+				return a.printSchedule(schedule)
+			}
+			meter := a.startProgress()
+			shared.opts.Progress = meter.update
+			result, err := dispatch.Brigade(ctx, cfg, items, facts, shared.opts)
+			meter.stop()
+			return a.conclude(result.Gate, result.Outage, err, func() {
+				emit(a, result, func() { fmt.Fprint(a.stdout, result.Markdown()) })
+			})
+		},
+	}
+	shared.add(cmd)
+	flags.addStandalone(cmd)
+	cmd.Flags().StringSliceVar(&flags.unavailable, "unavailable", nil, "take these `providers` to be unavailable")
+	cmd.Flags().IntVar(&shared.opts.Concurrency, "concurrency", 0, "run up to `n` items at once (default: 4, or 1 if parallelMode is manual)")
+	return cmd
+}
+
+// reportWarnings gives each warning once, however many items draw it.
+func (a *app) reportWarnings(items []dispatch.Item, s dispatch.Schedule) {
+	var warnings diag.List
+	for _, item := range items {
+		for _, w := range s.Decisions[item.ID].Warnings {
+			if !slices.Contains(warnings, w) {
+				warnings = append(warnings, w)
+			}
+		}
+	}
+	a.report(warnings)
+}
+
+func (a *app) printSchedule(s dispatch.Schedule) error {
+	rows, runnable := [][]string{{"WAVE", "ITEM", "DECISION"}}, true
+	for i, wave := range s.Waves {
+		for _, id := range wave {
+			rows = append(rows, []string{strconv.Itoa(i + 1), id, s.Decisions[id].Summary()})
+			runnable = runnable && s.Decisions[id].Status == resolve.StatusExternal
+		}
+	}
+	emit(a, s, func() { a.stdout.table(rows) })
+	return answer(runnable)
+}

@@ -1,0 +1,215 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strconv"
+	"strings"
+	"syscall"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/dispatch"
+	"github.com/agentsmode/agents-mode/resolve/provider"
+)
+
+// dispatchFlags are the flags that run and brigade share.
+type dispatchFlags struct {
+	opts   dispatch.Options
+	dryRun bool
+}
+
+func (f *dispatchFlags) add(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.DurationVar(&f.opts.Provider.Timeout, "timeout", provider.DefaultTimeout, "the time limit of each run, such as 90s or 10m")
+	flags.StringVar(&f.opts.WorkItem, "work-item", "", "keep the ledger, the prompts and the answers in this `dir`")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "say what would run, and start nothing")
+}
+
+func (f *dispatchFlags) check(cmd *cobra.Command) error {
+	if f.opts.Provider.Timeout <= 0 {
+		return usage("--timeout is not above 0", "give a limit such as 90s or 10m")
+	}
+	// An unset variable in a script must not turn into a review of nothing, or one with no record.
+	for _, name := range []string{"base", "commit", "prompt-file", "work-item"} {
+		if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed && flag.Value.String() == "" {
+			return usage("--"+name+" is empty", "give it a value, or leave it out")
+		}
+	}
+	return nil
+}
+
+// interruptible returns a context that Ctrl-C, SIGTERM or a closed terminal cancels.
+func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	return signal.NotifyContext(ctx, signals...)
+}
+
+// conclude prints a result, if work got as far as a gate, and returns the exit code.
+func (a *app) conclude(gate resolve.Verdict, outage bool, err error, show func()) error {
+	problems := diag.From(err)
+	if errors.Is(err, context.Canceled) {
+		problems = diag.List{diag.Errorf(diag.CodeFailed, "cancelled").WithRemedy("run it again")}
+	}
+	if gate == "" {
+		return problems
+	}
+	show()
+	a.report(problems)
+	switch {
+	case err != nil:
+		return exitError
+	case outage:
+		return exitOutage
+	default:
+		return answer(gate.Clears())
+	}
+}
+
+func (a *app) runCommand() *cobra.Command {
+	var (
+		flags      requestFlags
+		shared     dispatchFlags
+		task       dispatch.Task
+		promptFile string
+		explain    bool
+	)
+	cmd := &cobra.Command{
+		Use:   "run [LANE]",
+		Short: "Get work or a review from the providers, and judge the gate",
+		Long: "Send a prompt or a diff to the providers that serve a lane or a role, and print each\n" +
+			"answer and the gate as Markdown.\n\n" +
+			"Exit codes: 0 the gate is PASS or advisory, 1 it is not, 2 bad input or a cancel,\n" +
+			"3 no verdict because providers failed or are unavailable.",
+		Example: "  agentsmode run review.pre-pr --base main --opinions 2\n" +
+			"  agentsmode run --role backend-engineer --prompt-file task.md --work-item work/login",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: a.completeLanes,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			req, err := flags.request(cmd, args)
+			if err != nil {
+				return err
+			}
+			if err := shared.check(cmd); err != nil {
+				return err
+			}
+			if promptFile == "" && task.Base == "" && task.Commit == "" {
+				return usage("there is nothing to ask", "give --prompt-file FILE (- for standard input) or, for a review, --base REF or --commit SHA")
+			}
+			if task.Prompt, err = a.readPrompt(promptFile); err != nil {
+				return err
+			}
+			cfg, err := a.load(cmd.Context())
+			if err != nil {
+				return err
+			}
+			flags.probe = flags.probe || !shared.dryRun
+			facts, err := flags.facts(cfg)
+			if err != nil {
+				return err
+			}
+			d, err := dispatch.Decide(cfg, req, facts)
+			if err != nil {
+				return err
+			}
+			if a.report(d.Warnings); explain {
+				fmt.Fprint(a.stderr, d.Explain())
+			}
+			ctx, stop := interruptible(cmd.Context())
+			defer stop()
+			if shared.dryRun {
+				commands, err := dispatch.DryRun(ctx, cfg, d, task, shared.opts)
+				if err != nil {
+					return err
+				}
+				return a.printCommands(d, commands)
+			}
+			meter := a.startProgress()
+			shared.opts.Progress = meter.update
+			result, err := dispatch.Run(ctx, cfg, d, task, shared.opts)
+			meter.stop()
+			return a.conclude(result.Gate, result.Outage, err, func() {
+				emit(a, result, func() { fmt.Fprint(a.stdout, result.Markdown()) })
+			})
+		},
+	}
+	flags.add(cmd)
+	shared.add(cmd)
+	cmd.Flags().StringVar(&promptFile, "prompt-file", "", "read the prompt from this `file`, or - for standard input")
+	cmd.Flags().StringVar(&task.Base, "base", "", "review all from the merge base with this `ref` to the working tree")
+	cmd.Flags().StringVar(&task.Commit, "commit", "", "review the commit with this `sha` or name")
+	cmd.Flags().BoolVar(&explain, "explain", false, "give the reasons for the decision, on standard error")
+	cmd.MarkFlagsMutuallyExclusive("base", "commit")
+	return cmd
+}
+
+func (a *app) readPrompt(path string) (string, error) {
+	var from io.Reader = a.stdin
+	switch path {
+	case "":
+		return "", nil
+	case "-":
+		if path = "<standard input>"; isTerminal(a.stdin) {
+			a.stderr.line("type the prompt, and end it with Ctrl-D")
+		}
+	default:
+		file, err := os.Open(path)
+		if err != nil {
+			return "", diag.Errorf(diag.CodeUnreadable, "cannot read the prompt: %v", errors.Unwrap(err)).At(path, 0).
+				WithRemedy("name a file that holds the prompt, or - for standard input")
+		}
+		defer file.Close()
+		from = file
+	}
+	return dispatch.ReadPrompt(path, from)
+}
+
+func (a *app) printCommands(d resolve.Decision, commands []provider.Command) error {
+	emit(a, struct {
+		Decision resolve.Decision   `json:"decision"`
+		Commands []provider.Command `json:"commands"`
+	}{d, commands}, func() {
+		a.stdout.line("%s", d.Summary())
+		if d.Remedy != "" {
+			a.stdout.line("  remedy: %s", d.Remedy)
+		}
+		for i, c := range commands {
+			folder := "a fresh empty one"
+			if c.Dir != "" {
+				folder = c.Dir
+			}
+			a.stdout.line("")
+			a.stdout.line("%s: %s", d.Routes[i].Candidate, shownWords(c.Argv))
+			for _, row := range [][2]string{
+				{"folder", folder}, {"sets", shownWords(c.SetEnv)}, {"unsets", shownWords(c.UnsetEnv)},
+				{"input", plural(utf8.RuneCountInString(c.Stdin), "character")}, {"deviations", strings.Join(c.Deviations, "; ")},
+			} {
+				if row[1] != "" {
+					a.stdout.line("  %s: %s", row[0], row[1])
+				}
+			}
+		}
+	})
+	return answer(d.Status == resolve.StatusExternal)
+}
+
+// shownWords joins words so that a reader can tell where each ends.
+func shownWords(words []string) string {
+	shown := make([]string, len(words))
+	for i, word := range words {
+		if shown[i] = word; word == "" || strings.ContainsAny(word, " \t\n\"'") {
+			shown[i] = strconv.Quote(word)
+		}
+	}
+	return strings.Join(shown, " ")
+}

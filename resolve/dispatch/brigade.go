@@ -1,0 +1,234 @@
+package dispatch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/suggest"
+	"github.com/agentsmode/agents-mode/resolve"
+)
+
+// DefaultConcurrency is how many items run at once, unless [Options.Concurrency] says otherwise.
+const DefaultConcurrency = 4
+
+// The reasons for an item's gate that only a brigade gives.
+const (
+	ReasonDependency resolve.Reason = "dependency"  // an item that it depends on did not pass
+	ReasonNotStarted resolve.Reason = "not-started" // the brigade was cancelled, or the item's task was at fault
+)
+
+// Item is one piece of a brigade's work. Its request is decided by [Decide].
+type Item struct {
+	ID string `json:"id"`
+	resolve.Request
+	// Prompt, Base and Commit are as in [Task]. The diff is taken when the item's turn comes.
+	Prompt string `json:"prompt,omitzero"`
+	Base   string `json:"base,omitzero"`
+	Commit string `json:"commit,omitzero"`
+	// Scope lists the paths and globs that it is told to keep to. An item that
+	// may write, and has none, is taken to write everywhere.
+	Scope     []string `json:"scope,omitzero"`
+	DependsOn []string `json:"dependsOn,omitzero"`
+	// Artifact tells the agent what to deliver.
+	Artifact string `json:"artifact,omitzero"`
+	// Gate tells it the condition for passing. A worker must then give a verdict, as a reviewer does.
+	Gate string `json:"gate,omitzero"`
+
+	path  string         // of the file that it was read from
+	lines map[string]int // of each field there, and of the item under ""
+}
+
+// Schedule is how a brigade would run.
+type Schedule struct {
+	// Waves holds the IDs of the items that may run together, in order.
+	Waves [][]string `json:"waves"`
+	// Decisions holds each item's, by its ID.
+	Decisions map[string]resolve.Decision `json:"decisions"`
+}
+
+// BrigadeResult is what came of a brigade.
+type BrigadeResult struct {
+	// Gate is PASS if every item clears, or advisory if all of them only advise.
+	// Otherwise it is the gravest gate among the items that did not wait for another.
+	Gate resolve.Verdict `json:"gate"`
+	// Outage says that nothing but outages kept the brigade from passing.
+	Outage bool       `json:"outage"`
+	Waves  [][]string `json:"waves"`
+	// Items is in the order given.
+	Items []ItemResult `json:"items"`
+}
+
+// ItemResult is what came of one item.
+type ItemResult struct {
+	ID string `json:"id"`
+	Result
+	// Detail says why the item was not run, for [ReasonDependency] and [ReasonNotStarted].
+	Detail string `json:"detail,omitzero"`
+}
+
+// Plan checks and decides every item, and orders them into waves. It runs nothing.
+func Plan(ctx context.Context, cfg *agentsmode.Config, items []Item, facts resolve.Facts, opts Options) (Schedule, error) {
+	switch {
+	case len(items) == 0:
+		return Schedule{}, badRequest("the brigade has no items", "give it one or more")
+	case opts.Concurrency < 0:
+		return Schedule{}, badRequest("the concurrency is negative", "ask for 1 or more")
+	}
+	problems := checkIDs(items)
+	s := Schedule{Decisions: make(map[string]resolve.Decision, len(items))}
+	for _, item := range items {
+		d, err := Decide(cfg, item.Request, facts)
+		if err == nil {
+			err = item.checkTask(d)
+		}
+		if err == nil {
+			_, err = findChange(ctx, cfg, item, opts)
+		}
+		for _, problem := range diag.From(err) {
+			problems = append(problems, item.blame(fieldAtFault[problem.Code], problem))
+		}
+		s.Decisions[item.ID] = d
+	}
+	if err := problems.Err(); err != nil {
+		return Schedule{}, err
+	}
+	var err error
+	s.Waves, err = resolve.Waves(s.writeScopes(items), s.Decisions[items[0].ID].Modes.Parallel, resolve.Situation{Asked: opts.Concurrency > 1})
+	if err != nil {
+		return Schedule{}, diag.From(err)[0].At(items[0].path, 0)
+	}
+	return s, nil
+}
+
+var fieldAtFault = map[diag.Code]string{diag.CodeUnknownLane: "lane", diag.CodeUnknownRole: "role", diag.CodeInvalidValue: "provider"}
+
+// blame names the item in a problem, and places that at a field if the item came from a file.
+func (item Item) blame(field string, d diag.Diagnostic) diag.Diagnostic {
+	if item.ID != "" {
+		d.Message = fmt.Sprintf("item %q: %s", item.ID, d.Message)
+	}
+	return d.At(item.path, cmp.Or(item.lines[field], item.lines[""]))
+}
+
+func checkIDs(items []Item) (problems diag.List) {
+	var ids []string
+	known := map[string]bool{}
+	for i, item := range items {
+		if strings.TrimSpace(item.ID) == "" {
+			problems = append(problems, item.blame("id", badRequest(fmt.Sprintf("item %d has no id", i+1), "give each item an id of its own")))
+		} else if known[item.ID] {
+			problems = append(problems, item.blame("id", badRequest("an earlier item has this id", "give each item an id of its own")))
+		}
+		ids, known[item.ID] = append(ids, item.ID), true
+	}
+	for _, item := range items {
+		for _, id := range item.DependsOn {
+			if !known[id] {
+				problems = append(problems, item.blame("dependsOn", badRequest(fmt.Sprintf("dependsOn names the unknown item %q", id),
+					suggest.DidYouMean(id, ids)+"add that item, or drop the dependency")))
+			}
+		}
+	}
+	return problems
+}
+
+// writeScopes returns the items with what each must have to itself.
+func (s Schedule) writeScopes(items []Item) []resolve.Item {
+	anyWrites := slices.ContainsFunc(items, func(item Item) bool { return writes(s.Decisions[item.ID]) })
+	scoped := make([]resolve.Item, len(items))
+	for i, item := range items {
+		d := s.Decisions[item.ID]
+		scoped[i] = resolve.Item{ID: item.ID, DependsOn: item.DependsOn}
+		// A writer beside it would spoil a diff of the working tree, and void a wrapper's opinion.
+		needsStillTree := item.Base != "" || slices.ContainsFunc(slices.Concat(d.Routes, d.Standby),
+			func(r resolve.Route) bool { return r.Provider == agentsmode.ProviderWrapper })
+		switch {
+		case writes(d) && len(item.Scope) == 0, needsStillTree && anyWrites:
+			scoped[i].Scope = []string{"."}
+		case writes(d):
+			scoped[i].Scope = item.Scope
+		}
+	}
+	return scoped
+}
+
+// Brigade runs the items in the waves of [Plan]. An item whose dependency did not
+// pass is not run. Errors are as for [Run]; an item whose diff turns out to be
+// empty or too large adds one, and the others still run.
+func Brigade(ctx context.Context, cfg *agentsmode.Config, items []Item, facts resolve.Facts, opts Options) (BrigadeResult, error) {
+	s, err := Plan(ctx, cfg, items, facts, opts)
+	if err != nil {
+		return BrigadeResult{}, err
+	}
+	opts = opts.complete(cfg)
+	index := make(map[string]int, len(items))
+	for i, item := range items {
+		index[item.ID] = i
+	}
+	results, errs := make([]ItemResult, len(items)), make([]error, len(items))
+	slots := make(chan struct{}, cmp.Or(opts.Concurrency, DefaultConcurrency))
+	for _, wave := range s.Waves {
+		var wg sync.WaitGroup
+		for _, id := range wave {
+			i := index[id]
+			unmet := slices.DeleteFunc(slices.Clone(items[i].DependsOn), func(id string) bool { return results[index[id]].Gate.Clears() })
+			slots <- struct{}{}
+			wg.Go(func() {
+				defer func() { <-slots }()
+				results[i], errs[i] = runItem(ctx, cfg, s.Decisions[id], items[i], unmet, opts)
+			})
+		}
+		wg.Wait()
+	}
+	var problems diag.List
+	for i, err := range errs {
+		if err != nil && !errors.Is(err, ctx.Err()) {
+			for _, problem := range diag.From(err) {
+				problem.Message = fmt.Sprintf("item %q: %s", items[i].ID, problem.Message)
+				problems = append(problems, problem)
+			}
+		}
+	}
+	result := BrigadeResult{Waves: s.Waves, Items: results}
+	result.Gate, result.Outage = judgeItems(results)
+	return result, errors.Join(problems.Err(), ctx.Err())
+}
+
+func runItem(ctx context.Context, cfg *agentsmode.Config, d resolve.Decision, item Item, unmet []string, opts Options) (ItemResult, error) {
+	r := ItemResult{ID: item.ID, Result: Result{Gate: resolve.VerdictBlocked, Reason: ReasonNotStarted, Decision: d, Runs: []Attempt{}}}
+	var err error
+	switch {
+	case ctx.Err() != nil:
+		r.Detail = "the brigade was cancelled"
+	case len(unmet) > 0:
+		r.Reason, r.Detail = ReasonDependency, "it depends on "+strings.Join(unmet, ", ")+", which did not pass"
+	default:
+		var result Result
+		if result, err = run(ctx, cfg, d, item, opts); result.Gate != "" {
+			return ItemResult{ID: item.ID, Result: result}, err
+		}
+		r.Detail = diag.From(err)[0].Message
+	}
+	log := newJournal(opts, d, item)
+	log.notRun(ctx, r.Detail)
+	return r, cmp.Or(err, log.err)
+}
+
+func judgeItems(items []ItemResult) (gate resolve.Verdict, outage bool) {
+	order := slices.Concat([]resolve.Verdict{resolve.VerdictAdvisory}, byGravity)
+	gravity, refused := 0, false
+	for _, item := range items {
+		if item.Reason != ReasonDependency { // the cause is the other item's
+			gravity = max(gravity, slices.Index(order, item.Gate))
+			refused = refused || !item.Gate.Clears() && !item.Outage
+		}
+	}
+	return order[gravity], !order[gravity].Clears() && !refused
+}
