@@ -7,6 +7,8 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
@@ -33,12 +35,8 @@ func Append(ctx context.Context, dir string, e Event) (Event, error) {
 	if found := append(e.faults(), e.unproven(abs)...); len(found) > 0 {
 		return Event{}, placed(found, path, 0)
 	}
-	line, err := e.MarshalJSON()
-	if err != nil {
-		return Event{}, invalid("correct the field", "the event cannot be written as JSON: %v", err).At(path, 0)
-	}
-	if len(line) > maxLine {
-		return Event{}, tooLong().At(path, 0)
+	if _, err := e.line(path); err != nil { // before anything is created
+		return Event{}, err
 	}
 	if err := os.MkdirAll(abs, 0o777); err != nil {
 		return Event{}, safefile.Failure(path, err)
@@ -49,9 +47,13 @@ func Append(ctx context.Context, dir string, e Event) (Event, error) {
 	}
 	defer unlock()
 	if ownID {
-		if err := checkUnspent(path, e.RunID); err != nil {
+		if e.RunID, err = uniqueID(path, e.RunID); err != nil {
 			return Event{}, err
 		}
+	}
+	line, err := e.line(path)
+	if err != nil {
+		return Event{}, err
 	}
 	if err := appendLine(path, line); errors.Is(err, diag.CodeNotText) {
 		return Event{}, notUTF8().At(path, 0)
@@ -61,22 +63,47 @@ func Append(ctx context.Context, dir string, e Event) (Event, error) {
 	return e, nil
 }
 
-// checkUnspent fails if the run with this id has ended.
-func checkUnspent(path, id string) error {
+func (e Event) line(path string) ([]byte, error) {
+	line, err := e.MarshalJSON()
+	if err != nil {
+		return nil, invalid("correct the field", "the event cannot be written as JSON: %v", err).At(path, 0)
+	}
+	if len(line) > maxLine {
+		return nil, tooLong().At(path, 0)
+	}
+	return line, nil
+}
+
+// uniqueID returns the id for the next event of a run, or fails if the run has ended.
+func uniqueID(path, id string) (string, error) {
 	var ended error
-	needle := []byte(id)
+	run, earlier := runOf(id), 0
 	err := scan(path, func(number int, line []byte) bool {
-		if bytes.Contains(line, needle) {
-			if e, ok, _ := parse(line); ok && (e.RunID == id || e.LaunchRunID == id) && !e.Status.unfinished() {
+		if !bytes.Contains(line, []byte(run)) {
+			return true
+		}
+		if e, ok, _ := parse(line); ok && (runOf(e.RunID) == run || e.LaunchRunID == run) {
+			if earlier++; !e.Status.unfinished() {
 				ended = spent(id).At(path, number)
 			}
 		}
 		return ended == nil
 	})
 	if errors.Is(err, diag.CodeNotFound) {
-		return nil
+		err = nil
 	}
-	return cmp.Or(err, ended)
+	if earlier > 0 {
+		id = run + "~" + strconv.Itoa(earlier+1)
+	}
+	return id, cmp.Or(err, ended)
+}
+
+// runOf returns the id of the first event of an event's run.
+func runOf(id string) string {
+	if run, ok := strings.CutSuffix(strings.TrimRight(id, "0123456789"), "~"); ok {
+		return run
+	}
+	return id
 }
 
 func spent(id string) diag.Diagnostic {

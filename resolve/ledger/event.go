@@ -17,9 +17,10 @@ const FileName = "agent-runs.jsonl"
 
 // Event is one line of a ledger.
 //
-// A run has one RunID. An event with [StateRunning] or [StatePlanned] opens
-// the run, and the event that ends it repeats that RunID (in version 2, it
-// names it in LaunchRunID instead). An id is never used again after that.
+// An event with [StateRunning] or [StatePlanned] opens a run. To end it, append
+// an event with the same RunID: [Append] adds "~2" to it, since every line's id
+// is unique. In version 2, name it in LaunchRunID instead. A version 1 event with
+// an unrelated id ends the oldest open run with its Role, Scope and Provider.
 //
 // In version 1, an event that ends an open run and names a Provider is an
 // opinion. An opinion closes nothing, even if it is a PASS, and keeps the item

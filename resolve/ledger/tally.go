@@ -12,11 +12,16 @@ import (
 // digest stands in for text of any length, so that what is kept of a line has a fixed size.
 type digest [sha256.Size]byte
 
-func runKey(id string) digest { return sha256.Sum256([]byte(id)) }
+func runKey(id string) digest { return sha256.Sum256([]byte(runOf(id))) }
 
 // subjectKey is the same for events with the same role and the same set of scopes.
 func subjectKey(e Event) digest {
 	return sha256.Sum256(fmt.Appendf(nil, "%q%q", e.Role, slices.Compact(slices.Sorted(slices.Values(e.Scope)))))
+}
+
+// agentKey is the same for events with the same subject and provider.
+func agentKey(e Event) digest {
+	return sha256.Sum256(fmt.Appendf(nil, "%x%s", subjectKey(e), e.Provider))
 }
 
 // tally follows a ledger event by event, each in amortized constant time.
@@ -30,12 +35,13 @@ type tally struct {
 
 	// By subject, the runs in ended that the next gate, or the next PASS, closes.
 	awaitGate, awaitPass map[digest][]digest
+	queued               map[digest][]digest // by agent, the runs that were launched
 }
 
 func newTally(dir string) *tally {
 	return &tally{
 		dir: dir, seen: map[digest]bool{}, running: map[digest]Obligation{}, ended: map[digest]Obligation{},
-		awaitGate: map[digest][]digest{}, awaitPass: map[digest][]digest{},
+		awaitGate: map[digest][]digest{}, awaitPass: map[digest][]digest{}, queued: map[digest][]digest{},
 	}
 }
 
@@ -49,12 +55,16 @@ func (t *tally) add(e Event, line int) diag.List {
 	found := append(e.unproven(t.dir), t.dangling(e)...)
 	t.seen[run] = true
 	if e.Status.unfinished() {
-		t.running[run] = obligation(e, line, ReasonUnfinished)
+		if t.running[run] = obligation(e, line, ReasonUnfinished); !launched {
+			t.queued[agentKey(e)] = append(t.queued[agentKey(e)], run)
+		}
 		return found
 	}
 	delete(t.running, run)
 	if e.LaunchRunID != "" {
 		delete(t.running, runKey(e.LaunchRunID))
+	} else if !launched && e.SchemaVersion == 1 {
+		t.endOldest(agentKey(e))
 	}
 
 	subject, opinion := subjectKey(e), launched && e.Provider != "" && e.SchemaVersion == 1
@@ -73,6 +83,18 @@ func (t *tally) add(e Event, line int) diag.List {
 		}
 	}
 	return found
+}
+
+// endOldest ends an agent's oldest unfinished run, for writers that give each event an unrelated id.
+func (t *tally) endOldest(agent digest) {
+	for len(t.queued[agent]) > 0 {
+		run := t.queued[agent][0]
+		t.queued[agent] = t.queued[agent][1:]
+		if _, unfinished := t.running[run]; unfinished {
+			delete(t.running, run)
+			return
+		}
+	}
 }
 
 // settle closes what the gate of e closes.
