@@ -108,19 +108,9 @@ func checkInvariants(t invariantT, src []byte, opts normalize.Options) []byte {
 }
 
 // isBeyondRewriting reports whether a file that loads may fairly be refused:
-// it is close to a limit, has null for a key, or has text after a Markdown fence.
+// it is close to a limit.
 func isBeyondRewriting(src []byte) bool {
-	doc := yamlsrc.Parse("", src, overlay.MapDepth)
-	return len(src) > yamlsrc.MaxBytes/8 || strings.Count(string(src), ":") > yamlsrc.MaxKeys/2 ||
-		hasNullKey(doc.Root) || fenceWithText.MatchString(doc.Text.Body)
-}
-
-var fenceWithText = regexp.MustCompile("(```|~~~).*[:#]")
-
-func hasNullKey(n *yamlsrc.Node) bool {
-	return slices.ContainsFunc(n.Items, hasNullKey) || slices.ContainsFunc(n.Pairs, func(p yamlsrc.Pair) bool {
-		return p.Key.Kind == yamlsrc.Null || hasNullKey(p.Value)
-	})
+	return len(src) > yamlsrc.MaxBytes/8 || strings.Count(string(src), ":") > yamlsrc.MaxKeys/2
 }
 
 func effectiveValues(cfg *agentsmode.Config) []string {

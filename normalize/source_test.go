@@ -122,7 +122,7 @@ func TestSourceFillsOnlyWhatMasksNothing(t *testing.T) {
 func TestSourceNeverDropsTextAfterAFence(t *testing.T) {
 	for _, src := range []string{"```yaml # precious\nx: 1\n```\n", "~~~: precious\n"} {
 		out, _, err := normalize.Source([]byte(src), normalize.Options{Sparse: true})
-		if !errors.Is(err, diag.CodeUnsafe) && !strings.Contains(string(out), "precious") {
+		if !errors.Is(err, diag.CodeSyntax) && !strings.Contains(string(out), "precious") {
 			t.Errorf("%q became %q, %v", src, out, err)
 		}
 	}

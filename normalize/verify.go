@@ -25,21 +25,12 @@ func (d *draft) verify(after []byte) error {
 		loss = "would change an unknown key"
 	} else if comment := lostComment(d.file.Doc, got.Doc); comment != "" {
 		loss = fmt.Sprintf("would lose the comment %.60q", comment)
-	} else if i := slices.IndexFunc(d.file.Doc.Lines, isFenceWithText); i >= 0 {
-		loss = fmt.Sprintf("would lose the text after the fence on line %d", i+1)
 	}
 	if loss == "" {
 		return nil
 	}
 	return diag.Errorf(diag.CodeUnsafe, "the file is left as it is, because its canonical form %s", loss).At(path, 0).
 		WithRemedy("make the change by hand, or write the unusual parts of the file more simply")
-}
-
-// isFenceWithText reports whether a line was read as a Markdown fence, which
-// is not written back, though it may hold a key or a comment.
-func isFenceWithText(line yamlsrc.Line) bool {
-	code := strings.TrimSuffix(strings.TrimSpace(line.Raw), line.Comment)
-	return line.Kind == yamlsrc.Marker && (strings.HasPrefix(code, "```") || strings.HasPrefix(code, "~~~")) && strings.ContainsAny(code, ":#")
 }
 
 // samePair compares two entries both as YAML and as a calling program is given them.

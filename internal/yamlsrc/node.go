@@ -67,7 +67,7 @@ func (n *Node) plain(text string) {
 
 // Name returns a key as text.
 func (n *Node) Name() string {
-	if n.Kind == Scalar || n.Kind == Null {
+	if n.Kind == Scalar {
 		return n.Text
 	}
 	return n.Flow()

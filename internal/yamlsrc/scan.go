@@ -189,7 +189,7 @@ func findFence(lines []Line) (opening, closing int) {
 		return -1, -1
 	}
 	fence := strings.TrimSpace(lines[opening].Raw)
-	if !strings.HasPrefix(fence, "```") && !strings.HasPrefix(fence, "~~~") {
+	if !strings.HasPrefix(fence, "```") && !strings.HasPrefix(fence, "~~~") || strings.ContainsAny(fence, ":#") { // that would be a key or a comment
 		return -1, -1
 	}
 	for closing = len(lines) - 1; !visible(lines[closing]); {

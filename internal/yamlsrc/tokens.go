@@ -96,7 +96,7 @@ func (s *scanner) scanTokens() {
 // hand-edited file is still such lists, and their tokens are most of the parser's work.
 func (s *scanner) scanCanonicalList() bool {
 	r := s.shortcut
-	if r == nil || s.text[s.pos] != '[' || s.text != s.line().Raw || s.awaiting.line != s.number || s.awaiting.filler != "" || len(s.indents) >= MaxDepth/2 {
+	if r == nil || s.text[s.pos] != '[' || s.text != s.line().Raw || s.awaiting.line != s.number || !s.awaiting.ofKey || s.awaiting.filler != "" || len(s.indents) >= MaxDepth/2 {
 		return false
 	}
 	r.text, r.line, r.pos = s.text, s.number, s.pos+1
@@ -106,6 +106,15 @@ func (s *scanner) scanCanonicalList() bool {
 	}
 	if rest := s.text[r.pos:]; rest != "" && !strings.HasPrefix(rest, " #") && !strings.HasPrefix(rest, "  #") {
 		return false
+	}
+	// A deeper line after it is an error, which the parser must see as it is.
+	for _, next := range s.doc.Lines[s.number:] {
+		if text := strings.TrimLeft(next.Raw, " "); text != "" && text[0] != '#' {
+			if len(next.Raw)-len(text) > s.parent() || !isNameByte(text[0]) {
+				return false
+			}
+			break
+		}
 	}
 	s.pos, s.items, s.awaiting = r.pos, s.items+len(list.Items), awaited{}
 	s.beginScalar('[', start)
