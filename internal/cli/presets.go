@@ -24,11 +24,7 @@ func (a *app) presetsCommand() *cobra.Command {
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: names(preset.All()),
 		RunE: func(_ *cobra.Command, args []string) error {
-			opts, err := a.options()
-			if err != nil {
-				return err
-			}
-			at, err := agentsmode.Locate(opts)
+			at, err := a.locate()
 			if err != nil {
 				return err
 			}

@@ -62,14 +62,17 @@ func findings(cfg *agentsmode.Config, err error) diag.List {
 
 // printFindings prints what a checking command found, and returns its answer.
 func (a *app) printFindings(subject string, found diag.List, strict bool) error {
-	errs, warnings := len(found.Filter(diag.SeverityError)), len(found.Filter(diag.SeverityWarning))
-	ok := errs == 0 && (warnings == 0 || !strict)
+	ok := found.Err() == nil && (!strict || len(found.Filter(diag.SeverityWarning)) == 0)
 	emit(a, struct {
 		OK bool `json:"ok"`
 		diagnostics
 	}{ok, diagnostics{append(diag.List{}, found...)}}, func() {
 		a.report(found)
-		a.stdout.line("%s: %s, %s", subject, plural(errs, "error"), plural(warnings, "warning"))
+		a.stdout.line("%s: %s", subject, tally(found))
 	})
 	return answer(ok)
+}
+
+func tally(found diag.List) string {
+	return plural(len(found.Filter(diag.SeverityError)), "error") + ", " + plural(len(found.Filter(diag.SeverityWarning)), "warning")
 }
