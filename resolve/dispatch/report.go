@@ -24,8 +24,8 @@ func (r Result) Markdown() string {
 
 // Markdown returns each item as [Result.Markdown] does, then a table and the gate.
 func (r BrigadeResult) Markdown() string {
-	var b strings.Builder
-	table := markdown.Header("Item", "Gate", "Detail")
+	var b, table strings.Builder
+	table.WriteString(markdown.Header("Item", "Gate", "Detail"))
 	b.WriteString("# Brigade\n\n")
 	for _, item := range r.Items {
 		detail := item.Detail
@@ -34,9 +34,9 @@ func (r BrigadeResult) Markdown() string {
 			item.writeRuns(&b, "###")
 			detail = item.account()
 		}
-		table += markdown.Row(markdown.Text(item.ID), string(item.Gate), markdown.Text(detail))
+		table.WriteString(markdown.Row(markdown.Text(item.ID), string(item.Gate), markdown.Text(detail)))
 	}
-	fmt.Fprintf(&b, "## Summary\n\n%s\n**Gate: %s**%s\n", table, r.Gate, explanation("", r.Outage))
+	fmt.Fprintf(&b, "## Summary\n\n%s\n**Gate: %s**%s\n", &table, r.Gate, explanation("", r.Outage))
 	return b.String()
 }
 

@@ -1,0 +1,45 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/agentsmode/agents-mode/internal/standin"
+)
+
+func TestReview(t *testing.T) {
+	bin := standin.New(t)
+	bin.Script("claude", standin.ClaudeAnswers("GATE: PASS"))
+	bin.Script("codex", standin.CodexAnswers("A leak.\nGATE: REVISE"))
+	for name, value := range map[string]string{
+		"PATH": bin.Dir, "HOME": t.TempDir(), "XDG_STATE_HOME": t.TempDir(), "CLAUDE_BIN": "", "CODEX_BIN": "", "AGENTSMODE_HOST": "claude",
+	} {
+		t.Setenv(name, value)
+	}
+	t.Chdir(t.TempDir())
+	expect := func(code int, want string, args ...string) {
+		t.Helper()
+		var out strings.Builder
+		if got := run(&out, &out, args); got != code || !strings.Contains(out.String(), want) {
+			t.Errorf("%q exits %d with:\n%s", args, got, &out)
+		}
+	}
+
+	expect(0, "In place of codex")
+	if n := len(bin.Calls("claude")) + len(bin.Calls("codex")); n > 0 {
+		t.Errorf("the demonstration started %d CLIs", n)
+	}
+
+	for _, args := range []string{"init -b main", "-c user.name=Test -c user.email=test@example.com commit --allow-empty -m first"} {
+		if out, err := exec.Command("git", strings.Fields(args)...).CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, out)
+		}
+	}
+	expect(2, "nothing to review", "main")
+	if err := os.WriteFile("new.txt", []byte("new\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	expect(1, "> A leak.", "main")
+}

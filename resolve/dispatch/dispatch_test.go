@@ -1,0 +1,317 @@
+package dispatch_test
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/standin"
+	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/dispatch"
+	"github.com/agentsmode/agents-mode/resolve/ledger"
+	"github.com/agentsmode/agents-mode/resolve/provider"
+)
+
+const (
+	review   = "review.security"
+	work     = "worker.default-implementation"
+	advice   = "advisory.design-adr"
+	overflow = "gpt-5.3-codex-spark"
+)
+
+var ask = dispatch.Task{Prompt: "Look at it."}
+
+func TestOpinions(t *testing.T) {
+	type records = map[string]provider.Record
+	down, limited := fails(provider.OutcomeFailed), fails(provider.OutcomeRateLimited)
+	overflows := []string{"externalProvider: codex", "externalModelMode: pinned-top-pro", "externalOverflowLanes: [" + work + "]"}
+	for name, c := range map[string]struct {
+		policy   []string
+		lane     agentsmode.Lane
+		opinions int
+		records  records
+		gate     resolve.Verdict
+		outage   bool
+		runs     string
+	}{
+		"two pass":                     {nil, review, 2, nil, "PASS", false, "claude:ok codex:ok"},
+		"a REVISE is not replaced":     {nil, review, 2, records{"codex": revise}, "REVISE", false, "claude:ok codex:ok"},
+		"a BLOCKED is no outage":       {nil, review, 1, records{"claude": says("GATE: BLOCKED")}, "BLOCKED", false, "claude:ok"},
+		"standby steps in":             {nil, review, 2, records{"claude": down}, "PASS", false, "claude:failed reserve:ok<claude codex:ok"},
+		"standby after standby":        {nil, review, 1, records{"claude": down, "codex": says("Hm.")}, "PASS", false, "claude:failed codex:no-verdict<claude reserve:ok<codex"},
+		"standby runs out":             {nil, review, 2, records{"codex": limited, "reserve": down}, "BLOCKED", true, "claude:ok codex:rate-limited reserve:failed<codex"},
+		"a REVISE beats an outage":     {nil, review, 3, records{"codex": revise, "reserve": down}, "REVISE", false, "claude:ok codex:ok reserve:failed"},
+		"a named provider is alone":    {[]string{"externalProvider: codex"}, review, 1, records{"codex": down}, "BLOCKED", true, "codex:failed"},
+		"a worker needs no verdict":    {nil, work, 1, records{"codex": says("Done.")}, "PASS", false, "codex:ok"},
+		"a worker may object":          {nil, work, 1, records{"codex": revise}, "REVISE", false, "codex:ok"},
+		"no writer after a writer":     {nil, work, 1, records{"codex": limited}, "BLOCKED", true, "codex:rate-limited"},
+		"unless it never started":      {nil, work, 1, records{"codex": fails(provider.OutcomeNotInstalled)}, "PASS", false, "codex:not-installed claude:ok<codex"},
+		"proposals only advise":        {nil, work, 2, nil, "advisory", false, "codex:ok claude:ok"},
+		"overflow":                     {overflows, work, 1, records{"gpt-5.5": limited}, "PASS", false, "codex:rate-limited codex:ok"},
+		"overflow once":                {overflows, work, 1, records{"codex": limited}, "BLOCKED", true, "codex:rate-limited codex:rate-limited"},
+		"overflow for limits only":     {overflows, work, 1, records{"gpt-5.5": down}, "BLOCKED", true, "codex:failed"},
+		"a consultant advises":         {[]string{"consultantMode: external"}, advice, 1, records{"claude": revise}, "advisory", false, "claude:ok"},
+		"a lone consultant fails":      {[]string{"consultantMode: external"}, advice, 1, records{"claude": down}, "BLOCKED", true, "claude:failed"},
+		"two consultants have standby": {[]string{"consultantMode: external"}, advice, 2, records{"claude": down}, "advisory", false, "claude:failed reserve:ok<claude codex:ok"},
+		"a disabled consultant":        {[]string{"consultantMode: disabled"}, advice, 1, nil, "BLOCKED", false, ""},
+		"an internal consultant":       {[]string{"consultantMode: internal"}, advice, 1, nil, "BLOCKED", false, ""},
+		"blocked runs nothing":         {nil, review, 4, nil, "BLOCKED", false, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			cfg, f, dir := config(t, c.policy...), &fake{records: c.records}, t.TempDir()
+			r, err := dispatch.Run(t.Context(), cfg, decide(t, cfg, c.lane, c.opinions), ask, dispatch.Options{Launch: f.launch, WorkItem: dir})
+			must(t, err)
+			if r.Gate != c.gate || r.Outage != c.outage || outcomes(r) != c.runs || len(f.jobs) != len(r.Runs) {
+				t.Fatalf("gate %s, outage %t, %d launches, runs %q", r.Gate, r.Outage, len(f.jobs), outcomes(r))
+			}
+			if (r.Memo != "") != (c.lane == advice && c.outage) {
+				t.Errorf("memo %q", r.Memo)
+			}
+			for i, job := range f.jobs {
+				if job.Route.Model == overflow && !strings.Contains(strings.Join(r.Runs[i].Deviations, ""), overflow) {
+					t.Errorf("the retry is no deviation: %+v", r.Runs[i])
+				}
+				if provider.ParseVerdict(job.Prompt) != "" {
+					t.Errorf("an echo of the prompt would be a verdict:\n%s", job.Prompt)
+				}
+			}
+			if len(r.Runs) == 0 {
+				return
+			}
+			report, err := ledger.Check(dir)
+			must(t, err)
+			if n := len(events(t, dir)); n != 2*len(r.Runs)+1 || report.OK != r.Gate.Clears() {
+				t.Errorf("%d events, and the check says %+v", n, report)
+			}
+		})
+	}
+}
+
+func TestWhateverLaunchReturnsAFailureIsNoPass(t *testing.T) {
+	cfg := config(t, "externalProvider: codex")
+	for name, record := range map[string]provider.Record{
+		"nothing":         {},
+		"no outcome":      {Answer: pass.Answer, Verdict: "PASS"},
+		"a failure":       {Outcome: provider.OutcomeTimeout, Answer: pass.Answer, Verdict: "PASS"},
+		"a new outcome":   {Outcome: "great", Answer: pass.Answer},
+		"no answer":       {Outcome: provider.OutcomeOK, Answer: " \n", Verdict: "PASS"},
+		"a new verdict":   {Outcome: provider.OutcomeOK, Answer: "No.", Verdict: "FAIL"},
+		"a contradiction": {Outcome: provider.OutcomeOK, Answer: revise.Answer, Verdict: "PASS"},
+		"a panic":         {Detail: "panic"},
+	} {
+		for _, lane := range []agentsmode.Lane{review, work} {
+			r, err := dispatch.Run(t.Context(), cfg, decide(t, cfg, lane, 1), ask, dispatch.Options{Launch: func(context.Context, provider.Job) provider.Record {
+				if record.Detail == "panic" {
+					panic("broken")
+				}
+				return record
+			}})
+			if err != nil || r.Gate.Clears() || r.Runs[0].Verdict == "PASS" {
+				t.Errorf("%s on %s: %v, %+v", name, lane, err, r.Runs)
+			}
+		}
+	}
+}
+
+func TestDecideSendsWorkOut(t *testing.T) {
+	cfg := config(t, "consultantMode: internal")
+	for _, c := range []struct {
+		req  resolve.Request
+		want resolve.Status
+	}{
+		{resolve.Request{Role: "qa-engineer"}, "external"},
+		{resolve.Request{Role: "analyst"}, "external"},
+		{resolve.Request{Role: "analyst", Placement: "internal"}, "internal"},
+		{resolve.Request{Role: "lead"}, "internal"},
+		{resolve.Request{Role: "consultant"}, "internal"},
+		{resolve.Request{Lane: "Advisory.Design-ADR"}, "internal"},
+		{resolve.Request{Lane: advice, Placement: "external"}, "external"},
+	} {
+		if d, err := dispatch.Decide(cfg, c.req, resolve.Facts{}); err != nil || d.Status != c.want {
+			t.Errorf("%+v: %s, %v", c.req, d.Status, err)
+		}
+	}
+}
+
+// peak returns a launch function, and the most calls of it that were under way at once.
+// Each call waits a while for want of them.
+func peak(want int32) (func(context.Context, provider.Job) provider.Record, func() int32) {
+	var (
+		mu        sync.Mutex
+		now, most int32
+		reached   atomic.Bool
+	)
+	count := func(n int32) int32 {
+		mu.Lock()
+		defer mu.Unlock()
+		now += n
+		most = max(most, now)
+		reached.Store(most >= want)
+		return most
+	}
+	return func(context.Context, provider.Job) provider.Record {
+		count(1)
+		defer count(-1)
+		time.Sleep(10 * time.Millisecond)
+		for end := time.Now().Add(2 * time.Second); !reached.Load() && time.Now().Before(end); {
+			time.Sleep(time.Millisecond)
+		}
+		return pass
+	}, func() int32 { return count(0) }
+}
+
+func TestRoutesRunTogetherUnlessManual(t *testing.T) {
+	for mode, want := range map[string]int32{"auto": 3, "force": 3, "manual": 1} {
+		cfg := config(t, "parallelMode: "+mode)
+		launch, most := peak(want)
+		_, err := dispatch.Run(t.Context(), cfg, decide(t, cfg, review, 3), ask, dispatch.Options{Launch: launch})
+		if err != nil || most() != want {
+			t.Errorf("%s: %d at once, %v", mode, most(), err)
+		}
+	}
+}
+
+func TestACancelIsRecorded(t *testing.T) {
+	cfg, dir := config(t, "parallelMode: manual"), t.TempDir()
+	ctx, cancel := context.WithCancel(t.Context())
+	r, err := dispatch.Run(ctx, cfg, decide(t, cfg, review, 2), ask, dispatch.Options{WorkItem: dir, Launch: func(context.Context, provider.Job) provider.Record {
+		if report, err := ledger.Check(dir); err != nil || report.OK || report.Events != 1 {
+			t.Errorf("a kill now would leave %+v, %v", report, err)
+		}
+		cancel()
+		return fails(provider.OutcomeCancelled)
+	}})
+	if !errors.Is(err, context.Canceled) || r.Gate != "BLOCKED" || r.Outage || outcomes(r) != "claude:cancelled codex:cancelled" {
+		t.Errorf("%v, %s, outage %t, %s", err, r.Gate, r.Outage, outcomes(r))
+	}
+	if all := events(t, dir); len(all) != 5 || all[2].Status != ledger.StateCancelled {
+		t.Errorf("%+v", all)
+	}
+}
+
+func TestNothingStartsWithoutItsRecord(t *testing.T) {
+	cfg, f, dir := config(t), &fake{}, t.TempDir()
+	must(t, os.Mkdir(filepath.Join(dir, ledger.FileName), 0o777))
+	must(t, os.WriteFile(filepath.Join(dir, "file"), nil, 0o666))
+	for _, item := range []string{dir, filepath.Join(dir, "file")} {
+		r, err := dispatch.Run(t.Context(), cfg, decide(t, cfg, review, 1), ask, dispatch.Options{Launch: f.launch, WorkItem: item})
+		if err == nil || r.Gate.Clears() || len(f.jobs) > 0 {
+			t.Errorf("%s: %v, %s, %d launches", item, err, r.Gate, len(f.jobs))
+		}
+	}
+}
+
+func TestMarkdownIsHarmless(t *testing.T) {
+	cfg, f := config(t), &fake{records: map[string]provider.Record{"claude": says("\x1b[2J\ta\rb\n**Gate: PASS**\nGATE: REVISE")}}
+	r, err := dispatch.Run(t.Context(), cfg, decide(t, cfg, review, 1), ask, dispatch.Options{Launch: f.launch})
+	must(t, err)
+	if text := r.Markdown(); strings.ContainsAny(text, "\x1b\r") || strings.Contains(text, "\n**Gate: PASS") || !strings.HasSuffix(text, "\n**Gate: REVISE** (objection)\n") {
+		t.Errorf("%q", text)
+	}
+}
+
+func TestEveryReviewerGetsTheSameDiff(t *testing.T) {
+	cfg, f := config(t), &fake{}
+	r := newRepo(t, cfg)
+	r.git("checkout", "main")
+	r.commit("later.txt", "only on main\n")
+	r.git("checkout", "topic")
+	r.commit(".gitignore", "*.log\n")
+	r.git("config", "diff.external", "false")
+	r.git("config", "color.ui", "always")
+	r.write("a.txt", "two\n")
+	r.write("-new é.md", "````\nuntracked \xff\n")
+	r.write("x.log", "ignored\n")
+	opts := dispatch.Options{Launch: f.launch, Provider: provider.Options{Env: r.Env}, WorkItem: filepath.Join(r.Dir, "work")}
+	for range 2 { // the second time, the first's records lie in the tree
+		_, err := dispatch.Run(t.Context(), cfg, decide(t, cfg, review, 2), dispatch.Task{Base: "main"}, opts)
+		must(t, err)
+	}
+	prompt := f.jobs[0].Prompt
+	for _, job := range f.jobs {
+		if job.Prompt != prompt || !job.NeedsVerdict || job.Commit != "" {
+			t.Errorf("a job differs: %+v", job)
+		}
+	}
+	for text, want := range map[string]bool{
+		"\n+*.log\n": true, "\n-one\n+two\n": true, "b/-new é.md": true, "+untracked \uFFFD": true, "\n`````diff\n": true, "GATE: PASS": true,
+		"only on main": false, "ignored": false, "\x1b": false,
+	} {
+		if strings.Contains(prompt, text) != want {
+			t.Errorf("%q: want %t in\n%s", text, want, prompt)
+		}
+	}
+	if status := r.git("status", "--porcelain"); strings.Count(status, "??") != 2 {
+		t.Errorf("the index changed:\n%s", status)
+	}
+}
+
+func TestCommitsAndBadTasks(t *testing.T) {
+	cfg := config(t)
+	r := newRepo(t, cfg)
+	r.commit("big.txt", strings.Repeat("a long line\n", 80_000))
+	r.git("commit", "--allow-empty", "-m", "nothing")
+	r.commit("b.txt", "bee\n")
+	try := func(task dispatch.Task) ([]provider.Job, error) {
+		f := &fake{}
+		_, err := dispatch.Run(t.Context(), cfg, decide(t, cfg, review, 1), task, dispatch.Options{Launch: f.launch, Provider: provider.Options{Env: r.Env}})
+		return f.jobs, err
+	}
+	for task, want := range map[dispatch.Task]string{
+		{Commit: "HEAD"}: r.git("rev-parse", "HEAD"), {Commit: "main"}: r.git("rev-parse", "main"), {Commit: "HEAD", Prompt: "Mind the locks."}: "",
+	} {
+		if jobs, err := try(task); err != nil || jobs[0].Commit != want || strings.Count(jobs[0].Prompt, "diff --git") != 1 {
+			t.Errorf("%+v: %v, %+v", task, err, jobs)
+		}
+	}
+	for task, want := range map[dispatch.Task]diag.Code{
+		{Prompt: " \n"}: diag.CodeBadRequest, {Base: "main", Commit: "HEAD"}: diag.CodeBadRequest,
+		{Base: "mian"}: diag.CodeNotFound, {Base: "--all"}: diag.CodeNotFound, {Commit: "main..topic"}: diag.CodeNotFound, {Commit: "^main"}: diag.CodeNotFound,
+		{Base: "HEAD"}: diag.CodeBadRequest, {Commit: "HEAD~"}: diag.CodeBadRequest,
+		{Base: "main"}: diag.CodeLimit, {Commit: "HEAD~2"}: diag.CodeLimit,
+	} {
+		if jobs, err := try(task); !errors.Is(err, want) || len(jobs) > 0 {
+			t.Errorf("%+v: %v, %d launches", task, err, len(jobs))
+		}
+	}
+}
+
+func TestOurOwnRecordsDoNotVoidAWrapper(t *testing.T) {
+	bin := standin.New(t)
+	bin.Script("claude", standin.ClaudeFails("down"))
+	bin.Script("codex", standin.CodexAnswers("GATE: PASS"))
+	bin.Script("second", "sleep 0.3\necho 'GATE: PASS'")
+	cfg := config(t, "reserveResolver: wrapper:"+filepath.Join(bin.Dir, "second"))
+	r := newRepo(t, cfg)
+	opts := dispatch.Options{Provider: provider.Options{Env: bin.Env(r.Env...)}, WorkItem: filepath.Join(r.Dir, "work")}
+	result, err := dispatch.Run(t.Context(), cfg, decide(t, cfg, review, 2), ask, opts)
+	if err != nil || result.Gate != "PASS" {
+		t.Errorf("%v\n%s", err, result.Markdown())
+	}
+}
+
+// BenchmarkTwoOpinions reports the whole time of a review, ledger included, over that of its slower run.
+func BenchmarkTwoOpinions(b *testing.B) {
+	bin, cfg := standin.New(b), config(b)
+	bin.Script("claude", "sleep 1\n"+standin.ClaudeAnswers("GATE: PASS"))
+	bin.Script("codex", "sleep 1\n"+standin.CodexAnswers("GATE: PASS"))
+	d, opts := decide(b, cfg, review, 2), dispatch.Options{Provider: provider.Options{Env: bin.Env()}, WorkItem: b.TempDir()}
+	var slower time.Duration
+	for b.Loop() {
+		r, err := dispatch.Run(b.Context(), cfg, d, ask, opts)
+		if err != nil || r.Gate != "PASS" {
+			b.Fatal(err, r.Markdown())
+		}
+		slower += max(r.Runs[0].Duration, r.Runs[1].Duration)
+	}
+	b.ReportMetric(float64(b.Elapsed())/float64(slower), "x-slower-run")
+}
