@@ -1,0 +1,58 @@
+package contracttest
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+)
+
+func parseResponses(body []byte) (Request, error) {
+	var in struct {
+		Model        string `json:"model"`
+		ServiceTier  string `json:"service_tier"`
+		Instructions string `json:"instructions"`
+		Reasoning    struct {
+			Effort string `json:"effort"`
+		} `json:"reasoning"`
+		Tools []tool `json:"tools"`
+		Input []struct {
+			Type    string  `json:"type"`
+			Content content `json:"content"`
+			Output  content `json:"output"`
+			Tools   []tool  `json:"tools"`
+		} `json:"input"`
+	}
+	if err := json.Unmarshal(body, &in); err != nil {
+		return Request{}, err
+	}
+	req := Request{
+		Model: in.Model, Effort: in.Reasoning.Effort, ServiceTier: in.ServiceTier,
+		Text: in.Instructions + "\n", Tools: toolNames(in.Tools),
+	}
+	for _, item := range in.Input {
+		req.Text += item.Content.text()
+		req.Tools = append(req.Tools, toolNames(item.Tools)...)
+		if strings.HasSuffix(item.Type, "_call_output") {
+			req.ToolResults = append(req.ToolResults, item.Output.text())
+		}
+	}
+	return req, nil
+}
+
+func responsesEvents(req Request, reply Reply) []event {
+	item := fmt.Sprintf(`{"type":"message","id":"msg_1","role":"assistant","content":[{"type":"output_text","text":%s}]}`, quote(reply.Text))
+	if call := reply.Call; call != nil {
+		kind, field := "function_call", "arguments"
+		if call.Freeform {
+			kind, field = "custom_tool_call", "input"
+		}
+		item = fmt.Sprintf(`{"type":%q,"call_id":"call_%d","name":%s,%q:%s}`,
+			kind, len(req.ToolResults), quote(call.Name), field, quote(call.Input))
+	}
+	return []event{
+		{"response.created", `,"response":{"id":"resp_1"}`},
+		{"response.output_item.done", `,"item":` + item},
+		{"response.completed", fmt.Sprintf(`,"response":{"id":"resp_1","usage":{"input_tokens":%d,"output_tokens":%d,"total_tokens":%d}}`,
+			InputTokens, OutputTokens, InputTokens+OutputTokens)},
+	}
+}
