@@ -26,6 +26,7 @@ func Decide(cfg *agentsmode.Config, req Request, facts Facts) (Decision, error) 
 	if err := d.identify(); err != nil {
 		return Decision{}, err
 	}
+	d.resolveEffort()
 	if d.Status, err = d.place(); err == nil && d.Status == StatusExternal {
 		err = d.selectProviders()
 	}
@@ -62,6 +63,8 @@ type decider struct {
 	req   Request
 	facts Facts
 	role  role.Role // zero if the request has none
+
+	preferred agentsmode.Candidate // the tier's adapter, which goes first
 }
 
 func value(cfg *agentsmode.Config, key string) string {

@@ -3,6 +3,7 @@ package resolve
 import (
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/resolve/effort"
 )
 
 // Decision is the answer to a [Request]. It is plain data: its methods work on
@@ -23,6 +24,11 @@ type Decision struct {
 	Profile agentsmode.Profile `json:"profile"`
 	// Opinions is how many independent external opinions are wanted.
 	Opinions int `json:"opinions"`
+	// Tier is set only where tier routing applied.
+	Tier agentsmode.Tier `json:"tier,omitzero"`
+	// Effort is the agent's, if anything sets one. It is fitted to the agent's
+	// own model, for a host that does the work itself; each route has its own.
+	Effort *effort.Result `json:"effort,omitzero"`
 
 	// Routes are to be run if the status is external. A blocked decision lists
 	// those that it did find, and they must not be run.
@@ -69,6 +75,7 @@ const (
 	ReasonReserveDisabled   Reason = "reserve-disabled"   // reserveResolver is disabled
 	ReasonReserveIneligible Reason = "reserve-ineligible" // a worker cannot use reserve
 	ReasonUntrusted         Reason = "untrusted"          // its command comes from the project; also of a decision
+	ReasonExampleProvider   Reason = "example-provider"   // a tier names gemini or qwen, which are never picked automatically
 	ReasonUnavailable       Reason = "unavailable"        // the facts say so
 )
 
@@ -146,4 +153,11 @@ const (
 	StepModel      StepCode = "model"      // a key that chose a route's model
 	StepWorkdir    StepCode = "workdir"    // where a route runs
 	StepOverflow   StepCode = "overflow"   // the lanes that have a fallback model
+
+	StepTier          StepCode = "tier"           // the reasons for the task's tier
+	StepTierAdapter   StepCode = "tier-adapter"   // the adapter that goes first
+	StepEffort        StepCode = "effort"         // the agent's effort, before clamping
+	StepEffortUsed    StepCode = "effort-used"    // an effort that a route took
+	StepEffortUnused  StepCode = "effort-unused"  // one that it did not: its own is pinned, or it is a wrapper
+	StepEffortClamped StepCode = "effort-clamped" // one that its model does not support
 )

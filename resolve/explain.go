@@ -9,6 +9,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/resolve/effort"
 )
 
 // Summary returns the decision on one line. Its wording may change.
@@ -125,6 +126,20 @@ func (d Decision) sentence(s Step) string {
 		return "The lane wants " + opinions(s.Value)
 	case s.Code == StepOverflow:
 		return s.Key + " lists this lane"
+	case s.Code == StepTier:
+		return fmt.Sprintf("The task is %s (%s)", d.Tier, s.Value)
+	case s.Code == StepTierAdapter:
+		return s.Key + " puts " + s.Value + " first"
+	case s.Code == StepEffort && s.Key == "" && d.Effort != nil && d.Effort.Source == effort.SourceSpawn:
+		return "The request asks for " + s.Value + " effort"
+	case s.Code == StepEffort && s.Key == "":
+		return "The agent's definition asks for " + s.Value + " effort"
+	case s.Code == StepEffortUsed && s.Key == "":
+		return "it takes the agent's effort"
+	case s.Code == StepEffortUnused:
+		return "the agent's " + s.Value + " effort does not apply to a pinned effort or a wrapper"
+	case s.Code == StepEffortClamped:
+		return "the model does not support " + s.Value
 	case s.Code == StepSingle:
 		return "A worker on an advisory lane wants 1 opinion, whatever the lane's count"
 	default:
@@ -140,10 +155,10 @@ func opinions(count string) string {
 }
 
 func (s Step) place() string {
-	switch s.Origin.Rank {
-	case "":
+	switch {
+	case s.Origin == agentsmode.Source{}:
 		return ""
-	case agentsmode.RankDefaults:
+	case s.Origin.Rank == agentsmode.RankDefaults:
 		return " (built-in default)"
 	default:
 		return " (" + s.Origin.Place() + ")"
@@ -174,6 +189,8 @@ func (s Skip) why() string {
 		return "it is switched off"
 	case ReasonReserveIneligible:
 		return "a worker may not use it"
+	case ReasonExampleProvider:
+		return "it is an example provider, and serves only when named"
 	case ReasonUntrusted:
 		return "its command comes from the project, and is not trusted yet"
 	case ReasonUnavailable:

@@ -9,16 +9,18 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/suggest"
+	"github.com/agentsmode/agents-mode/resolve/complexity"
 )
 
 // Lint warns of what a valid config can never route when its host is the one
 // asking, even with every provider available and trusted: an undefined active
-// profile, lanes that it lacks, a count that is out of reach, and settings for
-// lanes that cannot use them.
+// profile, lanes that it lacks, a count that is out of reach, settings for
+// lanes that cannot use them, and a tier whose adapter does not exist.
 func Lint(cfg *agentsmode.Config) diag.List {
 	l := linter{cfg: cfg, warnings: diag.List{}, lanes: cfg.Lanes()}
 	l.checkProfile()
 	l.checkLaneNames()
+	l.checkTiers()
 	return l.warnings
 }
 
@@ -45,7 +47,7 @@ func (l *linter) checkProfile() {
 		d := decider{cfg: l.cfg, facts: trusting, Decision: Decision{Host: l.cfg.Host(), Lane: lane}}
 		if _, ok := l.cfg.Lookup(contract.OrderKey(selector.Value, string(lane))); !ok {
 			lacking = append(lacking, lane)
-		} else if d.selectByProfile(); d.Status == StatusBlocked {
+		} else if d.selectByProfile() == nil && d.Status == StatusBlocked {
 			l.warn(blame(d.Decision), diag.Warningf(diag.CodeUnroutable, "%s wants %s, but host %s can get only %d",
 				lane, opinions(fmt.Sprint(d.Opinions)), d.Host, len(d.Routes)).WithRemedy(d.Remedy))
 		}
@@ -63,6 +65,14 @@ func blame(d Decision) agentsmode.Source {
 		code = StepOrder
 	}
 	return d.Steps[slices.IndexFunc(d.Steps, func(s Step) bool { return s.Code == code })].Origin
+}
+
+func (l *linter) checkTiers() {
+	_, err := complexity.NewRouter(l.cfg, complexity.Options{})
+	for _, problem := range diag.From(err) {
+		problem.Severity = diag.SeverityWarning
+		l.warnings = append(l.warnings, problem)
+	}
 }
 
 func (l *linter) checkLaneNames() {

@@ -25,8 +25,7 @@ func (d *decider) selectProviders() error {
 	if named != agentsmode.ProviderAuto {
 		return d.selectNamed(named)
 	}
-	d.selectByProfile()
-	return nil
+	return d.selectByProfile()
 }
 
 func (d *decider) block(reason Reason, remedy string) {
@@ -70,17 +69,23 @@ func (d *decider) selectNamed(provider agentsmode.Provider) error {
 	return nil
 }
 
-func (d *decider) selectByProfile() {
+func (d *decider) selectByProfile() error {
 	d.Profile = agentsmode.Profile(d.read(StepProfile, "", contract.KeyProfile).Value)
 	order := d.read(StepOrder, "", contract.OrderKey(string(d.Profile), string(d.Lane)))
 	d.Opinions = d.wanted()
 	if order.Key == "" {
 		d.blockWithoutOrder()
-		return
+		return nil
+	}
+	if err := d.preferTier(); err != nil {
+		return err
 	}
 	eligible := make([]Route, 0, len(contract.CandidateNames))
+	if d.preferred != "" {
+		eligible = d.consider(eligible, d.preferred)
+	}
 	for name := range strings.SplitSeq(order.Value, ", ") {
-		if name != "[]" {
+		if name != "[]" && name != string(d.preferred) {
 			eligible = d.consider(eligible, agentsmode.Candidate(name))
 		}
 	}
@@ -95,6 +100,7 @@ func (d *decider) selectByProfile() {
 			Remedy:  "for opinions that are more independent, point " + contract.KeyReserve + " at a wrapper for another provider",
 		})
 	}
+	return nil
 }
 
 func (d *decider) wanted() int {
@@ -132,7 +138,9 @@ func (d *decider) isSelf(candidate agentsmode.Candidate) bool {
 // consider appends the candidate's route, or records why it is skipped.
 func (d *decider) consider(eligible []Route, candidate agentsmode.Candidate) []Route {
 	skip := Skip{Candidate: candidate, Reason: ReasonSelfBounce}
-	if !d.isSelf(candidate) {
+	if contract.IsExample(string(candidate)) {
+		skip.Reason = ReasonExampleProvider
+	} else if !d.isSelf(candidate) {
 		route, hindered := d.route(candidate), true
 		switch {
 		case route.Provider == "":

@@ -8,6 +8,8 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/suggest"
+	"github.com/agentsmode/agents-mode/resolve/complexity"
+	"github.com/agentsmode/agents-mode/resolve/effort"
 	"github.com/agentsmode/agents-mode/resolve/role"
 )
 
@@ -29,6 +31,16 @@ type Request struct {
 	// Standalone says that the caller is no agent itself, so the host's own
 	// provider may serve. It is implied when the host was only guessed.
 	Standalone bool `json:"standalone,omitzero"`
+
+	// Task is the work in words. If the config has a routing key, its tier may
+	// put an adapter at the front of a worker lane's order.
+	Task string `json:"task,omitzero"`
+	// Tier is used instead of classifying Task.
+	Tier agentsmode.Tier `json:"tier,omitzero"`
+	// Agent is whose effort applies. It defaults to the role.
+	Agent string `json:"agent,omitzero"`
+	// Effort is the one given at spawn time; see package effort for what beats it.
+	Effort agentsmode.Effort `json:"effort,omitzero"`
 }
 
 // Placement says where a request wants its work done. The zero value leaves it to the config.
@@ -51,6 +63,12 @@ type Facts struct {
 	Trusted map[agentsmode.Provider]bool
 	// Roles adds to the built-in roles, or replaces them by name.
 	Roles []role.Role
+	// Team holds the agents' charters or definitions.
+	Team effort.Team
+	// Models says which efforts each model supports. Nil is the built-in table.
+	Models effort.Table
+	// Classifier replaces [complexity.Classify].
+	Classifier complexity.Classifier
 }
 
 func badRequest(message, remedy string) error {
@@ -62,6 +80,11 @@ func (r Request) check(cfg *agentsmode.Config) (Request, error) {
 	var err error
 	if r.Provider, err = findProvider(cfg, r.Provider); err != nil {
 		return r, err
+	}
+	if r.Tier = agentsmode.Tier(strings.TrimSpace(string(r.Tier))); r.Tier != "" {
+		if r.Tier, err = complexity.ParseTier(string(r.Tier)); err != nil {
+			return r, err
+		}
 	}
 	switch {
 	case r.Lane == "" && r.Role == "":

@@ -35,6 +35,12 @@ func (d *decider) route(candidate agentsmode.Candidate) Route {
 			r.Provider, r.Command = agentsmode.ProviderWrapper, contract.WrapperCommand(resolver)
 		}
 	}
+	if candidate == d.preferred {
+		d.pinTier(&r)
+	}
+	if r.Provider != "" {
+		d.applyEffort(&r)
+	}
 	return r
 }
 

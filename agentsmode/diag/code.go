@@ -38,6 +38,7 @@ const (
 	CodeCountIgnored   Code = "count-ignored"   // an opinion count does not apply
 	CodeSameProvider   Code = "same-provider"   // several opinions come from one provider
 	CodeNotRecommended Code = "not-recommended" // an example-only provider was chosen
+	CodeEffortChanged  Code = "effort-changed"  // a route runs at another effort than was set
 	CodeHostsDisagree  Code = "hosts-disagree"  // two hosts follow different policies in one project
 	CodeAmbiguousHost  Code = "ambiguous-host"  // several hosts' marker variables are set
 )

@@ -97,10 +97,11 @@ func parse(path string, data []byte, ours MapDepth, shortcut bool) *Doc {
 	// A file that indents with both tabs and spaces does not say how wide its
 	// tabs are, so take the first usual width at which it parses.
 	var first *Doc
+	mayRetry := len(data) <= MaxBytes/4
 	for _, tabWidth := range []int{8, 4, 2} {
 		doc := &Doc{Path: path, Text: text, Root: &Node{Kind: Map}}
 		s := scanner{doc: doc, ours: ours, tabWidth: tabWidth}
-		if shortcut {
+		if shortcut && mayRetry {
 			s.shortcut = new(canonicalReader)
 		}
 		if s.scan() {
@@ -109,10 +110,13 @@ func parse(path string, data []byte, ours MapDepth, shortcut bool) *Doc {
 		if len(doc.Diags) == 0 {
 			return doc
 		}
+		if s.shortcut != nil { // an error is worded by the tokens that the parser saw
+			return parse(path, data, ours, false)
+		}
 		if first == nil {
 			first = doc
 		}
-		if !s.tabIndents || !s.spaceIndents || len(data) > MaxBytes/4 {
+		if !s.tabIndents || !s.spaceIndents || !mayRetry {
 			break
 		}
 	}

@@ -107,15 +107,6 @@ func (s *scanner) scanCanonicalList() bool {
 	if rest := s.text[r.pos:]; rest != "" && !strings.HasPrefix(rest, " #") && !strings.HasPrefix(rest, "  #") {
 		return false
 	}
-	// A deeper line after it is an error, which the parser must see as it is.
-	for _, next := range s.doc.Lines[s.number:] {
-		if text := strings.TrimLeft(next.Raw, " "); text != "" && text[0] != '#' {
-			if len(next.Raw)-len(text) > s.parent() || !isNameByte(text[0]) {
-				return false
-			}
-			break
-		}
-	}
 	s.pos, s.items, s.awaiting = r.pos, s.items+len(list.Items), awaited{}
 	s.beginScalar('[', start)
 	s.lastScalar().list = list
