@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -118,6 +119,7 @@ func (a *app) runCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			req.Task = cmp.Or(req.Task, task.Prompt)
 			d, err := dispatch.Decide(cfg, req, facts)
 			if err != nil {
 				return err

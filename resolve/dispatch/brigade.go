@@ -84,6 +84,7 @@ func Plan(ctx context.Context, cfg *agentsmode.Config, items []Item, facts resol
 	problems := checkIDs(items)
 	s := Schedule{Decisions: make(map[string]resolve.Decision, len(items))}
 	for _, item := range items {
+		item.Task = cmp.Or(item.Task, item.Prompt)
 		d, err := Decide(cfg, item.Request, facts)
 		if err == nil {
 			err = item.checkTask(d)
@@ -100,7 +101,7 @@ func Plan(ctx context.Context, cfg *agentsmode.Config, items []Item, facts resol
 		return Schedule{}, err
 	}
 	var err error
-	s.Waves, err = resolve.Waves(s.writeScopes(items), s.Decisions[items[0].ID].Modes.Parallel, resolve.Situation{Asked: opts.Concurrency > 1})
+	s.Waves, err = resolve.Waves(s.writeScopes(items, cfg.Settings().Adapters), s.Decisions[items[0].ID].Modes.Parallel, resolve.Situation{Asked: opts.Concurrency > 1})
 	if err != nil {
 		return Schedule{}, diag.From(err)[0].At(items[0].path, 0)
 	}
@@ -140,15 +141,18 @@ func checkIDs(items []Item) (problems diag.List) {
 }
 
 // writeScopes returns the items with what each must have to itself.
-func (s Schedule) writeScopes(items []Item) []resolve.Item {
+func (s Schedule) writeScopes(items []Item, own map[agentsmode.Provider]agentsmode.Adapter) []resolve.Item {
 	anyWrites := slices.ContainsFunc(items, func(item Item) bool { return writes(s.Decisions[item.ID]) })
 	scoped := make([]resolve.Item, len(items))
 	for i, item := range items {
 		d := s.Decisions[item.ID]
 		scoped[i] = resolve.Item{ID: item.ID, DependsOn: item.DependsOn}
-		// A writer beside it would spoil a diff of the working tree, and void a wrapper's opinion.
+		// A writer beside it would spoil a diff of the working tree, and void an opinion that is checked by comparing the tree.
 		needsStillTree := item.Base != "" || slices.ContainsFunc(slices.Concat(d.Routes, d.Standby),
-			func(r resolve.Route) bool { return r.Provider == agentsmode.ProviderWrapper })
+			func(r resolve.Route) bool {
+				_, changed := own[r.Provider]
+				return r.ReadOnly && (changed || r.Provider != agentsmode.ProviderCodex && r.Provider != agentsmode.ProviderClaude)
+			})
 		switch {
 		case writes(d) && len(item.Scope) == 0, needsStillTree && anyWrites:
 			scoped[i].Scope = []string{"."}

@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"sync"
 
@@ -36,10 +37,6 @@ type Options struct {
 	// Concurrency is how many items of a brigade may run at once. Zero means
 	// [DefaultConcurrency], or one if parallelMode is manual.
 	Concurrency int
-
-	// writing is held to write to the work item. A wrapper holds it for reading,
-	// since any change to the project while it runs would void its opinion.
-	writing *sync.RWMutex
 }
 
 // Progress is the start or the end of one attempt.
@@ -136,7 +133,6 @@ func (o Options) complete(cfg *agentsmode.Config) Options {
 			return provider.Run(ctx, cfg, job, o.Provider)
 		}
 	}
-	o.writing = new(sync.RWMutex)
 	var mu sync.Mutex
 	tell := o.Progress
 	o.Progress = func(p Progress) {
@@ -162,7 +158,9 @@ func run(ctx context.Context, cfg *agentsmode.Config, d resolve.Decision, item I
 			return Result{}, err
 		}
 		p := panel{decision: d, job: job, item: item.ID, opts: opts, log: log, standby: d.Standby}
-		_, p.inProject = within(cfg.Location().Project, opts.WorkItem)
+		if dir, err := filepath.Abs(opts.WorkItem); err == nil && opts.WorkItem != "" {
+			p.job.Shared = ownFiles(dir)
+		}
 		attempts = p.gather(ctx)
 	}
 	result := judge(d, attempts)

@@ -29,8 +29,8 @@ type journal struct {
 	dir  string
 	base ledger.Event // the gate's event, and the pattern of the others
 
-	writing *sync.RWMutex // [Options.writing]; it guards err too
-	err     error
+	mu  sync.Mutex // guards err
+	err error
 }
 
 func newJournal(opts Options, d resolve.Decision, item Item) *journal {
@@ -40,7 +40,7 @@ func newJournal(opts Options, d resolve.Decision, item Item) *journal {
 		scope = append(scope, "item "+item.ID)
 	}
 	execution := cmp.Or(ledger.ExecutionRole(d.ExecutionRole), ledger.ExecutionExternalBrigade)
-	return &journal{dir: opts.WorkItem, writing: opts.writing, base: ledger.Event{
+	return &journal{dir: opts.WorkItem, base: ledger.Event{
 		RunID: ledger.NewRunID(), Role: cmp.Or(d.Role, string(execution)), AssignedRole: d.Role,
 		ExecutionRole: execution, Scope: scope, StartedAt: time.Now().UTC().Truncate(time.Second),
 	}}
@@ -51,9 +51,9 @@ func (j *journal) write(do func() error) error {
 	if j.dir == "" {
 		return nil
 	}
-	j.writing.Lock()
-	defer j.writing.Unlock()
 	err := do()
+	j.mu.Lock()
+	defer j.mu.Unlock()
 	if j.err == nil {
 		j.err = err
 	}

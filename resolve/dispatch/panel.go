@@ -17,12 +17,11 @@ import (
 // panel gathers the opinions of one decision. Each route has a seat, which
 // passes to a standby route if it fails.
 type panel struct {
-	decision  resolve.Decision
-	job       provider.Job // all but the route
-	item      string
-	opts      Options
-	log       *journal
-	inProject bool // the work item lies in the project
+	decision resolve.Decision
+	job      provider.Job // all but the route
+	item     string
+	opts     Options
+	log      *journal
 
 	mu      sync.Mutex
 	standby []resolve.Route
@@ -119,10 +118,6 @@ func (p *panel) take(ctx context.Context, t turn) turn {
 }
 
 func (p *panel) launch(ctx context.Context, job provider.Job) (record provider.Record) {
-	if p.inProject && job.Route.Provider == agentsmode.ProviderWrapper {
-		p.opts.writing.RLock()
-		defer p.opts.writing.RUnlock()
-	}
 	// The caller cannot recover on our goroutine, and the other runs would be orphaned.
 	defer func() {
 		if cause := recover(); cause != nil {

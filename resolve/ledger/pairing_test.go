@@ -32,3 +32,21 @@ func TestIDsAreUniqueAndRunsStillPair(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestAdviceEndsAConsultantsOutage(t *testing.T) {
+	for role, wantClosable := range map[ledger.ExecutionRole]bool{ledger.ExecutionConsultant: true, ledger.ExecutionExternalReviewer: false} {
+		dir := t.TempDir()
+		for _, e := range []ledger.Event{
+			{Status: ledger.StateBlocked, Gate: ledger.GateBlockedDependency},
+			{Status: ledger.StateCompleted, Gate: ledger.GateAdvisory, Artifact: ledger.FileName, Evidence: []ledger.Evidence{{Kind: ledger.EvidenceLog, Ref: "memo"}}},
+		} {
+			e.Role, e.ExecutionRole = "adviser", role
+			if _, err := ledger.Append(t.Context(), dir, e); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if s, err := ledger.Status(dir); err != nil || s.Closable != wantClosable {
+			t.Errorf("%s: %+v, %v", role, s, err)
+		}
+	}
+}

@@ -108,8 +108,11 @@ func (t *tally) settle(e Event, subject digest) {
 	if e.Gate != GateNone {
 		release(t.awaitGate)
 	}
-	if e.Gate == GatePass {
+	// A consultant never passes, so its advice is what ends an earlier failure to get it.
+	if e.Gate == GatePass || e.Gate == GateAdvisory && e.ExecutionRole == ExecutionConsultant {
 		release(t.awaitPass)
+	}
+	if e.Gate == GatePass {
 		t.accepted = e.Artifact
 	}
 	if e.Gate == GatePass || e.Gate.waives() {
