@@ -160,9 +160,9 @@ func (c *Config) Unknown() map[string]json.RawMessage {
 // Files returns every file that was looked for or given, the highest first.
 func (c *Config) Files() []File { return append([]File{}, c.files...) }
 
-// NoFile reports whether there was no file at all.
+// NoFile reports whether there was no file at all. Squad's file counts only if it sets an effort.
 func (c *Config) NoFile() bool {
-	return !slices.ContainsFunc(c.files, func(f File) bool { return f.Found })
+	return !slices.ContainsFunc(c.files, func(f File) bool { return f.Found && (f.Rank != RankSquad || c.setsAnything(RankSquad)) })
 }
 
 // Warnings returns what the layers hold that may not do what was meant.

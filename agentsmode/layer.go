@@ -38,11 +38,12 @@ func (r Rank) InProject() bool { return contract.InProject(string(r)) }
 type Layer struct {
 	Rank     Rank     // RankProgram if empty
 	Path     string   // names the layer in origins and diagnostics; it is not opened
-	Data     []byte   // the content of a file
+	Data     []byte   // the content of a file; at RankSquad, of Squad's JSON file
 	Settings Settings // instead of Data
 }
 
 // Source is where a value was set. Path and Line are zero where there is no file.
+// At [RankEnv], Path is the name of the variable.
 type Source struct {
 	Rank Rank   `json:"rank"`
 	Path string `json:"path,omitzero"`
@@ -100,7 +101,11 @@ func (b *builder) add(layer Layer, notForCodex func() bool) {
 		b.addDecoded(rank, overlay.DecodeValue(layer.Path, typed.Node(&layer.Settings), place))
 	case layer.Data != nil:
 		b.files = append(b.files, File{Rank: rank, Path: layer.Path, Found: true})
-		b.addDecoded(rank, overlay.Parse(layer.Path, layer.Data, place))
+		if rank == RankSquad {
+			b.addDecoded(rank, parseSquad(layer.Path, layer.Data))
+		} else {
+			b.addDecoded(rank, overlay.Parse(layer.Path, layer.Data, place))
+		}
 	}
 }
 

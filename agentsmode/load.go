@@ -8,6 +8,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/layout"
+	"github.com/agentsmode/agents-mode/internal/squad"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 	"github.com/agentsmode/agents-mode/internal/yamlsrc"
 )
@@ -20,6 +21,7 @@ func Load(opts Options) (*Config, error) {
 		return nil, err
 	}
 	b := builder{location: at, diags: warnings}
+	b.addEnv(opts.Env)
 	return b.load(read(at.layerFiles()), opts)
 }
 
@@ -92,6 +94,8 @@ func (b *builder) load(readings []reading, opts Options) (*Config, error) {
 			b.add(Layer{Rank: r.Rank, Path: r.Path, Data: r.data}, func() bool {
 				return at.Host != HostCodex && layout.NotForCodex(r.Path, at.Project, at.Home)
 			})
+		case r.failure.Code != "" && r.Rank == RankSquad:
+			b.files, b.diags = append(b.files, r.File), append(b.diags, squad.PassOver(r.failure)...)
 		case r.failure.Code != "":
 			b.diags = append(b.diags, r.failure)
 		default:

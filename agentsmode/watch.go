@@ -52,6 +52,7 @@ func Watch(ctx context.Context, opts Options, update func(*Config, error)) error
 		current := look(at)
 		if current.equal(previous) && (interval == startInterval || !current.equal(reported)) {
 			b := builder{location: at, diags: slices.Clone(warnings)}
+			b.addEnv(opts.Env)
 			cfg, err := b.load(current.readings, opts) // reading again could catch a save that began since
 			if err == nil {
 				good = cfg

@@ -176,6 +176,9 @@ func (t target) checkDestination(destination string) error {
 	case contract.InProject(t.rank) && !layout.Within(layout.RealPath(t.project), destination):
 		return diag.Errorf(diag.CodeUnwritable, "this project file leads out of the project, to %s", destination).At(t.path, 0).
 			WithRemedy("change that file directly, or replace the link with a file")
+	case t.rank == contract.RankSquad || layout.IsSquadFile(destination):
+		return diag.Errorf(diag.CodeUnwritable, "Squad's file is never normalized").At(t.path, 0).
+			WithRemedy("change it with `agentsmode effort set`")
 	case filepath.Base(destination) == contract.LegacyFileName:
 		return diag.Errorf(diag.CodeUnwritable, "a legacy file is never written").At(t.path, 0).
 			WithRemedy("move what it holds into a " + contract.FileName + " of its own, and delete it")

@@ -32,7 +32,7 @@ var helpers = []string{
 // libraries says what each package may import besides the helpers. A public package
 // in a row brings the public packages of its own row; internal ones must be named.
 var libraries = map[string][]string{
-	"agentsmode":                {"internal/overlay", "internal/yamlsrc"},
+	"agentsmode":                {"internal/overlay", "internal/squad", "internal/yamlsrc"},
 	"agentsmode/diag":           {},
 	"agentsmode/schema":         {"agentsmode"},
 	"agentsmode/agentsmodetest": {"agentsmode", "preset", "resolve"},
@@ -44,7 +44,7 @@ var libraries = map[string][]string{
 	"resolve/complexity": {"agentsmode"},
 	"resolve/effort":     {"agentsmode"},
 
-	"resolve/agentfile": {"resolve/role", "resolve/effort"},
+	"resolve/agentfile": {"resolve/role", "resolve/effort", "internal/safefile", "internal/squad"},
 	"resolve/provider":  {"resolve", "internal/proc", "internal/audit", "internal/safefile"},
 	"resolve/dispatch":  {"resolve/provider", "resolve/ledger", "internal/git", "internal/yamlsrc"},
 	"resolve/ledger":    {"internal/safefile"},
@@ -58,6 +58,7 @@ var libraries = map[string][]string{
 	"internal/standin":  {},
 	"internal/proc":     {},
 	"internal/safefile": {},
+	"internal/squad":    {},
 	"internal/typed":    {"internal/overlay", "internal/yamlsrc"},
 	"internal/yamlsrc":  {},
 }

@@ -23,7 +23,8 @@ func Files(host, project, home string) []File {
 		files = append(files,
 			File{contract.RankLocal, filepath.Join(project, h.ProjectDir, contract.FileName)},
 			File{contract.RankLocalLegacy, filepath.Join(project, h.ProjectDir, contract.LegacyFileName)},
-			File{contract.RankSharedProject, filepath.Join(project, contract.FileName)})
+			File{contract.RankSharedProject, filepath.Join(project, contract.FileName)},
+			File{contract.RankSquad, SquadFile(project)})
 	}
 	if home != "" {
 		files = append(files,
@@ -34,15 +35,22 @@ func Files(host, project, home string) []File {
 	return files
 }
 
+// SquadFile returns the path of Squad's config in a project.
+func SquadFile(project string) string { return filepath.Join(project, contract.SquadFile) }
+
+// IsSquadFile reports whether an absolute path is that of Squad's config in some project.
+func IsSquadFile(path string) bool { return path == SquadFile(filepath.Dir(filepath.Dir(path))) }
+
 // FindProject returns the nearest folder at or above dir that holds .git or a
 // project file of one of the hosts, else dir. The search stops at a home folder.
+// Squad's file marks no project, so that it never moves the other layers.
 func FindProject(dir string, hosts []string, homes ...string) string {
 	for at := dir; ; at = filepath.Dir(at) {
 		if slices.ContainsFunc(homes, func(home string) bool { return SameFile(at, home) }) {
 			return dir
 		}
 		if Exists(filepath.Join(at, ".git")) || slices.ContainsFunc(hosts, func(host string) bool {
-			return slices.ContainsFunc(Files(host, at, ""), func(f File) bool { return Exists(f.Path) })
+			return slices.ContainsFunc(Files(host, at, ""), func(f File) bool { return f.Rank != contract.RankSquad && Exists(f.Path) })
 		}) {
 			return at
 		}
@@ -77,7 +85,7 @@ func Identify(path, home string) (Spot, bool) {
 		}
 		for _, host := range contract.HostNames() {
 			for _, f := range Files(host, project, within) {
-				if f.Path != path || f.Rank == contract.RankSquad {
+				if f.Path != path {
 					continue
 				}
 				if !contract.PerHost(f.Rank) {
@@ -165,6 +173,25 @@ func (e Env) Get(name string) string {
 		}
 	}
 	return ""
+}
+
+// Names returns the names of the variables that start with prefix, sorted.
+func (e Env) Names(prefix string) []string {
+	if e == nil {
+		e = os.Environ()
+	}
+	var names []string
+	for _, entry := range e {
+		name, _, _ := strings.Cut(entry, "=")
+		if runtime.GOOS == "windows" {
+			name = strings.ToUpper(name)
+		}
+		if strings.HasPrefix(name, prefix) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // Home returns the home folder that the environment names, or "".
