@@ -37,15 +37,17 @@ func (a *app) brigadeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			requests := make([]resolve.Request, len(items))
 			for i := range items {
 				items[i].Standalone = items[i].Standalone || flags.req.Standalone
+				requests[i] = items[i].Request
 			}
 			cfg, err := a.load(cmd.Context())
 			if err != nil {
 				return err
 			}
 			flags.probe = !shared.dryRun
-			facts, err := flags.facts(cfg)
+			facts, err := a.facts(cfg, flags, requests...)
 			if err != nil {
 				return err
 			}

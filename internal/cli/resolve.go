@@ -4,14 +4,12 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/resolve"
-	"github.com/agentsmode/agents-mode/resolve/provider"
 )
 
 // requestFlags are the flags that describe a request and its facts.
@@ -64,30 +62,6 @@ func (f *requestFlags) request(cmd *cobra.Command, args []string) (resolve.Reque
 	return req, nil
 }
 
-var builtinProviders = []agentsmode.Provider{
-	agentsmode.ProviderCodex, agentsmode.ProviderClaude, agentsmode.ProviderGemini,
-	agentsmode.ProviderQwen, agentsmode.ProviderCursor, agentsmode.ProviderOpenCode,
-}
-
-func (f *requestFlags) facts(cfg *agentsmode.Config) (resolve.Facts, error) {
-	facts := resolve.Facts{Unavailable: map[agentsmode.Candidate]string{}}
-	reserve, _ := cfg.Lookup("reserveResolver")
-	if f.probe {
-		facts = provider.Probe(cfg, provider.Options{})
-	} else if strings.Contains(reserve.Value, "wrapper") || len(cfg.Leaves("adapters")) > 0 {
-		facts.Trusted = provider.Probe(cfg, provider.Options{}).Trusted
-	}
-	for _, typed := range f.unavailable {
-		name := strings.ToLower(strings.TrimSpace(typed))
-		known := append(names(builtinProviders), string(agentsmode.CandidateReserve))
-		if _, own := cfg.Settings().Adapters[agentsmode.Provider(name)]; !own && !slices.Contains(known, name) {
-			return facts, diag.Errorf(diag.CodeInvalidValue, "--unavailable names the unknown provider %q", typed).WithRemedy("use one of: " + join(known))
-		}
-		facts.Unavailable[agentsmode.Candidate(name)] = "named by --unavailable"
-	}
-	return facts, nil
-}
-
 func (a *app) resolveCommand() *cobra.Command {
 	var (
 		flags   requestFlags
@@ -111,7 +85,7 @@ func (a *app) resolveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			facts, err := flags.facts(cfg)
+			facts, err := a.facts(cfg, flags, req)
 			if err != nil {
 				return err
 			}
@@ -216,7 +190,7 @@ func (a *app) briefCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			facts, err := flags.facts(cfg)
+			facts, err := a.facts(cfg, flags)
 			if err != nil {
 				return err
 			}

@@ -115,7 +115,7 @@ func (a *app) runCommand() *cobra.Command {
 				return err
 			}
 			flags.probe = flags.probe || !shared.dryRun
-			facts, err := flags.facts(cfg)
+			facts, err := a.facts(cfg, flags, req)
 			if err != nil {
 				return err
 			}

@@ -1,0 +1,37 @@
+package contracttest_test
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/agentsmode/agents-mode/internal/contracttest"
+)
+
+func TestAChartersEffortReachesBothAPIs(t *testing.T) {
+	t.Parallel()
+	for name, args := range map[string][]string{
+		"run":     {"run", "review.pre-pr", "--agent", "Scout", "--opinions", "2", "--prompt-file", "prompt.md"},
+		"brigade": {"brigade", "brigade.yaml"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := contracttest.New(t, contracttest.Always(contracttest.Reply{Text: passes}))
+			for path, text := range map[string]string{
+				".squad/agents/scout/charter.md": "# Scout\n\n## Model\n\n- **Preferred:** auto\n- **Reasoning Effort:** low\n",
+				"prompt.md":                      "Look it over.\n",
+				"brigade.yaml": "- {id: a, lane: review.pre-pr, provider: codex, agent: scout, prompt: Look it over.}\n" +
+					"- {id: b, lane: review.pre-pr, provider: claude, agent: scout, prompt: Look it over.}\n",
+			} {
+				contracttest.Write(t, filepath.Join(w.Project, path), text)
+			}
+			if out, exit := w.Run(t, contracttest.Build(t), args...); exit != 0 {
+				t.Fatalf("exit %d:\n%s", exit, out)
+			}
+			for _, api := range apis {
+				if got := w.Last(t, api).Effort; got != "low" {
+					t.Errorf("%s was asked for the effort %q", api, got)
+				}
+			}
+		})
+	}
+}
