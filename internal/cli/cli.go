@@ -131,7 +131,7 @@ func (a *app) groups() []group {
 		{"Everyday", []*cobra.Command{a.resolveCommand(), a.showCommand(), a.getCommand(), a.briefCommand()}},
 		{"Set up and check", []*cobra.Command{a.initCommand(), a.presetsCommand(), a.setCommand(), a.unsetCommand(), a.profileCommand(), a.validateCommand(), a.normalizeCommand(), a.doctorCommand(), a.trustCommand()}},
 		{"Run and record", []*cobra.Command{a.runCommand(), a.brigadeCommand(), a.ledgerCommand()}},
-		{"Tune", []*cobra.Command{a.effortCommand()}},
+		{"Tune", []*cobra.Command{a.classifyCommand(), a.effortCommand()}},
 		{"Integrate", []*cobra.Command{a.schemaCommand(), a.completionCommand(), a.versionCommand()}},
 	}
 }

@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/resolve/complexity"
+)
+
+// adapterVariable names the adapter of every task while routing is off.
+const adapterVariable = "AGENT_ADAPTER"
+
+func (a *app) classifyCommand() *cobra.Command {
+	var tier string
+	cmd := &cobra.Command{
+		Use:   "classify [TEXT|-]",
+		Short: "Say how hard a task is, why, and which adapter would serve it",
+		Long: "Classify calls a task COMPLEX, MID or ROUTINE. With - or no text, it reads standard input.\n\n" +
+			"The routing key gives each tier its adapter. Without that key, every task gets\n" +
+			"the one that " + adapterVariable + " names, or else cursor.",
+		Example: "  agentsmode classify 'checkout hangs, but only in prod'\n  agentsmode classify - < task.md\n  agentsmode classify --tier routine",
+		RunE: func(_ *cobra.Command, args []string) error {
+			cfg, err := a.peek()
+			if err != nil {
+				return err
+			}
+			a.reportBriefly(cfg.Warnings())
+			router, err := tierRouter(cfg)
+			if err != nil {
+				return err
+			}
+			task, err := a.taskToClassify(args, tier)
+			if err != nil {
+				return err
+			}
+			choice, err := router.Route(task, agentsmode.Tier(tier))
+			if err != nil {
+				return err
+			}
+			if choice.Origin.Rank == agentsmode.RankOverride && cfg.Settings().Routing == nil {
+				choice.Origin = agentsmode.Source{Rank: agentsmode.RankEnv, Path: adapterVariable}
+			}
+			emit(a, choice, func() { a.printChoice(choice) })
+			return nil
+		},
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	cmd.Flags().StringVar(&tier, "tier", "", "take the task to be of this `tier`: complex, mid or routine")
+	completeFlag(cmd, "tier", []agentsmode.Tier{agentsmode.TierComplex, agentsmode.TierMid, agentsmode.TierRoutine})
+	return cmd
+}
+
+// tierRouter builds the router for this process's environment.
+func tierRouter(cfg *agentsmode.Config) (*complexity.Router, error) {
+	// The config is checked alone first, so that whatever fails after it is the variable's fault.
+	if _, err := complexity.NewRouter(cfg, complexity.Options{}); err != nil {
+		return nil, err
+	}
+	router, err := complexity.NewRouter(cfg, complexity.Options{Adapter: agentsmode.Provider(os.Getenv(adapterVariable))})
+	if err != nil {
+		return nil, diag.From(err)[0].At(adapterVariable, 0)
+	}
+	return router, nil
+}
+
+func (a *app) taskToClassify(args []string, tier string) (string, error) {
+	task := strings.Join(args, " ")
+	switch {
+	case strings.TrimSpace(tier) != "":
+		return task, nil
+	case task == "-", len(args) == 0 && !isTerminal(a.stdin):
+		return a.readPrompt("-")
+	case strings.TrimSpace(task) == "":
+		return "", usage("there is no task to classify", "give its text, or - for standard input, or a --tier")
+	}
+	return task, nil
+}
+
+func (a *app) printChoice(c complexity.Choice) {
+	rows := [][]string{{"tier", string(c.Tier)}, {"reasons", strings.Join(c.Reasons, ", ")}, {"adapter", string(c.Adapter) + " (" + place(c.Origin) + ")"}}
+	if c.Model != "" {
+		rows = append(rows, []string{"model", c.Model})
+	}
+	if c.Effort != "" {
+		rows = append(rows, []string{"effort", string(c.Effort)})
+	}
+	a.stdout.table(rows)
+}

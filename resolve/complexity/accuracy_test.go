@@ -1,0 +1,96 @@
+package complexity_test
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/resolve/complexity"
+)
+
+const (
+	hard    = agentsmode.TierComplex
+	mid     = agentsmode.TierMid
+	routine = agentsmode.TierRoutine
+)
+
+// baseline is the substring classifier that ours is measured against.
+func baseline(task string) complexity.Result {
+	has := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(w string) bool { return strings.Contains(strings.ToLower(task), w) })
+	}
+	switch {
+	case utf8.RuneCountInString(task) > 1500,
+		has("refactor", "architect", "migrate", "migration", "debug", "security", "across the codebase", "rewrite", "design"):
+		return complexity.Result{Tier: hard}
+	case has("rename", "format", "typo", "add a comment", "docstring", "lint", "remove unused", "fix indentation"):
+		return complexity.Result{Tier: routine}
+	}
+	return complexity.Result{Tier: mid}
+}
+
+type prompt struct {
+	tier agentsmode.Tier
+	text string
+}
+
+func readPrompts(t *testing.T, path string) []prompt {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var prompts []prompt
+	for i, line := range strings.Split(string(data), "\n") {
+		if strings.TrimSpace(line) == "" || line[0] == '#' {
+			continue
+		}
+		label, text, _ := strings.Cut(line, "\t")
+		tier, err := complexity.ParseTier(label)
+		if err != nil || text == "" {
+			t.Fatalf("%s:%d: want a tier, a tab and a prompt", path, i+1)
+		}
+		prompts = append(prompts, prompt{tier, strings.ReplaceAll(text, `\n`, "\n")})
+	}
+	return prompts
+}
+
+// score returns the percentages of prompts that are right, and of hard ones that are called routine.
+func score(t *testing.T, name string, classify complexity.Classifier, prompts []prompt) (right, cheapened float64) {
+	t.Helper()
+	n := map[[2]agentsmode.Tier]int{}
+	for _, p := range prompts {
+		n[[2]agentsmode.Tier{p.tier, classify(p.text).Tier}]++
+	}
+	row := func(label agentsmode.Tier) [3]int {
+		return [3]int{n[[2]agentsmode.Tier{label, hard}], n[[2]agentsmode.Tier{label, mid}], n[[2]agentsmode.Tier{label, routine}]}
+	}
+	h, m, r := row(hard), row(mid), row(routine)
+	right = 100 * float64(h[0]+m[1]+r[2]) / float64(len(prompts))
+	cheapened = 100 * float64(h[2]) / float64(h[0]+h[1]+h[2])
+	t.Logf("%-8s %.1f%% of %d right, %.1f%% of hard tasks called routine; called [COMPLEX MID ROUTINE]: COMPLEX %v, MID %v, ROUTINE %v",
+		name, right, len(prompts), cheapened, h, m, r)
+	return right, cheapened
+}
+
+func checkTargets(t *testing.T, prompts []prompt) {
+	t.Helper()
+	score(t, "baseline", baseline, prompts)
+	right, cheapened := score(t, "ours", complexity.Classify, prompts)
+	if met := right >= 75 && cheapened < 2; !met {
+		t.Error("want at least 75% right, and under 2% of hard tasks called routine")
+	}
+}
+
+func TestAccuracyOnTuningPrompts(t *testing.T) {
+	prompts := readPrompts(t, "testdata/tuning.tsv")
+	for _, p := range prompts {
+		if got := complexity.Classify(p.text); got.Tier != p.tier {
+			t.Logf("%s called %s: %q %v", p.tier, got.Tier, p.text, got.Reasons)
+		}
+	}
+	checkTargets(t, prompts)
+}

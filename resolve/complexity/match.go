@@ -1,0 +1,116 @@
+package complexity
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+)
+
+const (
+	longestGap  = 5 // how many words ".." may stand for
+	sureChore   = 5 // the weight from which a chore silences the rest of its clause
+	likelyChore = 4 // the weight from which it silences faint signs
+	faintSign   = 2
+)
+
+// finding is one piece of evidence for a tier.
+type finding struct {
+	tier   agentsmode.Tier
+	weight int
+	reason string
+}
+
+// match is a sign at words[start:end].
+type match struct {
+	*sign
+	start, end int
+}
+
+// sighting is what counts only once: a sign, with the word that it began on.
+type sighting struct {
+	*sign
+	stem string
+}
+
+// find returns the signs in a text, each once.
+func (v *vocabulary) find(words []word) []finding {
+	var found []finding
+	seen := map[sighting]bool{}
+	var phrase match      // the unbroken phrase that reaches furthest
+	var chore, clause int // the weight of the clause's clearest chore so far
+	var here []match
+	for i, w := range words {
+		if w.negated {
+			continue
+		}
+		if w.clause != clause {
+			chore, clause = 0, w.clause
+		}
+		here = here[:0]
+		for _, s := range v.signs[w.stem] {
+			if end, ok := s.matchAt(words, i); ok {
+				here = append(here, match{s, i, end})
+				if !s.gapped && end-i > 1 && end > phrase.end {
+					phrase = match{s, i, end}
+				}
+			}
+		}
+		for _, m := range here {
+			// A phrase settles what its words mean: "debug log" is no call to debug.
+			overruled := len(m.steps) == 1 && i < phrase.end && phrase.tier != m.tier
+			if overruled || m.isTopicOf(chore) || seen[sighting{m.sign, w.stem}] {
+				continue
+			}
+			seen[sighting{m.sign, w.stem}] = true
+			found = append(found, finding{m.tier, m.weight, quote(words[m.start:m.end])})
+			if m.tier == agentsmode.TierRoutine {
+				chore = max(chore, m.weight)
+			}
+		}
+	}
+	return found
+}
+
+// isTopicOf reports whether the sign only says where a chore of some weight is
+// to be done, like the deadlock in "fix the typo in the deadlock warning".
+func (s *sign) isTopicOf(chore int) bool {
+	if s.tier == agentsmode.TierRoutine || s.always {
+		return false
+	}
+	return chore >= sureChore || chore >= likelyChore && s.weight <= faintSign
+}
+
+// matchAt reports where the sign ends, given that its first step is words[at].
+func (s *sign) matchAt(words []word, at int) (end int, ok bool) {
+	if s.leading && !words[at].leading {
+		return 0, false
+	}
+	return matchSteps(s.steps[1:], words, at+1)
+}
+
+func matchSteps(steps []step, words []word, at int) (end int, ok bool) {
+	if len(steps) == 0 {
+		return at, true
+	}
+	for i := at; i <= at+steps[0].gap && i < len(words) && words[i].sentence == words[at-1].sentence; i++ {
+		if slices.Contains(steps[0].stems, words[i].stem) {
+			if end, ok := matchSteps(steps[1:], words, i+1); ok {
+				return end, true
+			}
+		}
+	}
+	return 0, false
+}
+
+func quote(words []word) string {
+	texts := make([]string, len(words))
+	for i, w := range words {
+		texts[i] = w.text
+		if w.text == stemName || w.text == stemValue {
+			texts[i] = "<" + w.text[1:] + ">"
+		}
+	}
+	return strconv.Quote(strings.Join(texts, " "))
+}
