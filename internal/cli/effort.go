@@ -49,10 +49,8 @@ func (a *app) effortCommand() *cobra.Command {
 			// The config and the team both warn of a broken Squad file.
 			warnings = slices.DeleteFunc(warnings, func(d diag.Diagnostic) bool { return slices.Contains(cfg.Warnings(), d) })
 			result.Warnings = append(append(cfg.Warnings(), warnings...), result.Warnings...)
-			emit(a, result, func() {
-				a.reportBriefly(result.Warnings)
-				a.printEffort(result)
-			})
+			a.reportBriefly(result.Warnings)
+			emit(a, result, func() { a.printEffort(result) })
 			return nil
 		},
 	}

@@ -73,8 +73,8 @@ func (o object) String() string {
 
 // last returns the place of the member that counts among those that match, or -1.
 func (o object) last(matches func(member) bool) int {
-	for i := len(o.members) - 1; i >= 0; i-- {
-		if matches(o.members[i]) {
+	for i, m := range slices.Backward(o.members) {
+		if matches(m) {
 			return i
 		}
 	}

@@ -22,7 +22,7 @@ func ExampleSetEffort() {
 	if err != nil {
 		panic(err)
 	}
-	defer os.RemoveAll(project)
+	defer func() { _ = os.RemoveAll(project) }()
 
 	edit, err := agentfile.SetEffort(context.Background(), agentsmode.Location{Project: project}, "tester", agentsmode.EffortMax)
 	if err != nil {
