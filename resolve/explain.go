@@ -104,6 +104,8 @@ func (d Decision) sentence(s Step) string {
 		return fmt.Sprintf("The host's slots are full, but %s is %s, so nothing spills out", s.Key, s.Value)
 	case s.Code == StepSpill:
 		return fmt.Sprintf("The host's slots are full and %s is %s, so the work spills out", s.Key, s.Value)
+	case s.Code == StepProvider && s.Key == "" && d.Tier != "":
+		return "The tier router names " + s.Value + ", so no profile applies"
 	case s.Code == StepProvider && s.Key == "":
 		return "The request names " + s.Value + ", so no profile applies"
 	case s.Code == StepProvider && s.Value == string(agentsmode.ProviderAuto):

@@ -15,8 +15,13 @@ import (
 )
 
 // selectProviders fills the routes of an external decision, or blocks it.
-func (d *decider) selectProviders() error {
+func (d *decider) selectProviders() (err error) {
 	named := d.req.Provider
+	if d.req.ByTier {
+		if named, err = d.nameByTier(); err != nil {
+			return err
+		}
+	}
 	if named != "" {
 		d.note(StepProvider, string(named))
 	} else {

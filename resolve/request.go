@@ -37,6 +37,9 @@ type Request struct {
 	Task string `json:"task,omitzero"`
 	// Tier is used instead of classifying Task.
 	Tier agentsmode.Tier `json:"tier,omitzero"`
+	// ByTier has a [complexity.Router] name the provider of a worker lane, with no
+	// profile and no standby. Provider is then only the fixed router's adapter.
+	ByTier bool `json:"byTier,omitzero"`
 	// Agent is whose effort applies. It defaults to the role.
 	Agent string `json:"agent,omitzero"`
 	// Effort is the one given at spawn time; see package effort for what beats it.

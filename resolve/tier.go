@@ -14,18 +14,34 @@ func (d *decider) preferTier() error {
 	if d.req.Task == "" && d.req.Tier == "" || d.Lane.Family() != contract.Worker || d.Opinions != 1 || len(d.cfg.Leaves(contract.KeyRouting)) == 0 {
 		return nil
 	}
-	router, err := complexity.NewRouter(d.cfg, complexity.Options{Classifier: d.facts.Classifier})
+	_, err := d.classify()
+	return err
+}
+
+// nameByTier returns the router's adapter, whether the user set it or not.
+func (d *decider) nameByTier() (agentsmode.Provider, error) {
+	if d.Lane.Family() != contract.Worker {
+		return "", badRequest("only worker lanes are routed by tier, and "+string(d.Lane)+" is none", "name a worker lane, or do not ask for routing by tier")
+	}
+	adapter, err := d.classify()
+	d.preferred = agentsmode.Candidate(adapter)
+	return adapter, err
+}
+
+// classify settles the tier, and returns the router's adapter for it.
+func (d *decider) classify() (agentsmode.Provider, error) {
+	router, err := complexity.NewRouter(d.cfg, complexity.Options{Adapter: d.req.Provider, Classifier: d.facts.Classifier})
 	if err != nil {
-		return err
+		return "", err
 	}
 	choice, err := router.Route(d.req.Task, d.req.Tier)
 	if err != nil {
-		return err
+		return "", err
 	}
 	d.Tier = choice.Tier
 	d.note(StepTier, strings.Join(choice.Reasons, "; "))
 	d.preferred = agentsmode.Candidate(d.read(StepTierAdapter, "", d.tierKey("adapter")).Value)
-	return nil
+	return choice.Adapter, nil
 }
 
 func (d *decider) tierKey(field string) string {

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
@@ -34,9 +35,16 @@ func (f *dispatchFlags) add(cmd *cobra.Command) {
 	flags.BoolVar(&f.dryRun, "dry-run", false, "say what would run, and start nothing")
 }
 
-func (f *dispatchFlags) check(cmd *cobra.Command) error {
-	if f.opts.Provider.Timeout <= 0 {
+func checkTimeout(limit time.Duration) error {
+	if limit <= 0 {
 		return usage("--timeout is not above 0", "give a limit such as 90s or 10m")
+	}
+	return nil
+}
+
+func (f *dispatchFlags) check(cmd *cobra.Command) error {
+	if err := checkTimeout(f.opts.Provider.Timeout); err != nil {
+		return err
 	}
 	// An unset variable in a script must not turn into a review of nothing, or one with no record.
 	for _, name := range []string{"base", "commit", "prompt-file", "work-item"} {

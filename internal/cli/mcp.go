@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"encoding/json"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/mcpserver"
+	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/provider"
+)
+
+func (a *app) mcpCommand() *cobra.Command {
+	server := mcpserver.Server{Show: showJSON, Facts: func(cfg *agentsmode.Config, probe bool, requests ...resolve.Request) (resolve.Facts, diag.List, error) {
+		facts, warnings := gatherFacts(cfg, probe, requests...)
+		return facts, warnings, nil
+	}}
+	cmd := &cobra.Command{
+		Use:   "mcp",
+		Short: "Serve the policy to a host, as an MCP server",
+		Long: "Serve the read-only tools show, resolve and brief on standard input and output.\n" +
+			"Each call reads the files afresh, and none is tidied.",
+		Example: "  claude mcp add agentsmode -- agentsmode mcp --host claude\n" +
+			"  codex mcp add agentsmode -- agentsmode mcp --host codex --allow-run",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if err := checkTimeout(server.Provider.Timeout); err != nil {
+				return err
+			}
+			if server.Options, err = a.options(); err != nil {
+				return err
+			}
+			if _, err := agentsmode.Locate(server.Options); err != nil {
+				return err
+			}
+			server.Version, server.Adapter = cmd.Root().Version, agentsmode.Provider(os.Getenv("AGENT_ADAPTER"))
+			ctx, stop := interruptible(cmd.Context())
+			defer stop()
+			return server.Serve(ctx, a.stdin, a.stdout)
+		},
+	}
+	cmd.Flags().BoolVar(&server.AllowRun, "allow-run", false, "add the tool coding_agent_run, which starts providers")
+	cmd.Flags().DurationVar(&server.Provider.Timeout, "timeout", provider.DefaultTimeout, "the time limit of each run, such as 90s or 10m")
+	return cmd
+}
+
+func showJSON(cfg *agentsmode.Config, key string) (json.RawMessage, error) {
+	result, _, err := describe(cfg, key)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(result)
+}

@@ -1,0 +1,70 @@
+package mcpserver
+
+import (
+	"context"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/resolve"
+)
+
+type showInput struct {
+	Key string `json:"key,omitempty" jsonschema:"one dotted key, such as externalOpinionCounts.review.security; all if absent"`
+}
+
+func (s Server) show(_ context.Context, c call, in showInput) (*mcp.CallToolResult, error) {
+	values, err := s.Show(c.cfg, in.Key)
+	if err != nil {
+		return nil, err
+	}
+	return respond(values)
+}
+
+// resolveInput has the fields of [resolve.Request], with words for a model to read.
+type resolveInput struct {
+	Lane       agentsmode.Lane     `json:"lane,omitempty" jsonschema:"a lane, such as review.security"`
+	Role       string              `json:"role,omitempty" jsonschema:"a role, such as qa-engineer"`
+	Provider   agentsmode.Provider `json:"provider,omitempty" jsonschema:"one provider to use instead of the profile's order"`
+	Placement  resolve.Placement   `json:"placement,omitempty" jsonschema:"external or internal, if the user asked for one"`
+	Opinions   int                 `json:"opinions,omitempty" jsonschema:"how many opinions are wanted, instead of the lane's count"`
+	SlotsFull  bool                `json:"slotsFull,omitempty" jsonschema:"you can start no more helpers of your own"`
+	Standalone bool                `json:"standalone,omitempty" jsonschema:"the caller is no agent, so the host's own provider may serve"`
+	Task       string              `json:"task,omitempty" jsonschema:"the task in words, for routing by its tier"`
+	Tier       agentsmode.Tier     `json:"tier,omitempty" jsonschema:"COMPLEX, MID or ROUTINE, instead of classifying the task"`
+	ByTier     bool                `json:"byTier,omitempty" jsonschema:"let the tier router alone pick the provider of a worker lane"`
+	Agent      string              `json:"agent,omitempty" jsonschema:"the agent whose reasoning effort applies"`
+	Effort     agentsmode.Effort   `json:"effort,omitempty" jsonschema:"low, medium, high, xhigh or max"`
+}
+
+func (s Server) resolve(_ context.Context, c call, in resolveInput) (*mcp.CallToolResult, error) {
+	req := resolve.Request(in)
+	facts, warnings, err := s.Facts(c.cfg, false, req)
+	if err != nil {
+		return nil, err
+	}
+	notes := append(c.cfg.Warnings(), warnings...).Text()
+	if req.Lane == "" && req.Role == "" {
+		lanes, err := resolve.Table(c.cfg, req, facts)
+		if err != nil {
+			return nil, err
+		}
+		return respond(struct {
+			Lanes []resolve.Decision `json:"lanes"`
+		}{lanes}, notes)
+	}
+	d, err := resolve.Decide(c.cfg, req, facts)
+	if err != nil {
+		return nil, err
+	}
+	return respond(d, d.Explain(), notes)
+}
+
+func (s Server) brief(_ context.Context, c call, _ struct{}) (*mcp.CallToolResult, error) {
+	facts, _, err := s.Facts(c.cfg, false)
+	if err != nil {
+		return nil, err
+	}
+	brief, err := resolve.Brief(c.cfg, resolve.Request{}, facts)
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: brief}}}, err
+}
