@@ -76,13 +76,15 @@ func score(t *testing.T, name string, classify complexity.Classifier, prompts []
 	return right, cheapened
 }
 
-func checkTargets(t *testing.T, prompts []prompt) {
+// checkAccuracy scores both classifiers, and returns our percentage of hard tasks called routine.
+func checkAccuracy(t *testing.T, prompts []prompt) float64 {
 	t.Helper()
 	score(t, "baseline", baseline, prompts)
 	right, cheapened := score(t, "ours", complexity.Classify, prompts)
-	if met := right >= 75 && cheapened < 2; !met {
-		t.Error("want at least 75% right, and under 2% of hard tasks called routine")
+	if right < 75 {
+		t.Error("want at least 75% right")
 	}
+	return cheapened
 }
 
 func TestAccuracyOnTuningPrompts(t *testing.T) {
@@ -92,5 +94,14 @@ func TestAccuracyOnTuningPrompts(t *testing.T) {
 			t.Logf("%s called %s: %q %v", p.tier, got.Tier, p.text, got.Reasons)
 		}
 	}
-	checkTargets(t, prompts)
+	if checkAccuracy(t, prompts) >= 2 {
+		t.Error("want under 2% of hard tasks called routine")
+	}
+}
+
+// Only totals are logged: rules that were fitted to these prompts' misses would make the figure worthless.
+func TestAccuracyOnHeldOutPrompts(t *testing.T) {
+	if checkAccuracy(t, readPrompts(t, "testdata/heldout.tsv")) >= 2 {
+		t.Log("the target of under 2% of hard tasks called routine is not met")
+	}
 }

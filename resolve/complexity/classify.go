@@ -11,7 +11,7 @@ import (
 const (
 	longTask    = 1500 // characters of prose, beyond which a task is COMPLEX
 	midStart    = 3    // the points that MID has before any sign
-	midCeiling  = 8    // hard tasks name ordinary things too, so those cannot add up for ever
+	midCeiling  = 7    // hard tasks name ordinary things too, so those cannot add up for ever
 	choreVeto   = 4    // the points of hard work that rule out ROUTINE
 	mostReasons = 6
 )
@@ -31,8 +31,12 @@ func Classify(task string) Result {
 	}
 	found := append(v.find(p.words), lengthSigns(len(p.words))...)
 	points := map[agentsmode.Tier]int{}
+	clearest := 0 // the weightiest sign of a chore
 	for _, f := range found {
 		points[f.tier] += f.weight
+		if f.tier == agentsmode.TierRoutine {
+			clearest = max(clearest, f.weight)
+		}
 	}
 	hard, chore := points[agentsmode.TierComplex], points[agentsmode.TierRoutine]
 	mid := min(midStart+points[agentsmode.TierMid], midCeiling)
@@ -40,7 +44,7 @@ func Classify(task string) Result {
 	// Ties go up, and signs of hard work count against a chore more than the reverse.
 	tier := agentsmode.TierMid
 	switch {
-	case chore-hard > mid && hard < choreVeto:
+	case chore-hard > mid && clearest > faintSign && hard < min(clearest, choreVeto):
 		tier = agentsmode.TierRoutine
 	case hard-chore/3 >= mid:
 		tier = agentsmode.TierComplex

@@ -48,7 +48,7 @@ var cases = map[string][]prompt{
 		{routine, "do not refactor, just fix the typo"}, {routine, "Don’t refactor or redesign anything. Rename x to y"},
 		{mid, "add a button without a big refactor or rewrite"}, {mid, "no need to redesign it, add a button"},
 		{hard, "don't rename anything, find the deadlock"}, {hard, "I don't know why the worker stalls"},
-		{hard, "the cache is not thread safe"},
+		{hard, "the cache is not thread safe"}, {mid, "don't just bump the timeout"},
 	},
 	"verb or noun": {
 		{mid, "support the new wire format"}, {routine, "format the file"}, {mid, "add a debug flag"},

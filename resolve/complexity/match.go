@@ -9,10 +9,11 @@ import (
 )
 
 const (
-	longestGap  = 5 // how many words ".." may stand for
-	sureChore   = 5 // the weight from which a chore silences the rest of its clause
-	likelyChore = 4 // the weight from which it silences faint signs
-	faintSign   = 2
+	longestGap   = 5 // how many words ".." may stand for
+	longestPlace = 3 // how many words may name the place of a chore
+	sureChore    = 5 // the weight from which a chore silences the rest of its clause
+	likelyChore  = 4 // the weight from which it silences faint signs
+	faintSign    = 2
 )
 
 // finding is one piece of evidence for a tier.
@@ -40,13 +41,17 @@ func (v *vocabulary) find(words []word) []finding {
 	seen := map[sighting]bool{}
 	var phrase match      // the unbroken phrase that reaches furthest
 	var chore, clause int // the weight of the clause's clearest chore so far
+	placeEnd := 0         // the end of the few words after its "in" or "about"
 	var here []match
 	for i, w := range words {
 		if w.negated {
 			continue
 		}
 		if w.clause != clause {
-			chore, clause = 0, w.clause
+			chore, clause, placeEnd = 0, w.clause, 0
+		}
+		if chore > 0 && placeEnd == 0 && v.classes[w.text]&classLocator != 0 {
+			placeEnd = i + 1 + longestPlace
 		}
 		here = here[:0]
 		for _, s := range v.signs[w.stem] {
@@ -60,7 +65,7 @@ func (v *vocabulary) find(words []word) []finding {
 		for _, m := range here {
 			// A phrase settles what its words mean: "debug log" is no call to debug.
 			overruled := len(m.steps) == 1 && i < phrase.end && phrase.tier != m.tier
-			if overruled || m.isTopicOf(chore) || seen[sighting{m.sign, w.stem}] {
+			if overruled || m.isTopicOf(chore, m.end <= placeEnd) || seen[sighting{m.sign, w.stem}] {
 				continue
 			}
 			seen[sighting{m.sign, w.stem}] = true
@@ -75,11 +80,14 @@ func (v *vocabulary) find(words []word) []finding {
 
 // isTopicOf reports whether the sign only says where a chore of some weight is
 // to be done, like the deadlock in "fix the typo in the deadlock warning".
-func (s *sign) isTopicOf(chore int) bool {
-	if s.tier == agentsmode.TierRoutine || s.always {
-		return false
+func (s *sign) isTopicOf(chore int, located bool) bool {
+	switch s.tier {
+	case agentsmode.TierComplex:
+		return chore >= sureChore && located && !s.always
+	case agentsmode.TierMid:
+		return chore >= sureChore || chore >= likelyChore && s.weight <= faintSign
 	}
-	return chore >= sureChore || chore >= likelyChore && s.weight <= faintSign
+	return false
 }
 
 // matchAt reports where the sign ends, given that its first step is words[at].

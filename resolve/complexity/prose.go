@@ -156,7 +156,8 @@ func (r *reader) endClause() {
 
 func (r *reader) add(text, stem string) {
 	class := r.classes[text]
-	if class&classContrast != 0 || class&classJoiner != 0 && !r.forbidden {
+	dontJust := r.forbidden && !r.previous.negated
+	if class&classContrast != 0 && !dontJust || class&classJoiner != 0 && !r.forbidden {
 		r.endClause()
 	}
 	w := word{text, stem, r.sentence, r.clause, !r.started, r.forbidden || r.denied}

@@ -48,6 +48,7 @@ const (
 	classContrast
 	classDenier
 	classFiller
+	classLocator
 	classProduct
 	classUninflected
 )
@@ -61,7 +62,7 @@ var loadVocabulary = sync.OnceValue(func() *vocabulary {
 	v := &vocabulary{signs: map[string][]*sign{}, classes: map[string]class{}}
 	classes := map[string]class{
 		"english": classEnglish, "foreign": classForeign, "opener": classOpener, "joiner": classJoiner, "contrast": classContrast,
-		"denier": classDenier, "filler": classFiller, "product": classProduct, "uninflected": classUninflected,
+		"denier": classDenier, "filler": classFiller, "locator": classLocator, "product": classProduct, "uninflected": classUninflected,
 	}
 	eachEntry(grammar, func(name, words string) {
 		for w := range strings.FieldsSeq(words) {
