@@ -40,8 +40,12 @@ func (b *builder) build() (*Config, error) {
 	slices.SortStableFunc(b.files, func(x, y File) int { return rankOrder(x.Rank, y.Rank) })
 
 	defaults := overlay.Defaults()
-	c := &Config{location: b.location, files: b.files, diags: b.diags, index: make(map[string]*entry, len(defaults))}
-	keys := c.stack(make([]string, 0, len(defaults)), defaults, Source{Rank: RankDefaults})
+	size := len(defaults)
+	for _, layer := range b.layers {
+		size = max(size, len(layer.Leaves))
+	}
+	c := &Config{location: b.location, files: b.files, diags: b.diags, index: make(map[string]*entry, size)}
+	keys := c.stack(make([]string, 0, size), defaults, Source{Rank: RankDefaults})
 	builtIn := len(keys)
 	keys = c.stack(keys, b.ownLaneCounts(), Source{Rank: RankDefaults})
 	for _, layer := range slices.Backward(b.layers) {
@@ -122,8 +126,10 @@ func (c *Config) stackUnknown(pairs []yamlsrc.Pair, source Source) {
 // tidy drops the empty maps that another layer fills, and restores canonical order.
 func (c *Config) tidy() {
 	occupied := overlay.Occupancy{}
-	for _, e := range c.entries {
-		occupied.Add(e.leaf.Path)
+	if slices.ContainsFunc(c.entries, func(e *entry) bool { return e.leaf.IsMap() }) {
+		for _, e := range c.entries {
+			occupied.Add(e.leaf.Path)
+		}
 	}
 	c.entries = slices.DeleteFunc(c.entries, func(e *entry) bool {
 		filled := occupied.Fills(*e.leaf)

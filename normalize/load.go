@@ -32,6 +32,7 @@ func Load(ctx context.Context, opts agentsmode.Options) (*agentsmode.Config, []R
 		}
 		var report Report
 		switch {
+		case !t.isLegacy() && isUntouched(cfg, t):
 		case !t.isLegacy():
 			report = w.maintain(ctx, t)
 		case layout.Exists(t.successor().path):

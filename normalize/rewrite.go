@@ -66,8 +66,10 @@ func (t target) read() (original, error) {
 // plan is a file's new content, not yet written.
 type plan struct {
 	Report
-	from  original
-	lossy bool
+	from   original
+	lossy  bool // the job discards something that it was not asked to
+	before *overlay.File
+	place  overlay.Place
 }
 
 func (w *workspace) plan(ctx context.Context, t target, j job) (plan, error) {
@@ -113,7 +115,7 @@ func (w *workspace) plan(ctx context.Context, t target, j job) (plan, error) {
 	p.Changes = append(p.Changes, d.changes...)
 	if p.Changed {
 		w.lower[t.path] = overlay.Parse(t.path, p.After, place)
-		p.lossy = p.Before != nil && (p.lossy || d.lossy || discardsUnasked(file, place))
+		p.lossy, p.before, p.place = p.lossy || d.lossy, file, place
 	}
 	return p, nil
 }
@@ -153,7 +155,7 @@ func (w *workspace) write(ctx context.Context, t target, j job, p plan, patience
 			return p.Report, err
 		}
 	}
-	if p.lossy {
+	if p.Before != nil && (p.lossy || discardsUnasked(p.before, p.place)) {
 		if p.Backup, err = safefile.Backup(w.at.State, destination, p.Before); err != nil {
 			return p.Report, err
 		}

@@ -97,6 +97,7 @@ type decoder struct {
 	place          Place
 	seen           map[string]int // the place of each key in Leaves
 	unknown        map[string]yamlsrc.Pair
+	cleanLanes     map[string]bool // the user's own that are known to be valid, and no typos
 	hasRetiredLane bool
 	apiModeOff     *yamlsrc.Node // the key of externalClaudeApiMode: disabled
 }
@@ -152,9 +153,7 @@ func (d *decoder) entries(path Path, pair yamlsrc.Pair) {
 		d.wrongShape(path, pair.Value, "a map", "put its entries on indented lines below it, as in "+example(path))
 		return
 	}
-	if keepsEmpty(path) {
-		d.add(Leaf{Path: path, Value: EmptyMap}, pair.Key)
-	}
+	before := len(d.Leaves)
 	defaults := defaultsBelow()[path.Key]
 	for i, entry := range pair.Value.Pairs {
 		// Most of a canonical file repeats the defaults, which need no checking.
@@ -167,6 +166,10 @@ func (d *decoder) entries(path Path, pair yamlsrc.Pair) {
 			d.wrongShape(path, entry.Key, "a name for each entry", "write "+example(path))
 			continue
 		}
+		if path.Shape.Names != nil && path.Shape.Names.Kind == contract.LaneName && d.cleanLanes[entry.Key.Text] {
+			d.entry(path.Child(entry.Key.Text), entry)
+			continue
+		}
 		name, problem := readName(path.Shape, entry.Key.Text)
 		if problem != nil {
 			d.report(entry.Key, problem.about("entry of "+path.Key, entry.Key.Text))
@@ -176,6 +179,10 @@ func (d *decoder) entries(path Path, pair yamlsrc.Pair) {
 			d.warnOfTypo(child.Lane(), entry.Key)
 			d.entry(child, entry)
 		}
+	}
+	// Migration may yet remove a retired lane, and leave the map empty.
+	if keepsEmpty(path) && (len(d.Leaves) == before || d.hasRetiredLane) {
+		d.add(Leaf{Path: path, Value: EmptyMap}, pair.Key)
 	}
 }
 

@@ -193,5 +193,10 @@ func (d *decoder) warnOfTypo(lane string, at *yamlsrc.Node) {
 	if near, ok := shippedLanes.Nearest(lane); ok {
 		d.report(at, diag.Warningf(diag.CodeUnknownLane, "%q is taken for a lane of your own", lane).
 			WithRemedy("did you mean "+strconv.Quote(near)+"?"))
+		return
 	}
+	if d.cleanLanes == nil {
+		d.cleanLanes = map[string]bool{}
+	}
+	d.cleanLanes[lane] = true
 }
