@@ -20,6 +20,9 @@ var outputs = []struct {
 	content func() ([]byte, error)
 }{
 	{"agentsmode/schema/agents-mode.schema.json", settingsSchema},
+	{"agentsmode/schema/service-declaration.schema.json", declarationSchema},
+	{"agentsmode/schema/service-packet.schema.json", packetSchema},
+	{"agentsmode/schema/service-result.schema.json", resultSchema},
 	{"docs/agents-mode.yaml", exemplar},
 	{"docs/reference.md", reference},
 }

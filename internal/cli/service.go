@@ -1,0 +1,243 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/dispatch"
+	"github.com/agentsmode/agents-mode/resolve/provider"
+	"github.com/agentsmode/agents-mode/resolve/service"
+)
+
+// serviceCommands holds what the service commands share.
+type serviceCommands struct {
+	*app
+	dirs []string
+}
+
+func (a *app) serviceCommand() *cobra.Command {
+	s := &serviceCommands{app: a}
+	cmd := parent("service", "Hand a chore to a cheap model, and audit what it writes", s.list(), s.validate(), s.build(), s.check(), s.run())
+	cmd.PersistentFlags().StringArrayVar(&s.dirs, "services", nil, "also load the declarations in this `dir`; may be repeated")
+	return cmd
+}
+
+func (s *serviceCommands) locate() (agentsmode.Location, error) {
+	opts, err := s.options()
+	if err != nil {
+		return agentsmode.Location{}, err
+	}
+	return agentsmode.Locate(opts)
+}
+
+func (s *serviceCommands) catalog() (*service.Catalog, error) {
+	at, err := s.locate()
+	if err != nil {
+		return nil, err
+	}
+	return service.Load(at.Project, s.dirs...)
+}
+
+func (s *serviceCommands) list() *cobra.Command {
+	return &cobra.Command{
+		Use: "list", Short: "List the services", Example: "  agentsmode service list", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			catalog, err := s.catalog()
+			if err != nil {
+				return err
+			}
+			all := catalog.Services()
+			emit(s.app, map[string][]service.Declaration{"services": all}, func() {
+				rows := [][]string{{"SERVICE", "MODE", "FROM", "PURPOSE"}}
+				for _, d := range all {
+					rows = append(rows, []string{d.ID, string(d.Mode), cmp.Or(short(d.Path), "built in"), d.Purpose})
+				}
+				s.stdout.table(rows)
+			})
+			return nil
+		},
+	}
+}
+
+func (s *serviceCommands) validate() *cobra.Command {
+	return &cobra.Command{
+		Use: "validate", Short: "Check the declarations", Example: "  agentsmode service validate --services team/services", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			at, err := s.locate()
+			if err != nil {
+				return err
+			}
+			subject := "services"
+			catalog, err := service.Load(at.Project, s.dirs...)
+			if err == nil {
+				subject = plural(len(catalog.Services()), "service")
+			} else if errors.Is(err, diag.CodeNotFound) {
+				return err
+			}
+			return s.printFindings(subject, diag.From(err), false)
+		},
+	}
+}
+
+func (s *serviceCommands) build() *cobra.Command {
+	var runDir, request string
+	cmd := &cobra.Command{
+		Use: "build ID", Short: "Turn a request into a packet, and print it", Args: cobra.ExactArgs(1),
+		Long:    "Turn a request into a packet, print it, and save it as <run-dir>/services/<packet id>/packet.json.",
+		Example: "  agentsmode service build handoff-compaction --run-dir .agents/runs/1 --request request.json",
+		RunE: func(_ *cobra.Command, args []string) error {
+			catalog, loadErr := s.catalog()
+			req, err := service.ReadRequest(request)
+			if err := append(diag.From(loadErr), diag.From(err)...).Err(); err != nil {
+				return err
+			}
+			packet, err := catalog.Build(args[0], runDir, req)
+			if err == nil {
+				printJSON(s.stdout, packet)
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&runDir, "run-dir", "", "the `dir` that keeps the run's packets, transcripts and results")
+	cmd.Flags().StringVar(&request, "request", "", "the JSON `file` with the objective, allowedWrites and decision")
+	_, _ = cmd.MarkFlagRequired("run-dir"), cmd.MarkFlagRequired("request") // both exist
+	return cmd
+}
+
+func (s *serviceCommands) check() *cobra.Command {
+	return &cobra.Command{
+		Use: "check PACKET", Short: "Say whether a packet may run", Example: "  agentsmode service check packet.json", Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			catalog, err := s.catalog()
+			if err != nil {
+				return err
+			}
+			packet, err := service.ReadPacket(args[0])
+			if err == nil {
+				err = catalog.Check(packet)
+			} else if errors.Is(err, diag.CodeNotFound) || errors.Is(err, diag.CodeUnreadable) {
+				return err
+			}
+			return s.printFindings(args[0], diag.From(err), false)
+		},
+	}
+}
+
+func (s *serviceCommands) run() *cobra.Command {
+	var (
+		opts   service.Options
+		checks []string
+	)
+	cmd := &cobra.Command{
+		Use: "run PACKET [-- ARGV...]", Short: "Execute a packet, and audit the writes", Args: cobra.MinimumNArgs(1),
+		Long: "Give a packet to an adapter, or to the command after --, and compare the repository before and after.\n\n" +
+			"Exit codes: 0 PASS, 1 any other status, 2 bad input or a cancel.",
+		Example: "  agentsmode service run packet.json --adapter claude --model haiku\n" +
+			"  agentsmode service run packet.json --check 'decisions kept=make check-notes' -- ./compact.sh",
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if dash := cmd.ArgsLenAtDash(); (dash >= 0 || len(args) > 1) && (dash != 1 || len(args) == 1) {
+				return usage("service run takes one packet, and a command only after --", "write it as: service run PACKET -- ARGV...")
+			}
+			if opts.Provider.Timeout <= 0 {
+				return usage("--timeout is not above 0", "give a limit such as 90s or 10m")
+			}
+			opts.Command = args[1:]
+			if opts.Checks, err = checkCommands(checks); err != nil {
+				return err
+			}
+			return s.execute(cmd, args[0], opts)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar((*string)(&opts.Adapter), "adapter", "", "the `name` of the provider that executes it (default: cursor)")
+	flags.StringVar(&opts.Model, "model", "", "the adapter's `model`")
+	flags.StringArrayVar(&checks, "check", nil, "verify a required check with a shell command, as `name=command`; may be repeated")
+	flags.DurationVar(&opts.Provider.Timeout, "timeout", provider.DefaultTimeout, "the time limit of the executor, and of each check")
+	return cmd
+}
+
+func checkCommands(given []string) (map[string][]string, error) {
+	commands := map[string][]string{}
+	for _, check := range given {
+		name, line, _ := strings.Cut(check, "=")
+		if name = strings.TrimSpace(name); strings.TrimSpace(line) == "" || commands[name] != nil {
+			return nil, usage("--check "+name+" needs exactly one command", "write it once, as --check 'name=command'")
+		}
+		if commands[name] = []string{"sh", "-c", line}; runtime.GOOS == "windows" {
+			commands[name] = []string{"cmd", "/C", line}
+		}
+	}
+	return commands, nil
+}
+
+func (s *serviceCommands) execute(cmd *cobra.Command, path string, opts service.Options) error {
+	cfg, err := s.peek()
+	if err != nil {
+		return err
+	}
+	catalog, loadErr := service.Load(cfg.Location().Project, s.dirs...)
+	packet, err := service.ReadPacket(path)
+	if err := append(diag.From(loadErr), diag.From(err)...).Err(); err != nil {
+		return err
+	}
+	ctx, stop := interruptible(cmd.Context())
+	defer stop()
+	// A progress line in a log file of the project would count as a write.
+	done := func() {}
+	if isTerminal(s.stderr.file) {
+		done = s.showRunning(packet.ServiceID)
+	}
+	report, err := service.Run(ctx, cfg, catalog, packet, opts)
+	done()
+	gate := resolve.Verdict(report.Status)
+	return s.conclude(gate, false, err, func() { emit(s.app, report, func() { s.printReport(report) }) })
+}
+
+func (s *serviceCommands) showRunning(name string) (done func()) {
+	meter, began := s.startProgress(), time.Now()
+	event := dispatch.Progress{Route: resolve.Route{Candidate: agentsmode.Candidate(name), Provider: agentsmode.Provider(name)}}
+	meter.update(event)
+	return func() {
+		event.Ended = &dispatch.Attempt{Record: provider.Record{Outcome: "ended", Duration: time.Since(began)}}
+		meter.update(event)
+		meter.stop()
+	}
+}
+
+func (s *serviceCommands) printReport(r service.Report) {
+	s.report(r.Problems)
+	s.stdout.line("%s: %s", r.ServiceID, r.Status)
+	row := func(label string, values ...string) {
+		for _, value := range values {
+			if value != "" {
+				s.stdout.line("  %s: %s", label, value)
+			}
+		}
+	}
+	if r.ClaimedStatus != r.Status {
+		row("the executor claimed", string(r.ClaimedStatus))
+	}
+	for _, v := range r.Violations {
+		row("not allowed", v.Path+" ("+string(v.Change)+")")
+	}
+	for _, c := range r.Checks {
+		row("check", c.Name+" ("+string(c.State)+")")
+	}
+	row("says it changed", r.FilesChanged...)
+	row("evidence", r.Evidence...)
+	row("risk", r.ResidualRisk...)
+	row("diagnosis", r.Diagnosis)
+	row("proposed fix", r.ProposedFix)
+	row("next", r.NextAction)
+	row("transcript", short(filepath.Join(r.Dir, "transcript.txt")))
+	row("note", r.Caveats...)
+}
