@@ -76,7 +76,7 @@ func TestFrozenSamplesReadTheSameHoweverTheyAreSaved(t *testing.T) {
 			wide = append(wide, byte(unit), byte(unit>>8))
 		}
 		want := generic(bytes.Replace(clean, []byte(`"decision"`), []byte(`"oscarDecision"`), 1))
-		for _, data := range [][]byte{clean, []byte("\uFEFF" + crlf), wide} {
+		for _, data := range [][]byte{clean, []byte("\uFEFF" + crlf), wide, bytes.Replace(clean, []byte("T09:30:00Z"), []byte(" 09:30:00+0000"), 1)} {
 			got := generic(must(json.Marshal(must(read(save(t, name, data)))))).(map[string]any)
 			if name == "request.json" {
 				delete(got, "evidence")

@@ -100,12 +100,27 @@ func parsePacket(o object) Packet {
 		ResultContract: ResultContract{StatusValues: []Status{}, MustReport: contract.texts("mustReport")},
 	}
 	o.decode("oscarDecision", new(map[string]json.RawMessage), "an object, between { and }")
-	o.decode("createdAt", &p.CreatedAt, `a time such as "2026-01-31T09:30:00Z"`)
+	p.CreatedAt = o.time("createdAt")
 	contract.decode("mayEditOnlyAllowedWrites", &p.ResultContract.MayEditOnlyAllowedWrites, "true or false")
 	for _, status := range contract.texts("statusValues") {
 		p.ResultContract.StatusValues = append(p.ResultContract.StatusValues, Status(status))
 	}
 	return p
+}
+
+// time also takes the unambiguous spellings that other tools give a time.
+func (o object) time(name string) time.Time {
+	text := strings.Replace(o.text(name), " ", "T", 1)
+	for _, zone := range []string{"Z07:00", "Z0700"} {
+		t, err := time.Parse("2006-01-02T15:04:05"+zone, text)
+		if _, unwritable := t.MarshalJSON(); err == nil && unwritable == nil {
+			return t
+		}
+	}
+	if o.has(name) {
+		o.fail(name, diag.CodeInvalidValue, "is not a time", `write one such as "2026-01-31T09:30:00Z"`)
+	}
+	return time.Time{}
 }
 
 func (p Packet) digest() string {

@@ -40,7 +40,7 @@ type world struct {
 func newWorld(t *testing.T, setup, root string) *world {
 	t.Parallel()
 	dir, bin := t.TempDir(), standin.New(t)
-	for _, tool := range strings.Fields("sh git mkdir mv rm ln chmod touch cp yes dd sleep") {
+	for tool := range strings.FieldsSeq("sh git mkdir mv rm ln chmod touch cp yes dd sleep") {
 		_ = os.Symlink(must(exec.LookPath(tool)), filepath.Join(bin.Dir, tool)) // some are there already
 	}
 	w := &world{t: t, root: filepath.Join(dir, "repo", root), bin: bin}
@@ -154,7 +154,7 @@ func TestFaultyExecutors(t *testing.T) {
 		{"folder", `mkdir "$SERVICE_RESULT_PATH"`, "BLOCK", "a folder"},
 		{"huge", `dd if=/dev/zero of="$SERVICE_RESULT_PATH" bs=1048576 seek=900 count=0`, "BLOCK", "larger"},
 		{"swaps its folder", "rm -r runs/services/one; ln -s ../../../home runs/services/one" + claim, "BLOCK", "through a link"},
-		{"breaks the audit", claim + "; echo x >.git/index", "BLOCK", ""},
+		{"breaks the audit", claim + "; echo x >.git/index", "BLOCK", "could not be completed"},
 		{"skips a check", strings.Replace(claim, "links", "no links", 1), "BLOCK", "{links missing}"},
 		{"gives no reason", strings.Replace(claim, "PASS", "NEEDS_FOUNDER", 1), "NEEDS_FOUNDER", "no reason"},
 	} {
