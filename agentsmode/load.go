@@ -103,5 +103,16 @@ func (b *builder) load(readings []reading, opts Options) (*Config, error) {
 		}
 	}
 	b.add(Layer{Rank: RankProgram, Settings: opts.Program}, nil)
+	b.quietSuperseded()
 	return b.build()
+}
+
+// quietSuperseded turns a legacy file's warnings about shipped orders into notes once it has a
+// successor. It is never rewritten, so they would otherwise come back on every read.
+func (b *builder) quietSuperseded() {
+	for i, d := range b.diags {
+		if d.Code == diag.CodeShippedOrder && slices.ContainsFunc(b.files, func(f File) bool { return f.Found && f.Path == d.Path+".yaml" }) {
+			b.diags[i].Severity = diag.SeverityNote
+		}
+	}
 }

@@ -35,7 +35,7 @@ func Fork(ctx context.Context, from, name agentsmode.Profile, opts EditOptions) 
 }
 
 func nameInUse(name agentsmode.Profile) error {
-	return diag.Errorf(diag.CodeExists, "the profile name %q is in use, or was once shipped", name).WithRemedy("choose another name")
+	return diag.Errorf(diag.CodeExists, "the profile name %q is in use", name).WithRemedy("choose another name")
 }
 
 func profileNames(cfg *agentsmode.Config) []string {
@@ -57,12 +57,15 @@ func (w *workspace) copyProfile(from, name agentsmode.Profile) ([]overlay.Leaf, 
 	if !ok {
 		return nil, diag.Errorf(diag.CodeUnknownProfile, "unknown profile %q", from).WithRemedy(suggest.Remedy(string(from), defined))
 	}
-	if _, taken := suggest.Match(string(name), append(defined, contract.RetiredProfile)); taken {
+	if _, taken := suggest.Match(string(name), defined); taken {
 		return nil, nameInUse(name)
+	}
+	if _, retired := suggest.Match(string(name), []string{contract.RetiredProfile}); retired {
+		return nil, diag.Errorf(diag.CodeExists, "a profile named %q was once shipped, and a read would remove it", name).WithRemedy("choose another name")
 	}
 	selector, err := overlay.Assign(contract.KeyProfile, string(name))
 	if err != nil {
-		return nil, err
+		return nil, diag.Errorf(diag.CodeInvalidValue, "%.80q is not a valid profile name", name).WithRemedy(diag.From(err)[0].Remedy)
 	}
 	profile := overlay.TopPath(contract.KeyProfiles).Child(selector.Value)
 	leaves := []overlay.Leaf{{Path: profile, Value: overlay.EmptyMap}}

@@ -3,6 +3,7 @@ package normalize
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
@@ -27,7 +28,7 @@ type InstallOptions struct {
 
 // Install writes a first file, or normalizes the one that is there, legacy or
 // not. The first report is for that file, and lists each lower layer's value
-// that it masks. A global install also creates the shared global file, sparse,
+// that it masks, and each higher file that masks it. A global install also creates the shared global file, sparse,
 // if there is none.
 func Install(ctx context.Context, opts InstallOptions) ([]Report, error) {
 	w, t, err := opts.open()
@@ -38,6 +39,7 @@ func Install(ctx context.Context, opts InstallOptions) ([]Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	var written []overlay.Leaf
 	presetKept := false
 	report, err := w.rewrite(ctx, t, job{edit: func(d *draft, fresh bool) error {
 		leaves := values
@@ -49,6 +51,7 @@ func Install(ctx context.Context, opts InstallOptions) ([]Report, error) {
 			d.addMarker = len(w.filler(ctx, t, t.path)(slices.Clone(overlay.Defaults()))) == 0
 		}
 		d.addMarker = d.addMarker || fresh && t.rank == contract.RankSharedProject
+		written = leaves
 		return d.setAll(leaves)
 	}})
 	if err != nil {
@@ -58,7 +61,7 @@ func Install(ctx context.Context, opts InstallOptions) ([]Report, error) {
 		report.Diagnostics = append(report.Diagnostics, diag.Warningf(diag.CodeExists, "there is a file already, so its values were kept and the preset was not applied").
 			At(t.path, 0).WithRemedy("use --force to replace them with the preset's"))
 	}
-	report.Diagnostics = append(report.Diagnostics, w.masked(t)...)
+	report.Diagnostics = append(append(report.Diagnostics, w.masked(t)...), w.overruled(t, written)...)
 	reports := []Report{report}
 	if shared, _ := w.scoped(ScopeShared); t.rank == contract.RankGlobal && !layout.Exists(shared.path) {
 		report, err = w.rewrite(ctx, shared, job{edit: func(d *draft, fresh bool) error {
@@ -108,4 +111,28 @@ func (w *workspace) masked(t target) diag.List {
 		}
 	}
 	return notes
+}
+
+// overruled returns a warning for each higher file that keeps values just written to t from taking effect.
+func (w *workspace) overruled(t target, written []overlay.Leaf) diag.List {
+	cfg, err := agentsmode.Load(w.opts)
+	if err != nil {
+		return nil // the file is written, and the next read reports this
+	}
+	keys := map[string][]string{}
+	for _, leaf := range cfg.Leaves("") {
+		hidden := slices.ContainsFunc(cfg.Origin(leaf.Key).Shadows, func(l agentsmode.Leaf) bool { return l.Path == t.path && l.Value != leaf.Value })
+		if hidden && slices.ContainsFunc(written, func(l overlay.Leaf) bool { return l.Key == leaf.Key }) {
+			top, _, _ := strings.Cut(leaf.Key, ".")
+			keys[leaf.Path] = slices.Compact(append(keys[leaf.Path], top))
+		}
+	}
+	var warnings diag.List
+	for _, f := range cfg.Files() {
+		if len(keys[f.Path]) > 0 {
+			warnings = append(warnings, diag.Warningf(diag.CodeMasked, "this %s file overrules the new values of %s", f.Rank, strings.Join(keys[f.Path], ", ")).
+				At(f.Path, 0).WithRemedy("unset those keys here for the new values to take effect"))
+		}
+	}
+	return warnings
 }

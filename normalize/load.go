@@ -95,6 +95,6 @@ func stillSupplies(legacy target, keys []string) Report {
 	slices.Sort(keys)
 	return Report{Path: legacy.path, Changes: diag.List{}, Diagnostics: diag.List{
 		diag.Warningf(diag.CodeLegacyFile, "this legacy file still supplies %s", strings.Join(keys, ", ")).At(legacy.path, 0).
-			WithRemedy("move them into " + legacy.successor().path + ", and delete this file"),
+			WithRemedy("move what it supplies into " + legacy.successor().path + ", and delete this file"),
 	}}
 }

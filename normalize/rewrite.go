@@ -109,7 +109,7 @@ func (w *workspace) plan(ctx context.Context, t target, j job) (plan, error) {
 		return plan{}, err
 	}
 	if from.source != t.path {
-		d.changed(diag.CodeMigrated, 0, "carried forward into %s", t.path)
+		d.changed(diag.CodeLegacyFile, 0, "carried forward into %s", t.path)
 	}
 	p.Changed = !bytes.Equal(p.Before, p.After) || from.source != t.path
 	p.Changes = append(p.Changes, d.changes...)

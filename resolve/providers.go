@@ -195,11 +195,18 @@ func (d *decider) trusts(route Route) bool {
 }
 
 func (d *decider) shortfallRemedy() string {
-	var ways []string
+	var ways, unavailable []string
 	for _, skip := range d.Skipped {
-		if way := skip.remedy(); way != "" && d.mayUse(skip.Candidate) {
+		switch way := skip.remedy(); {
+		case way == "" || !d.mayUse(skip.Candidate):
+		case skip.Reason == ReasonUnavailable:
+			unavailable = append(unavailable, string(skip.Candidate))
+		default:
 			ways = append(ways, way)
 		}
+	}
+	if len(unavailable) > 0 {
+		ways = slices.Insert(ways, 0, "make "+strings.Join(unavailable, " or ")+" available")
 	}
 	if missing := d.addable(); len(missing) > 0 {
 		ways = append(ways, "add "+strings.Join(missing, " or ")+" to the lane's order")

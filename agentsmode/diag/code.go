@@ -49,7 +49,7 @@ const (
 	CodeEdited       Code = "edited"        // a value changed, as asked
 	CodeReformatted  Code = "reformatted"   // only order, spelling or stock comments changed
 	CodeNotCanonical Code = "not-canonical" // a file was read, and left untidy
-	CodeLegacyFile   Code = "legacy-file"   // a legacy file still supplies values
+	CodeLegacyFile   Code = "legacy-file"   // a legacy file was carried forward, or still supplies values
 	CodeMasked       Code = "masked"        // another layer decides the key
 )
 

@@ -3,7 +3,10 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
@@ -59,9 +62,22 @@ func examine(ctx context.Context, opts agentsmode.Options) (checkup, error) {
 		return c, nil
 	}
 	c.Files, c.Providers = cfg.Files(), provider.Inspect(cfg, provider.Options{})
-	c.Diagnostics = slices.Concat(cfg.Warnings(), resolve.Lint(cfg), untidyFiles(ctx, opts), maskedValues(cfg), otherHosts(cfg, opts), providerProblems(cfg, c.Providers))
+	c.Diagnostics = slices.Concat(warningsAndLint(cfg), brokenLinks(c.Files), untidyFiles(ctx, opts), maskedValues(cfg), otherHosts(cfg, opts), providerProblems(cfg, c.Providers))
 	c.OK, c.Diagnostics = len(c.Diagnostics.Filter(diag.SeverityError, diag.SeverityWarning)) == 0, append(diag.List{}, c.Diagnostics...)
 	return c, nil
+}
+
+// brokenLinks reports the links to nowhere, which a load takes for absent files.
+func brokenLinks(files []agentsmode.File) diag.List {
+	var found diag.List
+	for _, f := range files {
+		target, notLink := os.Readlink(f.Path)
+		if _, err := os.Stat(f.Path); notLink == nil && errors.Is(err, fs.ErrNotExist) {
+			found = append(found, diag.Warningf(diag.CodeUnreadable, "this link leads to %s, which does not exist", target).
+				At(f.Path, 0).WithRemedy("restore that file, or delete the link"))
+		}
+	}
+	return found
 }
 
 func untidyFiles(ctx context.Context, opts agentsmode.Options) diag.List {

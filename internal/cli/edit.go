@@ -61,6 +61,9 @@ func (a *app) printWritten(to *stream, verb string, r normalize.Report) {
 		counts[change.Code]++
 	}
 	var summary []string
+	if counts[diag.CodeLegacyFile] > 0 {
+		summary = append(summary, "carried forward from the legacy file")
+	}
 	if n := counts[diag.CodeMigrated] + counts[diag.CodeShippedOrder]; n > 0 {
 		summary = append(summary, plural(n, "old form")+" migrated")
 	}

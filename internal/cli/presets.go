@@ -38,12 +38,27 @@ func (a *app) presetsCommand() *cobra.Command {
 			leaves, err := leavesOf(at.Host, p.Settings(at.Host))
 			emit(a, presetResult{p, p.Purpose(), p.Settings(at.Host)}, func() {
 				a.stdout.line("# %s: %s", p, p.Purpose())
-				for _, leaf := range leaves {
-					a.stdout.line("%s: %s", leaf.Key, leaf.Value)
-				}
+				a.printAsFile(leaves)
 			})
 			return err
 		},
+	}
+}
+
+// printAsFile nests a preset's counts, so that its expansion can be saved as a file.
+func (a *app) printAsFile(leaves []agentsmode.Leaf) {
+	open := ""
+	for _, leaf := range leaves {
+		top, lane, nested := strings.Cut(leaf.Key, ".")
+		if !nested {
+			a.stdout.line("%s: %s", top, leaf.Value)
+			continue
+		}
+		if top != open {
+			a.stdout.line("%s:", top)
+		}
+		open = top
+		a.stdout.line("  %s: %s", lane, leaf.Value)
 	}
 }
 

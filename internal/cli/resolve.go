@@ -118,6 +118,11 @@ func (a *app) printDecision(d resolve.Decision, explain bool) {
 	}
 	a.stdout.line("%s", d.Summary())
 	a.stdout.line("  %s", hostLine(agentsmode.Location{Host: d.Host, HostChoice: d.HostChoice}, d.Standalone))
+	for _, skip := range d.Skipped {
+		if d.Status == resolve.StatusBlocked && skip.Detail != "" {
+			a.stdout.line("  %s is %s: %s", skip.Candidate, skip.Reason, skip.Detail)
+		}
+	}
 	if d.Remedy != "" {
 		a.stdout.line("  remedy: %s", d.Remedy)
 	}

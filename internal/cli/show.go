@@ -52,6 +52,16 @@ func describe(cfg *agentsmode.Config, key string) (showResult, []agentsmode.Leaf
 	return result, leaves, nil
 }
 
+// noSuchEntry returns a note for a key that no layer sets, if its map has other entries. It may be
+// mistyped, but users name their own lanes and profiles, so it is no error.
+func noSuchEntry(cfg *agentsmode.Config, key string) diag.List {
+	top, _, _ := strings.Cut(key, ".")
+	if len(cfg.Leaves(top)) == 0 {
+		return nil
+	}
+	return diag.List{diag.Notef(diag.CodeUnknownKey, "no layer sets %q", key).WithRemedy("`agentsmode show " + top + "` lists the entries")}
+}
+
 // narrow returns a JSON object with nothing but a dotted key left in it, and that key's value.
 func narrow(object json.RawMessage, key string) (narrowed, value json.RawMessage) {
 	var members map[string]json.RawMessage
@@ -85,6 +95,11 @@ func (a *app) showCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if len(leaves) == 0 {
+				note := noSuchEntry(cfg, args[0])
+				result.Diagnostics = append(result.Diagnostics, note...)
+				a.report(note)
+			}
 			emit(a, result, func() { a.printValues(result, leaves, origin) })
 			return nil
 		},
@@ -97,6 +112,9 @@ func (a *app) printValues(result showResult, leaves []agentsmode.Leaf, origin bo
 	a.stdout.line("# %s", hostLine(result.Location, false))
 	if result.NoFile {
 		a.stdout.line("# no file was found, so the defaults apply; `agentsmode init` writes one")
+	}
+	if len(leaves) == 0 {
+		a.stdout.line("# no layer sets this key for this host")
 	}
 	for _, leaf := range leaves {
 		if !origin {
@@ -161,6 +179,7 @@ func (a *app) getCommand() *cobra.Command {
 			}
 			if !set {
 				leaf.Key = args[0]
+				a.report(noSuchEntry(cfg, args[0]))
 			}
 			emit(a, struct {
 				Key    string            `json:"key"`

@@ -1,6 +1,7 @@
 package overlay
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -15,7 +16,7 @@ func ParsePath(key string) (Path, error) {
 	typed, rest, more := strings.Cut(key, ".")
 	name, ok := currentNames.Match(typed)
 	if !ok {
-		return Path{}, diag.Errorf(diag.CodeUnknownKey, "unknown key %.80q", typed).WithRemedy(suggest.Remedy(typed, keyNames))
+		return Path{}, diag.Errorf(diag.CodeUnknownKey, "unknown key %.80q", key).WithRemedy(suggest.Remedy(typed, keyNames))
 	}
 	path := TopPath(name)
 	for more {
@@ -52,8 +53,8 @@ func Assign(key, value string) (Leaf, error) {
 	var problems diag.List
 	for _, d := range file.Diags {
 		if d.Code == diag.CodeMigrated && path.ShippedOrder() == nil {
-			d = diag.Errorf(diag.CodeInvalidValue, "%s cannot be set to %.80q; reading it back would give: %s", path.Key, value, d.Message).
-				WithRemedy("set the current form instead")
+			d = diag.Errorf(diag.CodeInvalidValue, "%s cannot be set to %.80q, which a read would migrate (%s)", path.Key, value, d.Message).
+				WithRemedy(migratedRemedy(file.Leaves))
 		}
 		if d.Severity == diag.SeverityError {
 			problems = append(problems, d.At("", 0))
@@ -67,6 +68,16 @@ func Assign(key, value string) (Leaf, error) {
 			WithRemedy(KeepOrderRemedy(path.Names[0], path.Lane(), words(path.Shape, yamlsrc.String(strings.Trim(value, "[] ")))))
 	}
 	return file.Leaves[slices.IndexFunc(file.Leaves, func(l Leaf) bool { return l.Key == path.Key })], nil
+}
+
+// migratedRemedy names what migration left of an assignment.
+func migratedRemedy(left []Leaf) string {
+	for _, leaf := range left {
+		if !leaf.IsMap() && leaf.YAML() != "[]" {
+			return fmt.Sprintf("set %s to %q instead", leaf.Key, leaf.Value)
+		}
+	}
+	return "nothing of it would stay: choose another key or value"
 }
 
 func assignedNode(path Path, value string) (*yamlsrc.Node, error) {

@@ -135,7 +135,7 @@ func (d *decoder) entry(path Path, pair yamlsrc.Pair) {
 			d.add(ListLeaf(path, items), pair.Key)
 		}
 	case value.Kind != yamlsrc.Scalar:
-		d.wrongShape(path, value, "a single value", "write "+example(path))
+		d.wrongShape(path, value, "a single value", "write "+example(unsplitLane(path, value)))
 	default:
 		text, problem := readScalar(path.Shape, value.Text)
 		if problem != nil {
@@ -256,7 +256,7 @@ func (d *decoder) list(path Path, value *yamlsrc.Node) ([]string, bool) {
 	nodes := value.Items
 	switch value.Kind {
 	case yamlsrc.Map:
-		d.wrongShape(path, value, "a list", "write "+example(path))
+		d.wrongShape(path, value, "a list", "write "+example(unsplitLane(path, value)))
 		return nil, false
 	case yamlsrc.Scalar:
 		nodes = []*yamlsrc.Node{value}

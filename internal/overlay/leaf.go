@@ -240,3 +240,13 @@ func PruneEmptyMaps(leaves []Leaf) []Leaf {
 	}
 	return slices.DeleteFunc(leaves, occupied.Fills)
 }
+
+// unsplitLane returns the path that was meant if a lane was nested at its dot, and else p.
+func unsplitLane(p Path, value *yamlsrc.Node) Path {
+	if lane := p.Lane(); lane != "" && !strings.Contains(lane, ".") && len(value.Pairs) > 0 {
+		rest := "." + value.Pairs[0].Key.Name()
+		p.Names[p.Depth()-1] += rest
+		p.Key += rest
+	}
+	return p
+}

@@ -1,12 +1,14 @@
 package overlay
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/internal/yamlsrc"
 )
 
@@ -21,7 +23,7 @@ func (d *decoder) keepUnknown(pair yamlsrc.Pair) {
 	}
 	d.Unknown = append(d.Unknown, pair)
 	d.checkDuplicates(pair.Value)
-	if remedy := MeantAsOurs(pair.Key.Name()); remedy != "" {
+	if remedy := cmp.Or(MeantAsOurs(pair.Key.Name()), meantAsPolicy(pair)); remedy != "" {
 		d.report(pair.Key, diag.Warningf(diag.CodeUnknownKey, "unknown key %.80q has no effect", pair.Key.Name()).WithRemedy(remedy))
 	}
 }
@@ -62,6 +64,25 @@ func MeantAsOurs(name string) string {
 	}
 	if slices.Contains(laneNames, strings.ToLower(name)) {
 		return "this is a lane: indent it below " + contract.KeyCounts + ", or below a profile"
+	}
+	return ""
+}
+
+var guessedKeys = suggest.Prepare([]string{"preset", "agents-mode"})
+
+// meantAsPolicy returns a remedy if an unknown entry selects a preset, or wraps our keys in the product's name.
+func meantAsPolicy(pair yamlsrc.Pair) string {
+	switch name, _ := guessedKeys.Match(pair.Key.Name()); name {
+	case "preset":
+		for _, preset := range contract.Presets {
+			if strings.EqualFold(preset.Name, pair.Value.Text) {
+				return "a file holds a preset's values, not its name: run `agentsmode init --force --preset " + preset.Name + "`, and delete this line"
+			}
+		}
+	case "agents-mode":
+		if pair.Value.Kind == yamlsrc.Map {
+			return "delete this line, and move the keys below it to the top level"
+		}
 	}
 	return ""
 }

@@ -76,8 +76,12 @@ func fold(to []byte, s string) []byte {
 }
 
 // Remedy tells how to replace a wrong name: with the nearest one, if there is
-// one, and in any case with one of the names.
+// one, or with one of the names. A list that would bury a near name is left out.
 func Remedy(typed string, names []string) string {
+	const mostBesideNear = 10
+	if near, ok := Nearest(typed, names); ok && len(names) > mostBesideNear {
+		return fmt.Sprintf("did you mean %q?", near)
+	}
 	return DidYouMean(typed, names) + "use one of: " + strings.Join(names, ", ")
 }
 

@@ -152,7 +152,7 @@ func Read(path string, limit int) ([]byte, fs.FileInfo, error) {
 			what = "a folder"
 		}
 		return nil, info, diag.Errorf(diag.CodeUnreadable, "this is %s, not a file", what).At(path, 0).
-			WithRemedy("move it out of the way")
+			WithRemedy("name a file instead, or move this out of the way if a file belongs here")
 	}
 	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
