@@ -44,15 +44,15 @@ var libraries = map[string][]string{
 	"resolve/complexity": {"agentsmode"},
 	"resolve/effort":     {"agentsmode"},
 
-	"resolve/agentfile": {"resolve/role", "resolve/effort", "internal/safefile", "internal/squad"},
+	"resolve/agentfile": {"resolve/role", "resolve/effort", "internal/safefile", "internal/squad", "internal/yamlsrc"},
 	"resolve/provider":  {"resolve", "internal/proc", "internal/audit", "internal/safefile"},
 	"resolve/dispatch":  {"resolve/provider", "resolve/ledger", "internal/git", "internal/yamlsrc"},
 	"resolve/ledger":    {"internal/safefile"},
-	"resolve/service":   {"resolve/provider", "internal/audit"},
+	"resolve/service":   {"resolve/provider", "internal/audit", "internal/proc", "internal/safefile"},
 	"resolve/plan":      {"internal/git"},
 
 	"internal/audit":    {"internal/git"},
-	"internal/generate": {"agentsmode", "normalize", "internal/overlay"},
+	"internal/generate": {"agentsmode", "normalize", "resolve/service", "internal/overlay"},
 	"internal/git":      {},
 	"internal/overlay":  {"internal/yamlsrc"},
 	"internal/standin":  {},
