@@ -130,7 +130,7 @@ func (a *app) groups() []group {
 	return []group{
 		{"Everyday", []*cobra.Command{a.resolveCommand(), a.showCommand(), a.getCommand(), a.briefCommand()}},
 		{"Set up and check", []*cobra.Command{a.initCommand(), a.presetsCommand(), a.setCommand(), a.unsetCommand(), a.profileCommand(), a.validateCommand(), a.normalizeCommand(), a.doctorCommand(), a.trustCommand()}},
-		{"Run and record", []*cobra.Command{a.runCommand(), a.brigadeCommand(), a.ledgerCommand()}},
+		{"Run and record", []*cobra.Command{a.runCommand(), a.brigadeCommand(), a.ledgerCommand(), a.serviceCommand()}},
 		{"Tune", []*cobra.Command{a.classifyCommand(), a.effortCommand()}},
 		{"Integrate", []*cobra.Command{a.mcpCommand(), a.schemaCommand(), a.completionCommand(), a.versionCommand()}},
 	}
