@@ -6,7 +6,7 @@
   files: (^|/)\.agents-mode\.yaml$
   require_serial: true
 - id: agentsmode-normalize
-  name: agentsmode normalize --check
+  name: agentsmode normalize
   description: Check that policy files are in canonical form.
   entry: agentsmode normalize
   args: [--check]

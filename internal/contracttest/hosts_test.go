@@ -49,6 +49,12 @@ func wantAll(t *testing.T, got string, wants ...string) {
 	}
 }
 
+func configureCodex(t *testing.T, w *contracttest.World, tables string) {
+	t.Helper()
+	config := filepath.Join(w.Home, ".codex", "config.toml")
+	contracttest.Write(t, config, read(t, config)+tables)
+}
+
 // session runs one turn of a host.
 func session(t *testing.T, w *contracttest.World, host agentsmode.Provider) {
 	t.Helper()
@@ -113,7 +119,8 @@ func serverAnswers(t *testing.T, world newWorld, host agentsmode.Provider, named
 	shell(t, w, "agentsmode set externalOpinionCounts.review.security 2 --host codex; agentsmode set externalOpinionCounts.review.security 3 --host claude")
 	add := recipe(t, fmt.Sprintf(`^%s mcp add .* --host %[1]s\n$`, host))
 	if !named {
-		add, _, _ = strings.Cut(add, " --host")
+		// Without Claude Code's marker, only the client's name is left. Codex sets none.
+		add, _, _ = strings.Cut(strings.Replace(add, " -- ", " -- env -u CLAUDECODE ", 1), " --host")
 	}
 	shell(t, w, add)
 	session(t, w, host)
@@ -138,13 +145,16 @@ func hostStartsTheOther(t *testing.T, world newWorld, host agentsmode.Provider) 
 	other := codex
 	if host == claude {
 		shell(t, w, recipe(t, `^claude mcp add .*--allow-run`))
+		shell(t, w, "claude -p Begin.")
 	} else {
 		other = claude
-		table := recipe(t, `env_vars`)
 		// The world keeps Claude Code off the network with one more variable.
-		table = strings.Replace(table, "env_vars = [", `env_vars = ["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", `, 1)
-		config := filepath.Join(w.Home, ".codex", "config.toml")
-		contracttest.Write(t, config, read(t, config)+table+recipe(t, `approval_mode`))
+		configureCodex(t, w, strings.Replace(recipe(t, `env_vars`), "env_vars = [", `env_vars = ["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", `, 1))
+		session(t, w, host)
+		configureCodex(t, w, recipe(t, `approval_mode`))
+	}
+	if strings.Contains(seen(t, w, host), answer) {
+		t.Fatal("the host started a run that nobody had approved, unlike what the recipe says")
 	}
 	session(t, w, host)
 	wantAll(t, strings.Join(w.Last(t, apis[host]).ToolResults, "\n"), answer, `"gate":"PASS"`)
@@ -201,8 +211,8 @@ func trustCodexHook(t *testing.T, w *contracttest.World) {
 	if data := reply.Result.Data; len(data) != 1 || len(data[0].Hooks) != 1 {
 		t.Fatalf("Codex lists %+v, want one hook", data)
 	}
-	hook, config := reply.Result.Data[0].Hooks[0], filepath.Join(w.Home, ".codex", "config.toml")
-	contracttest.Write(t, config, read(t, config)+fmt.Sprintf("[hooks.state.%q]\ntrusted_hash = %q\n", hook.Key, hook.CurrentHash))
+	hook := reply.Result.Data[0].Hooks[0]
+	configureCodex(t, w, fmt.Sprintf("[hooks.state.%q]\ntrusted_hash = %q\n", hook.Key, hook.CurrentHash))
 }
 
 func gitHookGuardsCommits(t *testing.T, w *contracttest.World) {

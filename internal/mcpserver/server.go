@@ -83,16 +83,16 @@ func addTool[In any](server *mcp.Server, s Server, handle func(context.Context, 
 
 // load takes the client for the host, unless one is named: not every host marks its MCP servers' environment.
 func (s Server) load(req *mcp.CallToolRequest) (*agentsmode.Config, error) {
-	cfg, err := agentsmode.Load(s.Options)
-	at, _ := agentsmode.Locate(s.Options) // an error here is Load's too
+	opts := s.Options
+	at, _ := agentsmode.Locate(opts) // an error here is Load's too
 	if hello := req.Session.InitializeParams(); at.HostChoice.Standalone() && hello != nil && hello.ClientInfo != nil {
-		for _, s.Options.Host = range agentsmode.Hosts() {
-			if strings.HasPrefix(hello.ClientInfo.Name, string(s.Options.Host)+"-") {
-				return agentsmode.Load(s.Options)
+		for _, host := range agentsmode.Hosts() {
+			if strings.HasPrefix(hello.ClientInfo.Name, string(host)+"-") {
+				opts.Host = host
 			}
 		}
 	}
-	return cfg, err
+	return agentsmode.Load(opts)
 }
 
 // respond returns value as structured content. The first text is its JSON, for clients that read only text.
