@@ -32,6 +32,8 @@ type Spec struct {
 	Env     []string
 	Stdin   string // reaches the child through a private temporary file
 	Timeout time.Duration
+	// Scratch says that Dir is temporary. The caller removes it, unless this process is killed first.
+	Scratch bool
 }
 
 // End says how a run ended.
@@ -100,12 +102,15 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 		Path: spec.Argv[0], Args: spec.Argv, Dir: spec.Dir, Env: append(slices.Clip(spec.Env), mark),
 		Stdin: stdin, Stdout: stdout.writer, Stderr: stderr.writer,
 	}
+	guard := newWatchdog(spec)
+	defer guard.dismiss()
 	runtime.LockOSThread() // on Linux the child dies with the thread that started it
 	defer runtime.UnlockOSThread()
 	tree, err := start(cmd, mark)
 	if err != nil {
 		return Result{}, err
 	}
+	guard.watch(cmd.Process.Pid)
 	_, _ = stdout.writer.Close(), stderr.writer.Close()
 	exited := make(chan struct{})
 	go func() {

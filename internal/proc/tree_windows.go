@@ -3,6 +3,8 @@ package proc
 import (
 	"os"
 	"os/exec"
+	"runtime"
+	"unsafe"
 
 	"golang.org/x/sys/windows"
 )
@@ -18,6 +20,13 @@ func start(cmd *exec.Cmd, _ string) (tree, error) {
 	if err != nil {
 		return tree{}, err
 	}
+	// If this process is killed, the job's last handle closes.
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	var pin runtime.Pinner // the call takes a bare address
+	pin.Pin(&limits)
+	defer pin.Unpin()
+	_, _ = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
 	if err := cmd.Start(); err != nil {
 		_ = windows.CloseHandle(job)
 		return tree{}, err
@@ -35,3 +44,10 @@ func (t tree) end(<-chan struct{}) {
 	_ = t.child.Kill()
 	_ = windows.CloseHandle(t.job)
 }
+
+// watchdog has nothing to do, since the job ends with this process.
+type watchdog struct{}
+
+func newWatchdog(Spec) watchdog { return watchdog{} }
+func (watchdog) watch(int)      {}
+func (watchdog) dismiss()       {}

@@ -79,14 +79,15 @@ func (r *run) start(ctx context.Context, cfg *agentsmode.Config) (err error) {
 		r.fail(OutcomeNotInstalled, "neither pwsh nor powershell is on PATH", "install PowerShell")
 		return nil
 	}
-	if command.Dir == "" {
+	neutral := command.Dir == ""
+	if neutral {
 		if command.Dir, err = os.MkdirTemp("", "agentsmode-run-"); err != nil {
 			return err
 		}
 		defer removeAll(command.Dir)
 	}
 	spec := proc.Spec{
-		Argv: command.Argv, Dir: command.Dir, Stdin: command.Stdin, Timeout: r.opts.Timeout,
+		Argv: command.Argv, Dir: command.Dir, Scratch: neutral, Stdin: command.Stdin, Timeout: r.opts.Timeout,
 		Env: proc.Environ(r.opts.Env, command.UnsetEnv, append(command.SetEnv, "PWD="+command.Dir)...),
 	}
 	if r.ServiceTier != "" && s.name == agentsmode.ProviderCodex && !s.replaced {
