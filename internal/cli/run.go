@@ -115,6 +115,9 @@ func (a *app) runCommand() *cobra.Command {
 			if promptFile == "" && task.Base == "" && task.Commit == "" {
 				return usage("there is nothing to ask", "give --prompt-file FILE (- for standard input) or, for a review, --base REF or --commit SHA")
 			}
+			if task.Base != "" && task.Commit != "" {
+				return usage("--base and --commit are both given", "give one: --base for a branch, or --commit for one commit")
+			}
 			if task.Prompt, err = a.readPrompt(promptFile); err != nil {
 				return err
 			}
@@ -159,7 +162,6 @@ func (a *app) runCommand() *cobra.Command {
 	cmd.Flags().StringVar(&task.Base, "base", "", "review all from the merge base with this `ref` to the working tree")
 	cmd.Flags().StringVar(&task.Commit, "commit", "", "review the commit with this `sha` or name")
 	cmd.Flags().BoolVar(&explain, "explain", false, "give the reasons for the decision, on standard error")
-	cmd.MarkFlagsMutuallyExclusive("base", "commit")
 	return cmd
 }
 

@@ -40,7 +40,7 @@ func (a *app) trustCommand() *cobra.Command {
 					a.stdout.line("trusted %s: %s", s.Provider, strings.Join(s.Command, " "))
 				}
 				if len(trusted) == 0 {
-					a.stdout.line("no command of %s comes from this project, so there is nothing to trust", hostLine(cfg.Location(), false))
+					a.stdout.line("there is nothing to trust: this project brings no command for %s", hostLine(cfg.Location(), false))
 				}
 			})
 			return nil

@@ -84,8 +84,7 @@ func Plan(ctx context.Context, cfg *agentsmode.Config, items []Item, facts resol
 	problems := checkIDs(items)
 	s := Schedule{Decisions: make(map[string]resolve.Decision, len(items))}
 	for _, item := range items {
-		item.Task = cmp.Or(item.Task, item.Prompt)
-		d, err := Decide(cfg, item.Request, facts)
+		d, err := item.decide(cfg, facts)
 		if err == nil {
 			err = item.checkTask(d)
 		}
@@ -106,6 +105,11 @@ func Plan(ctx context.Context, cfg *agentsmode.Config, items []Item, facts resol
 		return Schedule{}, diag.From(err)[0].At(items[0].path, 0)
 	}
 	return s, nil
+}
+
+func (item Item) decide(cfg *agentsmode.Config, facts resolve.Facts) (resolve.Decision, error) {
+	item.Task = cmp.Or(item.Task, item.Prompt)
+	return Decide(cfg, item.Request, facts)
 }
 
 var fieldAtFault = map[diag.Code]string{diag.CodeUnknownLane: "lane", diag.CodeUnknownRole: "role", diag.CodeInvalidValue: "provider"}
@@ -165,12 +169,14 @@ func (s Schedule) writeScopes(items []Item, own map[agentsmode.Provider]agentsmo
 
 // Brigade runs the items in the waves of [Plan]. An item whose dependency did not
 // pass is not run. Errors are as for [Run]; an item whose diff turns out to be
-// empty or too large adds one, and the others still run.
+// empty or too large adds one, and the others still run. Unless [Options.Launch]
+// is set, an item is decided again if a cooldown has begun by its turn.
 func Brigade(ctx context.Context, cfg *agentsmode.Config, items []Item, facts resolve.Facts, opts Options) (BrigadeResult, error) {
 	s, err := Plan(ctx, cfg, items, facts, opts)
 	if err != nil {
 		return BrigadeResult{}, err
 	}
+	limits := watchCooldowns(cfg, facts, opts)
 	opts = opts.complete(cfg)
 	index := make(map[string]int, len(items))
 	for i, item := range items {
@@ -186,7 +192,7 @@ func Brigade(ctx context.Context, cfg *agentsmode.Config, items []Item, facts re
 			slots <- struct{}{}
 			wg.Go(func() {
 				defer func() { <-slots }()
-				results[i], errs[i] = runItem(ctx, cfg, s.Decisions[id], items[i], unmet, opts)
+				results[i], errs[i] = runItem(ctx, cfg, limits.redecide(items[i], s.Decisions[id]), items[i], unmet, opts)
 			})
 		}
 		wg.Wait()

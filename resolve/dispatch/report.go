@@ -3,6 +3,8 @@ package dispatch
 import (
 	"cmp"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -44,6 +46,8 @@ func explanation(reason resolve.Reason, outage bool) string {
 	switch {
 	case outage:
 		return " (no verdict: providers failed or are unavailable)"
+	case reason == resolve.ReasonNotExternal:
+		return " (nothing was run)"
 	case reason != "":
 		return " (" + string(reason) + ")"
 	default:
@@ -54,11 +58,18 @@ func explanation(reason resolve.Reason, outage bool) string {
 func (r Result) writeRuns(b *strings.Builder, heading string) {
 	paragraph := func(label, text string) {
 		if text != "" {
-			b.WriteString(label + markdown.Text(text) + "\n\n")
+			b.WriteString(label + prose(text) + "\n\n")
 		}
 	}
 	if len(r.Runs) == 0 {
 		paragraph("Nothing was run: ", r.Decision.Summary())
+	}
+	for _, skip := range r.Decision.Skipped {
+		if skip.Reason == resolve.ReasonUnavailable || skip.Reason == resolve.ReasonUntrusted {
+			paragraph("Skipped ", string(skip.Candidate)+": "+cmp.Or(skip.Detail, string(skip.Reason)))
+		}
+	}
+	if len(r.Runs) == 0 {
 		paragraph("Remedy: ", r.Decision.Remedy)
 	}
 	for _, a := range r.Runs {
@@ -76,7 +87,29 @@ func (r Result) writeRuns(b *strings.Builder, heading string) {
 			writeQuote(b, answer)
 		}
 	}
+	if writes(r.Decision) && !r.Gate.Clears() && slices.ContainsFunc(r.Runs, Attempt.brokeOff) {
+		paragraph("", "The work did not finish, and may have left changes in the project.")
+	}
 	paragraph("", r.Memo)
+}
+
+func (a Attempt) brokeOff() bool {
+	return a.Outcome != provider.OutcomeOK && a.Executable != ""
+}
+
+// literal matches what reads and pastes better unescaped, and is harmless so:
+// a code span, and a word with underscores inside it.
+var literal = regexp.MustCompile("`[^`]+`|[[:alnum:]]+(?:_[[:alnum:]]+)+")
+
+// prose is [markdown.Text] for sentences that name commands and variables.
+func prose(text string) string {
+	var b strings.Builder
+	end := 0
+	for _, at := range literal.FindAllStringIndex(text, -1) {
+		b.WriteString(markdown.Text(text[end:at[0]]) + diag.Printable(text[at[0]:at[1]]))
+		end = at[1]
+	}
+	return b.String() + markdown.Text(text[end:])
 }
 
 func writeQuote(b *strings.Builder, text string) {

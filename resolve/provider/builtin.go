@@ -26,6 +26,7 @@ type reply struct {
 	answer     string
 	failure    string // the CLI's own report of an error
 	garbled    bool   // the output is not in the CLI's format
+	cutShort   bool   // it is, but its end is missing
 	tokens     Tokens
 	deviations []string
 }

@@ -23,11 +23,12 @@ func readCodex(stdout string) reply {
 		Usage   usage
 	}
 	var (
-		r         reply
-		completed bool
-		lastError string
+		r                reply
+		began, completed bool
+		lastError        string
 	)
 	for e := range jsonLines[event](stdout) {
+		began = began || e.Type == "turn.started" || e.Type == "item.completed"
 		switch e.Type {
 		case "item.completed":
 			if e.Item.Type == "agent_message" {
@@ -46,7 +47,8 @@ func readCodex(stdout string) reply {
 	}
 	if !completed {
 		r.failure = cmp.Or(r.failure, lastError)
-		r.garbled = r.failure == "" && strings.TrimSpace(stdout) != ""
+		r.cutShort = began
+		r.garbled = !began && r.failure == "" && strings.TrimSpace(stdout) != ""
 	}
 	return r
 }

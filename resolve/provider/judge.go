@@ -43,6 +43,8 @@ func (r *run) judge(result proc.Result) {
 			complaint += " " + tail(result.Stdout)
 		}
 		r.failAs(complaint, OutcomeFailed, strings.TrimSuffix(failure+": "+strings.TrimSpace(complaint), ": "))
+	case said.cutShort:
+		r.fail(OutcomeFailed, "its output ends before its turn was completed", "run it again")
 	case result.Truncated && (said.garbled || said.answer == result.Stdout):
 		r.fail(OutcomeFailed, fmt.Sprintf("its answer is longer than %d MiB", proc.MaxKept>>20), "ask for a shorter answer")
 	case said.garbled || strings.ContainsRune(answer, 0):

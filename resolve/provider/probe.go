@@ -67,7 +67,7 @@ func Probe(cfg *agentsmode.Config, opts Options) resolve.Facts {
 		facts.Trusted[status.Provider] = status.Trusted
 		for _, problem := range status.Problems {
 			if errors.Is(problem, diag.CodeUnavailable) {
-				facts.Unavailable[agentsmode.Candidate(status.Provider)] = problem.Message
+				facts.Unavailable[agentsmode.Candidate(status.Provider)] = problem.Message + "; " + problem.Remedy
 			}
 		}
 	}

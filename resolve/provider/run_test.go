@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -30,6 +31,7 @@ func alive(pid int) bool {
 
 func TestEachFaultHasItsOutcomeAndLeavesNothing(t *testing.T) {
 	pass := standin.CodexAnswers("GATE: PASS")
+	unfinished := `echo '{"type":"item.completed","item":{"type":"agent_message","text":"The quota code is fine."}}'`
 	cases := map[string]struct {
 		name    agentsmode.Provider
 		body    string
@@ -46,6 +48,8 @@ func TestEachFaultHasItsOutcomeAndLeavesNothing(t *testing.T) {
 		"silent":             {"codex", "true", provider.OutcomeEmpty, "no answer"},
 		"blank":              {"claude", standin.ClaudeAnswers(" \n"), provider.OutcomeEmpty, "no answer"},
 		"garbled":            {"claude", `echo '{"result": "GATE: PASS'`, provider.OutcomeFailed, "expected format"},
+		"cut short":          {"codex", unfinished, provider.OutcomeFailed, "before its turn was completed"},
+		"crash amid talk":    {"codex", unfinished + "; exit 1", provider.OutcomeFailed, "exit status 1"},
 		"no verdict":         {"codex", standin.CodexAnswers("Looks fine."), provider.OutcomeNoVerdict, "no verdict"},
 		"pass, then crash":   {"codex", pass + "exit 3", provider.OutcomeFailed, "exit status 3"},
 		"endless":            {"codex", "yes 'GATE: PASS'", provider.OutcomeFailed, "printed more than"},
@@ -131,6 +135,44 @@ func TestCancel(t *testing.T) {
 	if r := provider.Run(ctx, w.config(), provider.Job{Route: readOnly("codex")}, w.opts); r.Outcome != provider.OutcomeCancelled {
 		t.Errorf("got %+v", r)
 	}
+}
+
+func TestAKillLeavesNothing(t *testing.T) {
+	if os.Getenv("PIDS") != "" { // this is the process to be killed
+		w := newWorld(t)
+		w.opts.Env = w.Env("PIDS=" + os.Getenv("PIDS"))
+		w.Script("codex", "sleep 60 & echo $! >$PIDS; wait")
+		w.run(readOnly("codex"))
+		return
+	}
+	t.Parallel()
+	temporary := t.TempDir()
+	pids := filepath.Join(temporary, "pids")
+	victim := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestAKillLeavesNothing$")
+	victim.Env = append(os.Environ(), "PIDS="+pids, "TMPDIR="+temporary)
+	if err := victim.Start(); err != nil {
+		t.Fatal(err)
+	}
+	await := func(what string, done func() bool) {
+		for deadline := time.Now().Add(20 * time.Second); !done(); time.Sleep(10 * time.Millisecond) {
+			if time.Now().After(deadline) {
+				t.Fatalf("still waiting for %s", what)
+			}
+		}
+	}
+	folders := func() int {
+		found, _ := filepath.Glob(filepath.Join(temporary, "agentsmode-*"))
+		return len(found)
+	}
+	var grandchild int
+	await("the run to start", func() bool {
+		text, _ := os.ReadFile(pids)
+		grandchild, _ = strconv.Atoi(strings.TrimSpace(string(text)))
+		return grandchild != 0 && folders() == 1
+	})
+	_, _ = victim.Process.Kill(), victim.Wait()
+	await("the provider's child to end", func() bool { return !alive(grandchild) })
+	await("the neutral folder to go", func() bool { return folders() == 0 })
 }
 
 func TestUserAdapter(t *testing.T) {

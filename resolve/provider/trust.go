@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
@@ -93,7 +94,7 @@ func (s setup) checkTrust() error {
 	if slices.ContainsFunc(record.Commands, func(g grant) bool { return g.Provider == s.name }) {
 		why = "has changed since it was trusted"
 	}
-	return diag.Errorf(diag.CodeUntrusted, "the command %s comes from the project, and %s", s.Command[0], why).
+	return diag.Errorf(diag.CodeUntrusted, "the command %s comes from the project, and %s", strings.Join(s.Command, " "), why).
 		WithRemedy("read it, and run `agentsmode trust`")
 }
 

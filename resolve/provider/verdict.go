@@ -34,6 +34,7 @@ func afterLabel(line string) (string, bool) {
 		return "", false
 	}
 	label = strings.ToUpper(strings.Trim(unemphasize.Replace(label), " \t#-"))
+	label = strings.TrimPrefix(strings.TrimPrefix(label, "FINAL "), "OVERALL ")
 	return strings.ToUpper(strings.TrimSpace(unemphasize.Replace(rest))), label == "GATE" || label == "VERDICT"
 }
 

@@ -25,6 +25,8 @@ var verdictCases = map[string]resolve.Verdict{
 	"GATE: PASS if you fix the leak":             "",
 	"GATE: PASS (if the leak is fixed)":          "",
 	"GATE: PASSABLE":                             "",
+	"GATE: PASS\nFinal verdict: REVISE":          "REVISE",
+	"GATE: PASS\nEarlier verdict: REVISE":        "PASS",
 	"GATE: PASS?":                                "",
 	"GATE: PASS\nNo, wait.\nGATE: FAIL":          "",
 	"GATE: REVISE\nVerdict: see the list above.": "REVISE",
