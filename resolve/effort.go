@@ -8,17 +8,39 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/resolve/effort"
+	"github.com/agentsmode/agents-mode/resolve/role"
 )
 
 // resolveEffort finds the effort of the request's agent, if anything sets one.
 func (d *decider) resolveEffort() {
-	found := effort.Resolve(d.cfg, effort.Query{Agent: cmp.Or(d.req.Agent, d.Role), Spawn: d.req.Effort, Team: d.facts.Team, Models: d.facts.Models})
+	q := effort.Query{Agent: cmp.Or(d.req.Agent, d.Role), Spawn: d.req.Effort, Team: d.facts.Team, Models: d.facts.Models}
+	found := effort.Resolve(d.cfg, q)
 	d.Warnings = append(d.Warnings, found.Warnings...)
+	if defined := d.definition(); found.Requested == "" && defined.Effort != "" {
+		// Every stronger source is silent, and has had its warnings.
+		q.Spawn, q.Model = "", found.Model
+		q.Team.Agents = []effort.Agent{{Name: q.Agent, Effort: defined.Effort, Model: defined.Model, Origin: defined.EffortOrigin}}
+		found = effort.Resolve(nil, q)
+		d.Warnings = append(d.Warnings, found.Warnings...)
+	}
 	if found.Requested != "" {
 		d.Effort = new(effort.Result)
 		*d.Effort = found
 		d.Steps = append(d.Steps, Step{Code: StepEffort, Key: found.Key, Value: string(found.Requested), Origin: found.Origin})
 	}
+}
+
+// definition returns the role whose effort applies: the agent's, if the request names one.
+func (d *decider) definition() role.Role {
+	if d.req.Agent == "" {
+		return d.role
+	}
+	for _, r := range d.facts.Roles {
+		if r.Is(d.req.Agent) {
+			return r
+		}
+	}
+	return role.Role{}
 }
 
 // applyEffort gives a route the agent's effort. A pinned effort yields only to

@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
-	"github.com/agentsmode/agents-mode/resolve/role"
 )
 
 func (a *app) completionCommand() *cobra.Command {
@@ -41,10 +40,14 @@ func completeFlagWith(cmd *cobra.Command, flag string, complete cobra.Completion
 	}
 }
 
-func completeRoles(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+func completeRoles(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+	flag := func(name string) string { return cmd.Flag(name).Value.String() }
+	a := app{host: flag("host"), project: flag("project"), home: flag("home")}
 	var list []string
-	for _, r := range role.Builtin() {
-		list = append(list, r.Name)
+	for _, d := range allRoles(a.completionConfig()) {
+		if d.Err == nil {
+			list = append(list, d.Name)
+		}
 	}
 	return list, cobra.ShellCompDirectiveNoFileComp
 }

@@ -41,14 +41,19 @@ func gatherFacts(cfg *agentsmode.Config, probe bool, requests ...resolve.Request
 	if !probe {
 		facts.Unavailable = map[agentsmode.Candidate]string{}
 	}
-	var agents []string
+	var agents, roles []string
 	for _, req := range requests {
+		roles = append(roles, req.Role)
 		if agent := cmp.Or(req.Agent, strings.TrimPrefix(req.Role, "$")); agent != "" && !slices.Contains(agents, agent) {
 			agents = append(agents, agent)
 		}
 	}
 	if project := cfg.Location().Project; project != "" && len(agents) > 0 {
 		facts.Team, warnings = agentfile.ReadTeam(project, agents...)
+		defined := agentfile.ReadDefinitions(cfg)
+		facts.Roles, warnings = defined.Roles(), append(warnings, defined.Warnings(roles...)...)
+		// The config warns of a broken Squad file too.
+		warnings = slices.DeleteFunc(warnings, func(d diag.Diagnostic) bool { return slices.Contains(cfg.Warnings(), d) })
 	}
 	return facts, warnings
 }

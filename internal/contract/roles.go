@@ -23,4 +23,23 @@ var Roles = []RoleGroup{
 	{"reviewer", "review.security", []string{"security-reviewer"}},
 	{"reviewer", "review.performance-architecture", []string{"architecture-reviewer", "performance-reviewer"}},
 	{"reviewer", "review.ui-visual-correctness", []string{"accessibility-reviewer", "ux-reviewer", "ui-test-engineer"}},
+	{"worker", "advisory.repo-understanding", []string{"researcher"}},
+	{"worker", "worker.reasoning-constraints", []string{"tech-lead"}},
+	{"worker", "worker.default-implementation", []string{"worker"}},
+	{"owner", "", []string{"project-manager"}},
+}
+
+// Coordinator adds to a built-in role that can be installed as a definition.
+type Coordinator struct {
+	Name        string
+	Description string
+	Tools       []string // nil for all
+}
+
+// Coordinators lists the roles that take work from a question to a merge.
+var Coordinators = []Coordinator{
+	{"researcher", "Read-only. Answers one question before work is planned, with sources and what is still unknown.", []string{"Read", "Glob", "Grep", "WebFetch"}},
+	{"tech-lead", "Writes the plan for a brief, as small tasks that can each be checked, and queues or activates it.", nil},
+	{"worker", "Carries out one plan in that plan's own worktree, a task and a commit at a time.", nil},
+	{"project-manager", "Read-only. Reports how far each plan and worker has come, and suggests what to merge next.", []string{"Read", "Glob", "Grep", "Bash"}},
 }

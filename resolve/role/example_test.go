@@ -19,3 +19,9 @@ func ExampleFind() {
 	// security-reviewer reviewer review.security
 	// true false
 }
+
+func ExampleRole_Allows() {
+	historian := role.Role{Name: "historian", Family: role.FamilyWorker, Tools: []role.Tool{"Read", "Bash(git log:*)"}}
+	fmt.Println(historian.Allows("Bash(git log -3)"), historian.Allows("Bash(git push)"), historian.Writes())
+	// Output: true false false
+}

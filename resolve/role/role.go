@@ -1,9 +1,11 @@
-// Package role says what kind of work each agent role does, and which lanes it may take.
+// Package role says what kind of work each agent role does, which lanes it may take, and which tools it may use.
 package role
 
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
@@ -31,7 +33,22 @@ type Role struct {
 	// Lane is the usual lane. An owner has none.
 	Lane agentsmode.Lane `json:"lane"`
 	// ReadOnly keeps every route for the role from writing, whatever its lane.
-	ReadOnly bool `json:"readOnly"`
+	// [Find] sets it too for a role that has no tool to write with.
+	ReadOnly    bool   `json:"readOnly"`
+	Description string `json:"description,omitzero"`
+	// Tools lists what the role may use. Nil is every tool, and an empty list none.
+	Tools []Tool `json:"tools,omitzero"`
+	// DisallowedTools is taken away from Tools.
+	DisallowedTools []Tool `json:"disallowedTools,omitzero"`
+	// Model is the one that the host runs the role on. It never reaches a route.
+	Model string `json:"model,omitzero"`
+	// Effort applies when nothing else sets one, not even a charter.
+	Effort agentsmode.Effort `json:"effort,omitzero"`
+	// EffortOrigin is where Effort was set, if that is a file.
+	EffortOrigin agentsmode.Source `json:"effortOrigin,omitzero"`
+	// Err is what is wrong with the role's definition. Such a role keeps its
+	// name, so that asking for it fails and no built-in role stands in.
+	Err error `json:"-"`
 }
 
 // Builtin returns the roles that need no definition.
@@ -46,17 +63,25 @@ func Builtin() []Role {
 }
 
 func builtin(group contract.RoleGroup, name string) Role {
-	return Role{Name: name, Family: Family(group.Family), Lane: agentsmode.Lane(group.Lane)}
+	r := Role{Name: name, Family: Family(group.Family), Lane: agentsmode.Lane(group.Lane)}
+	for _, c := range contract.Coordinators {
+		if c.Name == name {
+			r.Description, r.Tools = c.Description, asTools(c.Tools)
+		}
+	}
+	r.ReadOnly = !r.Writes()
+	return r
 }
 
 // Find returns the role with a name, which may have a leading "$" and any
 // letter case. One of own replaces the built-in role of the same name.
 func Find(name string, own ...Role) (Role, error) {
 	name = bare(name)
-	ownNames := namesOf(own)
-	if match, ok := suggest.Match(name, ownNames); ok {
-		r := own[slices.Index(ownNames, match)]
-		return r, r.Validate()
+	if i := index(own, name); i >= 0 {
+		r := own[i]
+		err := r.Validate()
+		r.ReadOnly = !r.Writes()
+		return r, err
 	}
 	for _, group := range contract.Roles {
 		if slices.Contains(group.Names, name) { // spares the usual case the slower match
@@ -65,11 +90,37 @@ func Find(name string, own ...Role) (Role, error) {
 	}
 	for _, group := range contract.Roles {
 		if match, ok := suggest.Match(name, group.Names); ok {
-			return builtin(group, match), nil
+			return Find(match, own...) // one of own may replace it
 		}
 	}
-	remedy := suggest.Remedy(name, append(ownNames, namesOf(Builtin())...))
+	remedy := suggest.Remedy(name, namesOf(slices.Concat(own, Builtin())))
 	return Role{}, diag.Errorf(diag.CodeUnknownRole, "unknown role %q", name).WithRemedy(remedy)
+}
+
+// index returns the place of the role with a bare name, or -1.
+func index(roles []Role, name string) int {
+	if i := slices.IndexFunc(roles, func(r Role) bool { return bare(r.Name) == name }); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(roles, func(r Role) bool { return r.Is(name) })
+}
+
+// Is reports whether name is the role's, apart from a leading "$", letter case,
+// and which of "-", "_", "." and spaces stand between its words.
+func (r Role) Is(name string) bool {
+	a, b := bare(r.Name), bare(name)
+	for {
+		a, b = strings.TrimLeft(a, "-_. "), strings.TrimLeft(b, "-_. ")
+		if a == "" || b == "" {
+			return a == b
+		}
+		x, m := utf8.DecodeRuneInString(a)
+		y, n := utf8.DecodeRuneInString(b)
+		if unicode.ToLower(x) != unicode.ToLower(y) {
+			return false
+		}
+		a, b = a[m:], b[n:]
+	}
 }
 
 func bare(name string) string { return strings.TrimPrefix(strings.TrimSpace(name), "$") }
@@ -84,7 +135,9 @@ func namesOf(roles []Role) []string {
 
 // Validate reports what is wrong with a role of one's own.
 func (r Role) Validate() error {
-	switch {
+	switch writer := r.listedWriter(); {
+	case r.Err != nil:
+		return r.Err
 	case strings.TrimSpace(r.Name) == "":
 		return diag.Errorf(diag.CodeInvalidValue, "a role has no name").WithRemedy("give it one")
 	case !slices.Contains(families, string(r.Family)):
@@ -93,6 +146,9 @@ func (r Role) Validate() error {
 	case r.Lane != "" && !r.Takes(r.Lane):
 		return diag.Errorf(diag.CodeInvalidValue, "role %s is a %s, and cannot have the lane %s", r.Name, r.Family, r.Lane).
 			WithRemedy("change its family or its lane")
+	case r.ReadOnly && writer != "":
+		return diag.Errorf(diag.CodeInvalidValue, "role %s is read-only, but lists %s, which writes", r.Name, writer).
+			WithRemedy("take the tool out, or set readOnly to false")
 	default:
 		return nil
 	}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
@@ -35,12 +36,19 @@ func TestBuiltin(t *testing.T) {
 			want = append(want, role.Role{Name: name, Family: role.Family(row[0]), Lane: agentsmode.Lane(row[1])})
 		}
 	}
-	if diff := cmp.Diff(want, role.Builtin()); diff != "" {
+	want = append(want,
+		role.Role{Name: "researcher", Family: "worker", Lane: "advisory.repo-understanding", ReadOnly: true, Tools: []role.Tool{"Read", "Glob", "Grep", "WebFetch"}},
+		role.Role{Name: "tech-lead", Family: "worker", Lane: "worker.reasoning-constraints"},
+		role.Role{Name: "worker", Family: "worker", Lane: "worker.default-implementation"},
+		role.Role{Name: "project-manager", Family: "owner", ReadOnly: true, Tools: []role.Tool{"Read", "Glob", "Grep", "Bash"}},
+	)
+	prose := cmpopts.IgnoreFields(role.Role{}, "Description")
+	if diff := cmp.Diff(want, role.Builtin(), prose); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
 	}
 	for _, r := range want {
 		for _, typed := range []string{r.Name, " $" + strings.ToUpper(r.Name), strings.ReplaceAll(r.Name, "-", "_")} {
-			if got, err := role.Find(typed); got != r || err != nil {
+			if got, err := role.Find(typed); !cmp.Equal(got, r, prose) || err != nil {
 				t.Errorf("Find(%q) = %v, %v; want %v", typed, got, err, r)
 			}
 		}
@@ -50,8 +58,8 @@ func TestBuiltin(t *testing.T) {
 func TestOwnRoleReplacesBuiltin(t *testing.T) {
 	for _, name := range []string{"qa-engineer", "QA Engineer", "$qa_engineer"} {
 		own := role.Role{Name: name, Family: "reviewer", Lane: "review.security"}
-		for _, typed := range []string{"qa-engineer", "$QA_Engineer", name} {
-			if got, err := role.Find(typed, own); got != own || err != nil {
+		for _, typed := range []string{"qa-engineer", "$QA_Engineer", "ｑａ–engineer", name} {
+			if got, err := role.Find(typed, own); !cmp.Equal(got, own) || err != nil {
 				t.Errorf("Find(%q, %v) = %v, %v", typed, own, got, err)
 			}
 		}
@@ -73,6 +81,8 @@ func TestErrors(t *testing.T) {
 		{find("scuot", role.Role{Name: "scout"}), "unknown-role", `did you mean "scout"`},
 		{find("scout", role.Role{Name: "scout", Family: "wroker"}), "invalid-value", `did you mean "worker"`},
 		{find("scout", role.Role{Name: "scout", Family: "worker", Lane: "review.security"}), "invalid-value", "cannot have the lane"},
+		{find("scout", role.Role{Name: "scout", Family: "worker", ReadOnly: true, Tools: []role.Tool{"MultiEdit"}}), "invalid-value", "lists MultiEdit"},
+		{find("Worker", role.Role{Name: "worker", Err: diag.Errorf("syntax", "broken")}), "syntax", "broken"},
 		{role.Role{Family: "worker"}.Validate(), "invalid-value", "no name"},
 	} {
 		if !errors.Is(tt.err, tt.code) || !strings.Contains(tt.err.Error(), tt.text) {

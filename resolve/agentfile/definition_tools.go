@@ -1,0 +1,121 @@
+package agentfile
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/suggest"
+	"github.com/agentsmode/agents-mode/internal/yamlsrc"
+	"github.com/agentsmode/agents-mode/resolve/role"
+)
+
+// readTools settles the tools, and whether the role is read-only.
+func (r *definitionReader) readTools(builtin role.Role) {
+	r.Tools, r.DisallowedTools = r.toolList(keyTools), r.toolList(keyDisallowed)
+	why := r.declaredReadOnly(builtin)
+	switch {
+	case why == "" || !r.Writes() || r.Err != nil:
+	case r.Tools == nil:
+		r.report(keyTools, diag.Warningf(diag.CodeRiskyValue, "%s is read-only, as %s, but lists no tools, so Claude Code gives it all", r.Name, why).
+			WithRemedy("list its tools, or add \"readOnly: false\""))
+		r.Tools = builtin.Tools
+	default:
+		writer := slices.IndexFunc(r.Tools, func(t role.Tool) bool {
+			return role.Role{Tools: []role.Tool{t}, DisallowedTools: r.DisallowedTools}.Writes()
+		})
+		r.report(keyTools, diag.Errorf(diag.CodeInvalidValue, "%s is read-only, as %s, but lists %s, which writes", r.Name, why, r.Tools[writer]).
+			WithRemedy("take that tool out, or set \"readOnly: false\""))
+	}
+	r.ReadOnly = why != "" || !r.Writes()
+}
+
+// declaredReadOnly says what declares the role read-only, or "" if nothing does.
+func (r *definitionReader) declaredReadOnly(builtin role.Role) string {
+	other := func(key, value string) bool {
+		_, ok := suggest.Match(strings.Trim(string(r.Other[key]), `"`), []string{value})
+		return ok
+	}
+	opening := strings.NewReplacer("-", "", "‑", "", " ", "", "*", "").Replace(strings.ToLower(r.Description))
+	switch stated, _ := choose(r, keyReadOnly, diag.CodeInvalidValue, []string{"true", "false", "yes", "no"}); {
+	case stated == "false" || stated == "no":
+		return ""
+	case stated != "":
+		return "readOnly says"
+	case other("mode", "read-only"):
+		return "its mode says"
+	case other("permissionMode", "plan"):
+		return "its permissionMode is plan"
+	case builtin.ReadOnly:
+		return "the built-in role is"
+	case strings.HasPrefix(opening, "readonly"):
+		return "its description says"
+	default:
+		return ""
+	}
+}
+
+// toolList reads a list, or one string of names. It returns nil if the key has no value.
+func (r *definitionReader) toolList(key string) []role.Tool {
+	node := r.values[key]
+	if node == nil {
+		return nil
+	}
+	items := node.Items
+	if node.Kind != yamlsrc.List {
+		items = []*yamlsrc.Node{node}
+	}
+	var texts []string
+	for _, item := range items {
+		if item.Kind == yamlsrc.Map || item.Kind == yamlsrc.List {
+			r.report(key, diag.Errorf(diag.CodeWrongShape, "%s must hold names, not %s", key, item.Kind).
+				WithRemedy("write them as in \""+key+": Read, Grep\", and quote one that holds \": \""))
+			return []role.Tool{}
+		}
+		if item.Kind == yamlsrc.Scalar {
+			texts = append(texts, item.Text)
+		}
+	}
+	text := strings.TrimSpace(strings.Join(texts, ","))
+	if text == "" && node.Kind != yamlsrc.List {
+		if key == keyTools {
+			r.report(key, diag.Warningf(diag.CodeRiskyValue, "tools is blank, and counts as left out").WithRemedy("list the tools, write [] for none, or delete the line"))
+		}
+		return nil
+	}
+	if _, all := suggest.Match(text, []string{"all", "all tools"}); all {
+		text = "*"
+	}
+	tools, balanced := splitTools(text)
+	if !balanced {
+		r.report(key, diag.Errorf(diag.CodeSyntax, "the parentheses in %s do not pair up", key).WithRemedy("write a limit as in Bash(git log:*)"))
+	}
+	return tools
+}
+
+// splitTools cuts at commas, semicolons and spaces, except within parentheses.
+func splitTools(text string) (tools []role.Tool, balanced bool) {
+	depth, balanced := 0, true
+	tools = []role.Tool{}
+	var word []rune
+	for _, c := range text + "," {
+		switch {
+		case c == '(':
+			if len(word) == 0 && len(tools) > 0 { // as in "Bash (ls)"
+				word, tools = []rune(tools[len(tools)-1]), tools[:len(tools)-1]
+			}
+			depth++
+		case c == ')':
+			depth--
+			balanced = balanced && depth >= 0
+		case depth == 0 && (unicode.IsSpace(c) || strings.ContainsRune(",，;\"'`“”‘’[]", c)):
+			if len(word) > 0 {
+				tools, word = append(tools, role.Tool(word)), nil
+			}
+			continue
+		}
+		word = append(word, c)
+	}
+	return tools, balanced && depth == 0
+}
