@@ -132,6 +132,7 @@ func (a *app) groups() []group {
 		{"Set up and check", []*cobra.Command{a.initCommand(), a.presetsCommand(), a.setCommand(), a.unsetCommand(), a.profileCommand(), a.validateCommand(), a.normalizeCommand(), a.doctorCommand(), a.trustCommand()}},
 		{"Run and record", []*cobra.Command{a.runCommand(), a.brigadeCommand(), a.ledgerCommand(), a.serviceCommand()}},
 		{"Tune", []*cobra.Command{a.classifyCommand(), a.effortCommand()}},
+		{"Coordinate", []*cobra.Command{a.roleCommand()}},
 		{"Integrate", []*cobra.Command{a.mcpCommand(), a.schemaCommand(), a.completionCommand(), a.versionCommand()}},
 	}
 }
