@@ -1,7 +1,6 @@
 package complexity_test
 
 import (
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -32,38 +31,12 @@ func baseline(task string) complexity.Result {
 	return complexity.Result{Tier: mid}
 }
 
-type prompt struct {
-	tier agentsmode.Tier
-	text string
-}
-
-func readPrompts(t *testing.T, path string) []prompt {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	var prompts []prompt
-	for i, line := range strings.Split(string(data), "\n") {
-		if strings.TrimSpace(line) == "" || line[0] == '#' {
-			continue
-		}
-		label, text, _ := strings.Cut(line, "\t")
-		tier, err := complexity.ParseTier(label)
-		if err != nil || text == "" {
-			t.Fatalf("%s:%d: want a tier, a tab and a prompt", path, i+1)
-		}
-		prompts = append(prompts, prompt{tier, strings.ReplaceAll(text, `\n`, "\n")})
-	}
-	return prompts
-}
-
 // score returns the percentages of prompts that are right, and of hard ones that are called routine.
-func score(t *testing.T, name string, classify complexity.Classifier, prompts []prompt) (right, cheapened float64) {
+func score(t *testing.T, name string, classify complexity.Classifier, prompts []complexity.Prompt) (right, cheapened float64) {
 	t.Helper()
 	n := map[[2]agentsmode.Tier]int{}
 	for _, p := range prompts {
-		n[[2]agentsmode.Tier{p.tier, classify(p.text).Tier}]++
+		n[[2]agentsmode.Tier{p.Tier, classify(p.Text).Tier}]++
 	}
 	row := func(label agentsmode.Tier) [3]int {
 		return [3]int{n[[2]agentsmode.Tier{label, hard}], n[[2]agentsmode.Tier{label, mid}], n[[2]agentsmode.Tier{label, routine}]}
@@ -76,32 +49,30 @@ func score(t *testing.T, name string, classify complexity.Classifier, prompts []
 	return right, cheapened
 }
 
-// checkAccuracy scores both classifiers, and returns our percentage of hard tasks called routine.
-func checkAccuracy(t *testing.T, prompts []prompt) float64 {
+// checkAccuracy scores both classifiers, and holds ours to the targets.
+func checkAccuracy(t *testing.T, prompts []complexity.Prompt) {
 	t.Helper()
 	score(t, "baseline", baseline, prompts)
 	right, cheapened := score(t, "ours", complexity.Classify, prompts)
 	if right < 75 {
 		t.Error("want at least 75% right")
 	}
-	return cheapened
-}
-
-func TestAccuracyOnTuningPrompts(t *testing.T) {
-	prompts := readPrompts(t, "testdata/tuning.tsv")
-	for _, p := range prompts {
-		if got := complexity.Classify(p.text); got.Tier != p.tier {
-			t.Logf("%s called %s: %q %v", p.tier, got.Tier, p.text, got.Reasons)
-		}
-	}
-	if checkAccuracy(t, prompts) >= 2 {
+	if cheapened >= 2 {
 		t.Error("want under 2% of hard tasks called routine")
 	}
 }
 
+func TestAccuracyOnTuningPrompts(t *testing.T) {
+	prompts := complexity.ReadPrompts(t, "testdata/tuning.tsv")
+	for _, p := range prompts {
+		if got := complexity.Classify(p.Text); got.Tier != p.Tier {
+			t.Logf("%s called %s: %q %v", p.Tier, got.Tier, p.Text, got.Reasons)
+		}
+	}
+	checkAccuracy(t, prompts)
+}
+
 // Only totals are logged: rules that were fitted to these prompts' misses would make the figure worthless.
 func TestAccuracyOnHeldOutPrompts(t *testing.T) {
-	if checkAccuracy(t, readPrompts(t, "testdata/heldout.tsv")) >= 2 {
-		t.Log("the target of under 2% of hard tasks called routine is not met")
-	}
+	checkAccuracy(t, complexity.ReadPrompts(t, "testdata/heldout.tsv"))
 }

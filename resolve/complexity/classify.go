@@ -12,7 +12,8 @@ const (
 	longTask    = 1500 // characters of prose, beyond which a task is COMPLEX
 	midStart    = 3    // the points that MID has before any sign
 	midCeiling  = 7    // hard tasks name ordinary things too, so those cannot add up for ever
-	choreVeto   = 4    // the points of hard work that rule out ROUTINE
+	choreVeto   = 5    // the points of hard work that rule out ROUTINE
+	choreLead   = 500  // how far ROUTINE must lead in the model; chosen by cross-validation
 	mostReasons = 6
 )
 
@@ -29,56 +30,71 @@ func Classify(task string) Result {
 	case p.length > longTask:
 		return Result{agentsmode.TierComplex, []string{fmt.Sprintf("over %d characters of prose", longTask)}}
 	}
-	found := append(v.find(p.words), lengthSigns(len(p.words))...)
-	points := map[agentsmode.Tier]int{}
-	clearest := 0 // the weightiest sign of a chore
-	for _, f := range found {
-		points[f.tier] += f.weight
-		if f.tier == agentsmode.TierRoutine {
-			clearest = max(clearest, f.weight)
+	e, m := v.weigh(p.words), loadModel()
+	tier := e.decide(m, choreLead)
+	return Result{tier, e.reasons(m, tier)}
+}
+
+// evidence is all that a task's words show.
+type evidence struct {
+	found           []finding
+	points, highest scores // the sum of each tier's signs, and its weightiest
+	features        []feature
+}
+
+func (v *vocabulary) weigh(words []word) evidence {
+	e := evidence{found: append(v.find(words), v.findNumbers(words)...)}
+	for _, f := range e.found {
+		column := slices.Index(columns[:], f.tier)
+		e.points[column] += f.weight
+		e.highest[column] = max(e.highest[column], f.weight)
+	}
+	e.features = append(wordFeatures(words), e.signFeatures(len(words))...)
+	return e
+}
+
+// decide leaves plain cases to the signs, and the rest to the model. Doubt goes up.
+func (e evidence) decide(m model, lead int) agentsmode.Tier {
+	if e.plainlyHard() {
+		return agentsmode.TierComplex
+	}
+	s := m.score(e.features)
+	switch {
+	case s[chore]-max(s[hard], s[ordinary]) > lead && e.points[chore] >= faintSign && e.points[hard] < choreVeto:
+		return agentsmode.TierRoutine
+	case s[hard] >= s[ordinary] && s[hard] >= s[chore] && (e.points[hard] > 0 || s[hard]-s[ordinary] > lead):
+		return agentsmode.TierComplex
+	}
+	return agentsmode.TierMid
+}
+
+func (e evidence) plainlyHard() bool {
+	return e.highest[hard] >= plainSign && e.points[hard]-e.points[chore]/3 >= min(midStart+e.points[ordinary], midCeiling)
+}
+
+// reasons lists what spoke for a tier: its signs, and then the words that the model weighed most.
+func (e evidence) reasons(m model, tier agentsmode.Tier) []string {
+	slices.SortStableFunc(e.found, func(a, b finding) int { return cmp.Compare(b.weight, a.weight) })
+	var list []string
+	for _, f := range e.found {
+		if f.tier == tier && f.weight > 0 && !slices.Contains(list, f.reason) {
+			list = append(list, f.reason)
 		}
 	}
-	hard, chore := points[agentsmode.TierComplex], points[agentsmode.TierRoutine]
-	mid := min(midStart+points[agentsmode.TierMid], midCeiling)
-
-	// Ties go up, and signs of hard work count against a chore more than the reverse.
-	tier := agentsmode.TierMid
-	switch {
-	case chore-hard > mid && clearest > faintSign && hard < min(clearest, choreVeto):
-		tier = agentsmode.TierRoutine
-	case hard-chore/3 >= mid:
-		tier = agentsmode.TierComplex
-	}
-	return Result{tier, reasons(tier, found)}
-}
-
-// lengthSigns weighs the number of words: a chore is soon said, and a hard task needs background.
-func lengthSigns(words int) []finding {
-	switch {
-	case words == 0:
-		return nil
-	case words <= 12:
-		return []finding{{agentsmode.TierRoutine, 1, "a short request"}}
-	case words >= 26:
-		return []finding{{agentsmode.TierComplex, min(words/13-1, 3), "a long request"}}
-	}
-	return nil
-}
-
-// reasons lists what spoke for a tier. MID may also come of signs that were too weak, or that cancelled out.
-func reasons(tier agentsmode.Tier, found []finding) []string {
-	slices.SortStableFunc(found, func(a, b finding) int { return cmp.Compare(b.weight, a.weight) })
-	var list []string
-	for _, f := range found {
-		if f.tier == tier && f.weight > 0 && len(list) < mostReasons && !slices.Contains(list, f.reason) {
-			list = append(list, f.reason)
+	if tier != agentsmode.TierMid && e.highest[slices.Index(columns[:], tier)] < plainSign {
+		for _, reason := range m.telling(e.features, tier) {
+			if !slices.Contains(list, reason) {
+				list = append(list, reason)
+			}
 		}
 	}
 	switch {
 	case len(list) > 0:
-		return list
-	case len(found) > 0 && found[0].weight > 1:
-		return []string{fmt.Sprintf("%s is not enough for %s", found[0].reason, found[0].tier)}
+		return list[:min(len(list), mostReasons)]
+	case tier != agentsmode.TierMid:
+		return []string{"the length and wording of the request"}
+	case len(e.found) > 0 && e.found[0].weight > 1:
+		return []string{fmt.Sprintf("%s is not enough for %s", e.found[0].reason, e.found[0].tier)}
 	}
 	return []string{"no clear sign of hard work or of a chore"}
 }

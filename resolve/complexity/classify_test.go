@@ -28,6 +28,26 @@ func TestPlainCasesAgreeWithTheBaseline(t *testing.T) {
 	}
 }
 
+type prompt struct {
+	tier agentsmode.Tier
+	text string
+}
+
+// Retraining must not let a keyword's object outweigh it.
+func TestPlainVerbsDecideWhateverTheirObject(t *testing.T) {
+	for verb, want := range map[string]agentsmode.Tier{
+		"refactor": hard, "redesign": hard, "rewrite": hard, "migrate": hard, "debug": hard, "design": hard, "architect": hard,
+		"rename": routine, "reformat": routine, "format": routine, "lint": routine, "fix a typo in": routine,
+		"add a comment to": routine, "add a docstring to": routine, "remove unused code from": routine, "fix indentation in": routine,
+	} {
+		for _, object := range []string{"the parser", "the user service", "the login page", "this module", "the database layer", "the API"} {
+			if got := complexity.Classify(verb + " " + object); got.Tier != want {
+				t.Errorf("%s %s is %v, want %s", verb, object, got, want)
+			}
+		}
+	}
+}
+
 var cases = map[string][]prompt{
 	"whole words": {{mid, "show more information on the page"}, {mid, "add a designer field"}, {mid, "add a splinter counter"}},
 	"inflections": {{hard, "migrating the orders to postgres"}, {hard, "it deadlocked"}, {routine, "two typos"}, {hard, "optimise throughput"}},
@@ -58,6 +78,8 @@ var cases = map[string][]prompt{
 		{hard, "fix the deadlock"}, {hard, "there is a race condition"}, {hard, "memory leak"}, {hard, "it fails only in prod"},
 		{routine, "bump the version"}, {routine, "sort imports"},
 	},
+	"numbers":          {{hard, "bump django 2.2 to 5.0"}, {routine, "bump django 5.0.1 to 5.0.2"}},
+	"no sign":          {{mid, "hello"}, {mid, "lorem ipsum dolor sit amet"}, {mid, "main.go"}, {mid, "42"}, {mid, "zqx wvb"}},
 	"topic of a chore": {{routine, "fix the typo in the deadlock warning"}, {hard, "fix the typo and the deadlock"}},
 	"other languages": {
 		{mid, "Bitte das Design der Architektur prüfen"}, {mid, "corrige le typo dans la page"}, {mid, "исправь deadlock в планировщике"},

@@ -13,6 +13,7 @@ const (
 	longestPlace = 3 // how many words may name the place of a chore
 	sureChore    = 5 // the weight from which a chore silences the rest of its clause
 	likelyChore  = 4 // the weight from which it silences faint signs
+	plainSign    = 4 // the weight from which a sign needs no help from the model
 	faintSign    = 2
 )
 
@@ -39,18 +40,18 @@ type sighting struct {
 func (v *vocabulary) find(words []word) []finding {
 	var found []finding
 	seen := map[sighting]bool{}
-	var phrase match      // the unbroken phrase that reaches furthest
-	var chore, clause int // the weight of the clause's clearest chore so far
-	placeEnd := 0         // the end of the few words after its "in" or "about"
+	var phrase match         // the unbroken phrase that reaches furthest
+	var clearest, clause int // the weight of the clause's clearest chore so far
+	placeEnd := 0            // the end of the few words after its "in" or "about"
 	var here []match
 	for i, w := range words {
 		if w.negated {
 			continue
 		}
 		if w.clause != clause {
-			chore, clause, placeEnd = 0, w.clause, 0
+			clearest, clause, placeEnd = 0, w.clause, 0
 		}
-		if chore > 0 && placeEnd == 0 && v.classes[w.text]&classLocator != 0 {
+		if clearest > 0 && placeEnd == 0 && v.classes[w.text]&classLocator != 0 {
 			placeEnd = i + 1 + longestPlace
 		}
 		here = here[:0]
@@ -65,13 +66,13 @@ func (v *vocabulary) find(words []word) []finding {
 		for _, m := range here {
 			// A phrase settles what its words mean: "debug log" is no call to debug.
 			overruled := len(m.steps) == 1 && i < phrase.end && phrase.tier != m.tier
-			if overruled || m.isTopicOf(chore, m.end <= placeEnd) || seen[sighting{m.sign, w.stem}] {
+			if overruled || m.isTopicOf(clearest, m.end <= placeEnd) || seen[sighting{m.sign, w.stem}] {
 				continue
 			}
 			seen[sighting{m.sign, w.stem}] = true
 			found = append(found, finding{m.tier, m.weight, quote(words[m.start:m.end])})
 			if m.tier == agentsmode.TierRoutine {
-				chore = max(chore, m.weight)
+				clearest = max(clearest, m.weight)
 			}
 		}
 	}
@@ -80,12 +81,12 @@ func (v *vocabulary) find(words []word) []finding {
 
 // isTopicOf reports whether the sign only says where a chore of some weight is
 // to be done, like the deadlock in "fix the typo in the deadlock warning".
-func (s *sign) isTopicOf(chore int, located bool) bool {
+func (s *sign) isTopicOf(clearest int, located bool) bool {
 	switch s.tier {
 	case agentsmode.TierComplex:
-		return chore >= sureChore && located && !s.always
+		return clearest >= sureChore && located && !s.always
 	case agentsmode.TierMid:
-		return chore >= sureChore || chore >= likelyChore && s.weight <= faintSign
+		return clearest >= sureChore || clearest >= likelyChore && s.weight <= faintSign
 	}
 	return false
 }

@@ -17,6 +17,7 @@ const longestSpan = 400
 
 type word struct {
 	text, stem       string
+	number           string // as written, if the word is one
 	sentence, clause int
 	leading          bool // only openers such as "please" precede it in its clause
 	negated          bool
@@ -35,9 +36,10 @@ type reader struct {
 	*vocabulary
 	sentence, clause int
 	previous         word
-	started          bool // the clause has had its leading word
-	forbidden        bool // the rest of the clause is negated: "do not …"
-	denied           bool // the next word of substance is: "no …"
+	number           string // the number being added
+	started          bool   // the clause has had its leading word
+	forbidden        bool   // the rest of the clause is negated: "do not …"
+	denied           bool   // the next word of substance is: "no …"
 }
 
 func readProse(task string, v *vocabulary) prose {
@@ -78,7 +80,9 @@ func (r *reader) readField(line string) string {
 			r.endClause()
 		}
 	case core[0] >= '0' && core[0] <= '9', before == "#", len(core) > 1 && core[0] == 'v' && unicode.IsDigit(rune(core[1])):
+		r.number = core
 		r.add(stemValue, stemValue)
+		r.number = ""
 	case strings.HasPrefix(after, "()") || strings.ContainsAny(before, "./-@$<") && !strings.Contains(before, "..") || r.isName(core):
 		r.add(stemName, stemName)
 	default:
@@ -160,7 +164,7 @@ func (r *reader) add(text, stem string) {
 	if class&classContrast != 0 && !dontJust || class&classJoiner != 0 && !r.forbidden {
 		r.endClause()
 	}
-	w := word{text, stem, r.sentence, r.clause, !r.started, r.forbidden || r.denied}
+	w := word{text, stem, r.number, r.sentence, r.clause, !r.started, r.forbidden || r.denied}
 	if text == "or" && r.previous.negated {
 		r.denied = true
 	}

@@ -51,6 +51,7 @@ const (
 	classLocator
 	classProduct
 	classUninflected
+	classFramework
 )
 
 type vocabulary struct {
@@ -63,6 +64,7 @@ var loadVocabulary = sync.OnceValue(func() *vocabulary {
 	classes := map[string]class{
 		"english": classEnglish, "foreign": classForeign, "opener": classOpener, "joiner": classJoiner, "contrast": classContrast,
 		"denier": classDenier, "filler": classFiller, "locator": classLocator, "product": classProduct, "uninflected": classUninflected,
+		"framework": classFramework,
 	}
 	eachEntry(grammar, func(name, words string) {
 		for w := range strings.FieldsSeq(words) {
@@ -84,12 +86,17 @@ func eachEntry(file string, visit func(key, value string)) {
 	}
 }
 
+func mustAtoi(number string) int {
+	n, err := strconv.Atoi(number)
+	if err != nil {
+		panic(err) // an embedded file is wrong, which any test shows
+	}
+	return n
+}
+
 func (v *vocabulary) addSigns(tier agentsmode.Tier, file string) {
 	eachEntry(file, func(key, phrases string) {
-		weight, err := strconv.Atoi(key)
-		if err != nil {
-			panic(err) // the embedded file is wrong, which any test shows
-		}
+		weight := mustAtoi(key)
 		for phrase := range strings.SplitSeq(phrases, ",") {
 			s := v.parseSign(strings.TrimSpace(phrase))
 			s.tier, s.weight = tier, weight
