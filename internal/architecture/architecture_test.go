@@ -46,7 +46,7 @@ var libraries = map[string][]string{
 
 	"resolve/agentfile": {"resolve/role", "resolve/effort", "internal/safefile", "internal/squad", "internal/yamlsrc"},
 	"resolve/provider":  {"resolve", "internal/proc", "internal/audit", "internal/safefile"},
-	"resolve/dispatch":  {"resolve/provider", "resolve/ledger", "internal/git", "internal/yamlsrc"},
+	"resolve/dispatch":  {"resolve/provider", "resolve/ledger", "internal/git", "internal/yamlsrc", "internal/proc"},
 	"resolve/ledger":    {"internal/safefile"},
 	"resolve/service":   {"resolve/provider", "internal/audit", "internal/proc", "internal/safefile"},
 	"resolve/plan":      {"internal/git"},
@@ -55,6 +55,7 @@ var libraries = map[string][]string{
 	"internal/generate": {"agentsmode", "normalize", "resolve/service", "internal/overlay"},
 	"internal/git":      {},
 	"internal/overlay":  {"internal/yamlsrc"},
+	"internal/snapshot": {},
 	"internal/standin":  {},
 	"internal/proc":     {},
 	"internal/safefile": {},

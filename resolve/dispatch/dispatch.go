@@ -16,6 +16,7 @@ import (
 	"sync"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/internal/proc"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 	"github.com/agentsmode/agents-mode/resolve/role"
@@ -154,7 +155,7 @@ func run(ctx context.Context, cfg *agentsmode.Config, d resolve.Decision, item I
 	log := newJournal(opts, d, item)
 	attempts := []Attempt{}
 	if d.Status == resolve.StatusExternal {
-		if err := log.savePrompt(job.Prompt); err != nil {
+		if err := log.savePrompt(proc.Redactor(proc.Environ(opts.Provider.Env, nil)).Replace(job.Prompt)); err != nil {
 			return Result{}, err
 		}
 		p := panel{decision: d, job: job, item: item.ID, opts: opts, log: log, standby: d.Standby}

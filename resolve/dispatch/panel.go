@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
-	"github.com/agentsmode/agents-mode/internal/markdown"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/ledger"
 	"github.com/agentsmode/agents-mode/resolve/provider"
@@ -150,22 +148,7 @@ func (p *panel) vet(r provider.Record) provider.Record {
 	case p.job.NeedsVerdict:
 		r.Outcome, r.Detail, r.Remedy = provider.OutcomeNoVerdict, "its answer has no GATE line", "run it again"
 	case p.decision.ExecutionRole == resolve.ExecutionWorker:
-		if r.Verdict = resolve.VerdictPass; admitsFailure(r.Answer) {
-			r.Verdict = resolve.VerdictRevise
-		}
+		r.Verdict = resolve.VerdictPass
 	}
 	return r
-}
-
-// failureLine matches a verdict line such as "GATE: FAILED". It names no
-// verdict, but a worker, which needs none, must not pass with it.
-var failureLine = regexp.MustCompile(`(?i)^[-#*_\x60\s]*(?:gate|verdict)[*_\x60\s]*:[^\pL]*(?:fail(?:ed|ure)?|reject(?:ed)?|not pass(?:ed)?)(?:\PL|$)`)
-
-func admitsFailure(answer string) bool {
-	for _, line := range markdown.Prose(answer) {
-		if failureLine.MatchString(line) {
-			return true
-		}
-	}
-	return false
 }

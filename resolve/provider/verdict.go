@@ -2,6 +2,7 @@ package provider
 
 import (
 	"strings"
+	"unicode"
 
 	"github.com/agentsmode/agents-mode/internal/markdown"
 	"github.com/agentsmode/agents-mode/resolve"
@@ -13,6 +14,7 @@ import (
 // emphasis, outside quotations and code fences. A remark may follow, but a PASS
 // with a condition is no verdict, and nor is a line that offers a choice. Such
 // a line, or one with an unknown word, also cancels a PASS before it.
+// FAIL and REJECT count as REVISE.
 func ParseVerdict(answer string) resolve.Verdict {
 	var verdict resolve.Verdict
 	for _, line := range markdown.Prose(answer) {
@@ -50,6 +52,12 @@ func verdictOf(words string) resolve.Verdict {
 	for _, verdict := range []resolve.Verdict{resolve.VerdictRevise, resolve.VerdictBlocked} {
 		if strings.HasPrefix(words, string(verdict)) && !strings.Contains(words, "GATE:") {
 			return verdict
+		}
+	}
+	// A no in other words is an answer. Were it a failed run, a standby route could pass in its place.
+	for _, no := range []string{"FAIL", "REJECT", "NOT PASS"} {
+		if strings.HasPrefix(strings.TrimLeftFunc(words, func(r rune) bool { return !unicode.IsLetter(r) }), no) {
+			return resolve.VerdictRevise
 		}
 	}
 	return ""

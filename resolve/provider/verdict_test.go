@@ -28,7 +28,8 @@ var verdictCases = map[string]resolve.Verdict{
 	"GATE: PASS\nFinal verdict: REVISE":          "REVISE",
 	"GATE: PASS\nEarlier verdict: REVISE":        "PASS",
 	"GATE: PASS?":                                "",
-	"GATE: PASS\nNo, wait.\nGATE: FAIL":          "",
+	"GATE: PASS\nNo, wait.\nGATE: FAIL":          "REVISE",
+	"GATE: PASS\nGATE: MAYBE":                    "",
 	"GATE: REVISE\nVerdict: see the list above.": "REVISE",
 }
 
