@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,7 +30,7 @@ func tuned(t *testing.T, host agentsmode.Host, policy string) *agentsmode.Config
 
 // tunedOutline returns a decision's routes and standby, what it skipped, and the codes of its warnings.
 func tunedOutline(d resolve.Decision) string {
-	text := fmt.Sprint(append(d.Routes[:len(d.Routes):len(d.Routes)], d.Standby...))
+	text := fmt.Sprint(slices.Concat(d.Routes, d.Standby))
 	for _, s := range d.Skipped {
 		text += fmt.Sprintf(" -%s:%s", s.Candidate, s.Reason)
 	}

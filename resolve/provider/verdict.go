@@ -55,8 +55,9 @@ func verdictOf(words string) resolve.Verdict {
 		}
 	}
 	// A no in other words is an answer. Were it a failed run, a standby route could pass in its place.
-	for _, no := range []string{"FAIL", "REJECT", "NOT PASS"} {
-		if strings.HasPrefix(strings.TrimLeftFunc(words, func(r rune) bool { return !unicode.IsLetter(r) }), no) {
+	spaced := strings.Join(strings.FieldsFunc(words, func(r rune) bool { return !unicode.IsLetter(r) }), " ") + " "
+	for _, no := range []string{"FAIL ", "FAILED ", "FAILURE ", "REJECT ", "REJECTED ", "NOT PASS ", "NOT PASSED "} {
+		if strings.HasPrefix(spaced, no) {
 			return resolve.VerdictRevise
 		}
 	}
