@@ -62,7 +62,7 @@ func Main() int {
 	}
 	problems := diag.From(err)
 	if !a.started {
-		problems = diag.List{usage(strings.Join(strings.Fields(err.Error()), " "), "see `"+cmd.CommandPath()+" --help`")}
+		problems = diag.List{refusal(cmd, err)}
 	}
 	// A bad flag stops parsing, perhaps before --json.
 	if a.json || slices.Contains(os.Args[1:], "--json") {
@@ -75,10 +75,6 @@ func Main() int {
 
 type diagnostics struct {
 	Diagnostics diag.List `json:"diagnostics"`
-}
-
-func usage(message, remedy string) diag.Diagnostic {
-	return diag.Errorf(diag.CodeBadRequest, "%s", message).WithRemedy(remedy)
 }
 
 func (a *app) root() *cobra.Command {
