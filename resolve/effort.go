@@ -13,16 +13,12 @@ import (
 
 // resolveEffort finds the effort of the request's agent, if anything sets one.
 func (d *decider) resolveEffort() {
-	q := effort.Query{Agent: cmp.Or(d.req.Agent, d.Role), Spawn: d.req.Effort, Team: d.facts.Team, Models: d.facts.Models}
-	found := effort.Resolve(d.cfg, q)
+	defined := d.definition()
+	found := effort.Resolve(d.cfg, effort.Query{
+		Agent: cmp.Or(d.req.Agent, d.Role), Spawn: d.req.Effort, Team: d.facts.Team, Models: d.facts.Models,
+		Definition: effort.Agent{Effort: defined.Effort, Model: defined.Model, Origin: defined.EffortOrigin},
+	})
 	d.Warnings = append(d.Warnings, found.Warnings...)
-	if defined := d.definition(); found.Requested == "" && defined.Effort != "" {
-		// Every stronger source is silent, and has had its warnings.
-		q.Spawn, q.Model = "", found.Model
-		q.Team.Agents = []effort.Agent{{Name: q.Agent, Effort: defined.Effort, Model: defined.Model, Origin: defined.EffortOrigin}}
-		found = effort.Resolve(nil, q)
-		d.Warnings = append(d.Warnings, found.Warnings...)
-	}
 	if found.Requested != "" {
 		d.Effort = new(effort.Result)
 		*d.Effort = found

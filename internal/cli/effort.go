@@ -9,8 +9,10 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/agentfile"
 	"github.com/agentsmode/agents-mode/resolve/effort"
+	"github.com/agentsmode/agents-mode/resolve/role"
 )
 
 var effortValues = []agentsmode.Effort{
@@ -26,7 +28,7 @@ func (a *app) effortCommand() *cobra.Command {
 		Use:   "effort [AGENT]",
 		Short: "Say how hard an agent reasons, and who said so",
 		Long: "Print the first effort found in the agent's override, the default, --spawn and the\n" +
-			"agent's charter, fitted to what the model supports.",
+			"agent's charter or definition, fitted to what the model supports.",
 		Example:           "  agentsmode effort tester\n  agentsmode effort tester --spawn max --model gpt-5.2",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeAgents,
@@ -36,8 +38,13 @@ func (a *app) effortCommand() *cobra.Command {
 				return err
 			}
 			query.Agent = strings.Join(args, "")
-			team, warnings := agentfile.ReadTeam(cfg.Location().Project, query.Agent)
-			query.Team = team
+			facts, warnings := gatherFacts(cfg, false, resolve.Request{Agent: query.Agent})
+			if query.Team = facts.Team; query.Agent == "" { // the team's default model still applies
+				query.Team, _ = agentfile.ReadTeam(cfg.Location().Project, "")
+			}
+			if defined, err := role.Find(query.Agent, facts.Roles...); err == nil {
+				query.Definition = effort.Agent{Effort: defined.Effort, Model: defined.Model, Origin: defined.EffortOrigin}
+			}
 			if cmd.Flags().Changed("supported") {
 				efforts, err := parseSupported(supported)
 				if err != nil {
@@ -46,8 +53,6 @@ func (a *app) effortCommand() *cobra.Command {
 				query.Models = effort.Table{effort.Resolve(cfg, query).Model: efforts}
 			}
 			result := effort.Resolve(cfg, query)
-			// The config and the team both warn of a broken Squad file.
-			warnings = slices.DeleteFunc(warnings, func(d diag.Diagnostic) bool { return slices.Contains(cfg.Warnings(), d) })
 			result.Warnings = append(append(cfg.Warnings(), warnings...), result.Warnings...)
 			a.reportBriefly(result.Warnings)
 			emit(a, result, func() { a.printEffort(result) })

@@ -7,17 +7,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
-	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/mcpserver"
-	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 )
 
 func (a *app) mcpCommand() *cobra.Command {
-	server := mcpserver.Server{Show: showJSON, Facts: func(cfg *agentsmode.Config, probe bool, requests ...resolve.Request) (resolve.Facts, diag.List, error) {
-		facts, warnings := gatherFacts(cfg, probe, requests...)
-		return facts, warnings, nil
-	}}
+	server := mcpserver.Server{Show: showJSON, Facts: gatherFacts}
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve the policy to a host, as an MCP server",

@@ -23,10 +23,7 @@ func (s Server) run(ctx context.Context, c call, in runInput) (*mcp.CallToolResu
 	if in.Role == "" && in.Lane == "" {
 		req.Lane, req.ByTier, req.Provider = agentsmode.LaneDefaultImplementation, true, s.Adapter
 	}
-	facts, warnings, err := s.Facts(c.cfg, true, req)
-	if err != nil {
-		return nil, err
-	}
+	facts, warnings := s.Facts(c.cfg, true, req)
 	d, err := dispatch.Decide(c.cfg, req, facts)
 	if err != nil {
 		return nil, err

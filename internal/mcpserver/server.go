@@ -23,7 +23,7 @@ type Server struct {
 	// Show returns the JSON of "agentsmode show".
 	Show func(cfg *agentsmode.Config, key string) (json.RawMessage, error)
 	// Facts returns what the disk says for a request, with any warnings.
-	Facts func(cfg *agentsmode.Config, probe bool, requests ...resolve.Request) (resolve.Facts, diag.List, error)
+	Facts func(cfg *agentsmode.Config, probe bool, requests ...resolve.Request) (resolve.Facts, diag.List)
 
 	// AllowRun adds the tool that starts providers. Adapter is that of the fixed router.
 	AllowRun bool

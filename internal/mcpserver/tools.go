@@ -39,10 +39,7 @@ type resolveInput struct {
 
 func (s Server) resolve(_ context.Context, c call, in resolveInput) (*mcp.CallToolResult, error) {
 	req := resolve.Request(in)
-	facts, warnings, err := s.Facts(c.cfg, false, req)
-	if err != nil {
-		return nil, err
-	}
+	facts, warnings := s.Facts(c.cfg, false, req)
 	notes := append(c.cfg.Warnings(), warnings...).Text()
 	if req.Lane == "" && req.Role == "" {
 		lanes, err := resolve.Table(c.cfg, req, facts)
@@ -61,10 +58,7 @@ func (s Server) resolve(_ context.Context, c call, in resolveInput) (*mcp.CallTo
 }
 
 func (s Server) brief(_ context.Context, c call, _ struct{}) (*mcp.CallToolResult, error) {
-	facts, _, err := s.Facts(c.cfg, false)
-	if err != nil {
-		return nil, err
-	}
+	facts, _ := s.Facts(c.cfg, false)
 	brief, err := resolve.Brief(c.cfg, resolve.Request{}, facts)
 	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: brief}}}, err
 }

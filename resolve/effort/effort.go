@@ -1,6 +1,7 @@
 package effort
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -32,6 +33,8 @@ type Query struct {
 	Model string
 	// Team defines the agents.
 	Team Team
+	// Definition is the agent as a role defines it. It counts where Team is silent.
+	Definition Agent
 	// Models says what each model supports. If nil, it is the built-in table.
 	Models Table
 }
@@ -68,9 +71,10 @@ func Resolve(cfg *agentsmode.Config, q Query) Result {
 	r.offer(SourceSpawn, q.Spawn, "", agentsmode.Source{})
 	agent := q.Team.agent(q.Agent)
 	r.offer(SourceCharter, agent.Effort, "", agent.Origin)
+	r.offer(SourceCharter, q.Definition.Effort, "", q.Definition.Origin)
 
 	if r.Model == "" {
-		r.Model = q.Team.model(q.Agent, agent.Model)
+		r.Model = cmp.Or(q.Team.model(q.Agent, agent.Model), modelName(q.Definition.Model))
 	}
 	r.Effort, r.ModelDefault = q.Models.Clamp(r.Model, r.Requested), q.Models.defaultOf(r.Model)
 	return r
