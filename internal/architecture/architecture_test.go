@@ -49,7 +49,7 @@ var libraries = map[string][]string{
 	"resolve/dispatch":  {"resolve/provider", "resolve/ledger", "internal/git", "internal/yamlsrc", "internal/proc"},
 	"resolve/ledger":    {"internal/safefile"},
 	"resolve/service":   {"resolve/provider", "internal/audit", "internal/proc", "internal/safefile"},
-	"resolve/plan":      {"internal/git"},
+	"resolve/plan":      {"internal/git", "internal/proc", "internal/safefile"},
 
 	"internal/audit":    {"internal/git"},
 	"internal/generate": {"agentsmode", "normalize", "resolve/service", "internal/overlay"},

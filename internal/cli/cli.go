@@ -128,7 +128,7 @@ func (a *app) groups() []group {
 		{"Set up and check", []*cobra.Command{a.initCommand(), a.presetsCommand(), a.setCommand(), a.unsetCommand(), a.profileCommand(), a.validateCommand(), a.normalizeCommand(), a.doctorCommand(), a.trustCommand()}},
 		{"Run and record", []*cobra.Command{a.runCommand(), a.brigadeCommand(), a.ledgerCommand(), a.serviceCommand()}},
 		{"Tune", []*cobra.Command{a.classifyCommand(), a.effortCommand()}},
-		{"Coordinate", []*cobra.Command{a.roleCommand()}},
+		{"Coordinate", []*cobra.Command{a.roleCommand(), a.planCommand(), a.workerCommand()}},
 		{"Integrate", []*cobra.Command{a.mcpCommand(), a.schemaCommand(), a.completionCommand(), a.versionCommand()}},
 	}
 }

@@ -46,25 +46,50 @@ var redirects = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMM
 // asks nothing, and does not refresh the index just by looking.
 func (r Repo) Command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", append([]string{"--literal-pathspecs", "--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)...)
+	cmd.Dir, cmd.Env, cmd.WaitDelay = r.Dir, append(r.Environ(), "LC_ALL=C", "GIT_TERMINAL_PROMPT=0"), time.Second
+	return cmd
+}
+
+// Environ returns the environment, less what would point git at another repository.
+func (r Repo) Environ() []string {
 	env := slices.Clone(r.Env)
 	if r.Env == nil {
 		env = os.Environ()
 	}
-	env = slices.DeleteFunc(env, func(entry string) bool {
+	return slices.DeleteFunc(env, func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(redirects, name)
 	})
-	cmd.Dir, cmd.Env, cmd.WaitDelay = r.Dir, append(env, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0"), time.Second
-	return cmd
 }
 
 // Run returns a command's standard output, without its last newline.
 func (r Repo) Run(ctx context.Context, args ...string) (string, error) {
-	var stdout, stderr bytes.Buffer
+	out, err := r.output(ctx, r.Command(ctx, args...), args[0])
+	return strings.TrimSuffix(out, "\n"), err
+}
+
+// Pipe gives a command its input, and returns its exact output.
+func (r Repo) Pipe(ctx context.Context, input string, args ...string) (string, error) {
 	cmd := r.Command(ctx, args...)
+	cmd.Stdin = strings.NewReader(input)
+	return r.output(ctx, cmd, args[0])
+}
+
+// Change runs a command that must not stop halfway, such as a checkout.
+// Neither the end of ctx nor a signal to our process group reaches it.
+func (r Repo) Change(ctx context.Context, args ...string) error {
+	ctx = context.WithoutCancel(ctx)
+	cmd := r.Command(ctx, args...)
+	cmd.SysProcAttr = shielded()
+	_, err := r.output(ctx, cmd, args[0])
+	return err
+}
+
+func (r Repo) output(ctx context.Context, cmd *exec.Cmd, verb string) (string, error) {
+	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	err := cmd.Run()
-	out := strings.TrimSuffix(stdout.String(), "\n")
+	out := stdout.String()
 	var exit *exec.ExitError
 	switch {
 	case err == nil || errors.Is(err, exec.ErrWaitDelay):
@@ -74,7 +99,7 @@ func (r Repo) Run(ctx context.Context, args ...string) (string, error) {
 	case errors.As(err, &exit):
 		said := strings.TrimSpace(stderr.String())
 		return out, &Error{ExitCode: exit.ExitCode(), Stderr: said, Diagnostic: diag.Errorf(diag.CodeFailed,
-			"git %s failed: %.500s", args[0], strings.Join(strings.Fields(said), " ")).At(r.Dir, 0).WithRemedy("mend what git reports, and try again")}
+			"git %s failed: %.500s", verb, strings.Join(strings.Fields(said), " ")).At(r.Dir, 0).WithRemedy("mend what git reports, and try again")}
 	default:
 		return "", diag.Errorf(diag.CodeFailed, "cannot run git: %v", err).At(r.Dir, 0).WithRemedy("install git, and check that the folder exists")
 	}

@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentsmode/agents-mode/resolve/plan"
+)
+
+func (a *app) workerCommand() *cobra.Command {
+	return parent("worker", "Give a plan a worktree of its own, and merge it through a gate",
+		a.workerSpawnCommand(), a.workerIntegrateCommand())
+}
+
+func (a *app) workerSpawnCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "spawn SLUG",
+		Short:   "Make a branch and a worktree for an active plan",
+		Example: "  agentsmode worker spawn fix-login",
+		Args:    cobra.ExactArgs(1),
+		RunE: a.onQueue(func(ctx context.Context, q *plan.Queue, args []string) error {
+			w, err := q.Spawn(ctx, args[0])
+			if err == nil {
+				emit(a, w, func() { a.stdout.line("spawned %s at %s", w.Branch, w.Path) })
+			}
+			return err
+		}),
+	}
+}
+
+func (a *app) workerIntegrateCommand() *cobra.Command {
+	var (
+		opts  plan.IntegrateOptions
+		flags gateFlags
+	)
+	cmd := &cobra.Command{
+		Use:   "integrate SLUG",
+		Short: "Merge a worker, if the merge passes the gate",
+		Long: "Run the gate on the merge in the worker's worktree. If it passes, move the main checkout\n" +
+			"to the merge and remove the worker. It never pushes.\n\n" +
+			"Exit codes: 0 merged; 1 a conflict, a red gate, or something in the way; 2 refused.",
+		Example: "  agentsmode worker integrate fix-login\n  agentsmode worker integrate fix-login --gate 'go test ./...' --prune",
+		Args:    cobra.ExactArgs(1),
+		RunE: a.onQueue(func(ctx context.Context, q *plan.Queue, args []string) error {
+			result, err := withGate(a, flags, func(gate plan.Gate) (plan.Integration, error) {
+				opts.Gate = gate
+				return q.Integrate(ctx, args[0], opts)
+			})
+			if err != nil {
+				return err
+			}
+			emit(a, result, func() { a.printIntegration(result) })
+			return answer(result.Outcome == plan.OutcomeMerged)
+		}),
+	}
+	flags.add(cmd, "the shell `command` that the merge must pass (default: scripts/check-all.sh)")
+	cmd.Flags().BoolVar(&opts.NoGate, "no-gate", false, "merge unchecked")
+	cmd.Flags().BoolVar(&opts.Prune, "prune", false, "delete the worker's ignored files too")
+	cmd.MarkFlagsMutuallyExclusive("gate", "no-gate")
+	return cmd
+}
+
+func (a *app) printIntegration(r plan.Integration) {
+	switch a.printRedGate(r.Gate); {
+	case r.Removed:
+		a.stdout.line("merged %s as %.12s, and removed its worker", r.Slug, r.Commit)
+		return
+	case r.Outcome == plan.OutcomeMerged:
+		a.stdout.line("merged %s as %.12s", r.Slug, r.Commit)
+		a.stdout.line("the worker stays at %s: %s", r.Path, r.Reason)
+	default:
+		a.stdout.line("%s is not merged: %s", r.Slug, r.Reason)
+	}
+	for _, name := range r.Kept {
+		a.stdout.line("  %s", name)
+	}
+	a.stdout.line("  remedy: %s", r.Remedy)
+}

@@ -1,0 +1,105 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+)
+
+// Fields splits the output of a command that was run with -z.
+func Fields(out string) []string {
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
+}
+
+// Require returns an error if git is older than version 2.minor.
+func (r Repo) Require(ctx context.Context, minor int) error {
+	out, err := r.Run(ctx, "version")
+	var x, y int
+	if n, _ := fmt.Sscanf(out, "git version %d.%d", &x, &y); n == 2 && (x < 2 || x == 2 && y < minor) {
+		return diag.Errorf(diag.CodeFailed, "%s is too old", out).WithRemedy(fmt.Sprintf("install git 2.%d or later", minor))
+	}
+	return err
+}
+
+// Resolve returns the object that a revision names, or "" if there is none.
+func (r Repo) Resolve(ctx context.Context, revision string) (string, error) {
+	out, err := r.Run(ctx, "rev-parse", "--verify", "--quiet", revision)
+	if ExitCode(err) == 1 {
+		return "", nil
+	}
+	return out, err
+}
+
+// Contains reports whether a commit is in the history of a revision.
+func (r Repo) Contains(ctx context.Context, revision, commit string) (bool, error) {
+	_, err := r.Run(ctx, "merge-base", "--is-ancestor", commit, revision)
+	if ExitCode(err) == 1 {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// Head returns the commit that is checked out, and its branch's full name, or "" if it is detached.
+func (r Repo) Head(ctx context.Context) (commit, ref string, err error) {
+	out, err := r.Run(ctx, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--")
+	if lines := strings.Split(out, "\n"); err == nil && len(lines) > 1 {
+		if commit = lines[0]; lines[1] != "HEAD" {
+			ref = lines[1]
+		}
+	}
+	return commit, ref, err
+}
+
+// Worktree is one checkout of a repository.
+type Worktree struct {
+	Path, Head string
+	Ref        string // "" if it is detached
+	Unfinished bool   // git was stopped while it made this one
+}
+
+// Worktrees lists the checkouts that git knows, even those whose folder is gone.
+func (r Repo) Worktrees(ctx context.Context) ([]Worktree, error) {
+	out, err := r.Run(ctx, "worktree", "list", "--porcelain", "-z")
+	if err != nil {
+		return nil, err
+	}
+	var all []Worktree
+	for _, field := range Fields(out) {
+		switch key, value, _ := strings.Cut(field, " "); key {
+		case "worktree":
+			all = append(all, Worktree{Path: filepath.Clean(value)})
+		case "HEAD":
+			all[len(all)-1].Head = value
+		case "branch":
+			all[len(all)-1].Ref = value
+		case "locked":
+			all[len(all)-1].Unfinished = value == "initializing"
+		}
+	}
+	return all, nil
+}
+
+// The codes of [Repo.Status] for files that are not tracked.
+const (
+	Untracked = "??"
+	Ignored   = "!!"
+)
+
+// Status maps each path that differs from HEAD to git's two-letter code,
+// whatever the user's settings hide. An ignored folder is one entry, which ends in a slash.
+func (r Repo) Status(ctx context.Context) (map[string]string, error) {
+	out, err := r.Run(ctx, "status", "--porcelain", "-z", "--untracked-files=all", "--ignored=matching", "--no-renames", "--ignore-submodules=none")
+	if err != nil {
+		return nil, err
+	}
+	codes := map[string]string{}
+	for _, field := range Fields(out) {
+		if path := field[3:]; codes[path] == "" { // a staged removal is listed again as untracked
+			codes[path] = field[:2]
+		}
+	}
+	return codes, nil
+}

@@ -1,0 +1,301 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/git"
+	"github.com/agentsmode/agents-mode/internal/layout"
+)
+
+const defaultGate = "scripts/check-all.sh"
+
+// IntegrateOptions say what a merge must pass, and what may go with the worker.
+type IntegrateOptions struct {
+	Gate   Gate // with no Argv, scripts/check-all.sh
+	NoGate bool // merge unchecked
+	Prune  bool // delete the worker's ignored files too
+}
+
+// Outcome says how an integration ended. Only [OutcomeMerged] changes main.
+type Outcome string
+
+// The outcomes.
+const (
+	OutcomeMerged     Outcome = "merged"
+	OutcomeConflict   Outcome = "conflict"
+	OutcomeGateFailed Outcome = "gate-failed" // also by running out of time
+	OutcomeBlocked    Outcome = "blocked"     // a checkout changed meanwhile, or a file would be overwritten
+)
+
+// Integration is what came of [Queue.Integrate].
+type Integration struct {
+	Slug      string      `json:"slug"`
+	Path      string      `json:"path"` // of the worktree
+	Outcome   Outcome     `json:"outcome"`
+	Commit    string      `json:"commit"` // of main, once merged
+	Conflicts []string    `json:"conflicts"`
+	Gate      *GateResult `json:"gate"`    // nil if none ran
+	Removed   bool        `json:"removed"` // the worktree and the branch are gone
+	Kept      []string    `json:"kept"`    // the files for whose sake a merged worker stays
+	Reason    string      `json:"reason"`  // why it is not merged, or not removed
+	Remedy    string      `json:"remedy"`
+}
+
+// Integrate merges a worker into the branch of the main checkout.
+//
+// The gate runs on the merge in the worker's worktree, and main then moves by a
+// fast-forward that overwrites nothing. The plan's ticks and the progress come
+// back, and the worker is removed if it holds nothing else. For a worker that is
+// merged already, only those last steps are taken.
+//
+// A conflict or a red gate is an [Outcome]. The error is for a refusal or a
+// failure, and is [diag.CodeLocked] while another integration runs.
+func (q *Queue) Integrate(ctx context.Context, slug string, opts IntegrateOptions) (Integration, error) {
+	if opts.NoGate && len(opts.Gate.Argv) > 0 {
+		return Integration{}, diag.Errorf(diag.CodeBadRequest, "there is a gate, and an order to go without").WithRemedy("give only one of them")
+	}
+	j, err := q.begin(ctx, slug, ".", time.Second)
+	if errors.Is(err, diag.CodeLocked) {
+		err = diag.Errorf(diag.CodeLocked, "another integration is running").At(q.main.Dir, 0).WithRemedy("try again when it has finished")
+	}
+	if err != nil {
+		return Integration{}, err
+	}
+	defer j.unlock()
+	in := &integration{job: j, opts: opts, result: Integration{Slug: slug, Conflicts: []string{}, Kept: []string{}}}
+	if err := in.run(ctx); err != nil {
+		return Integration{}, err
+	}
+	return in.result, nil
+}
+
+type integration struct {
+	*job
+	opts   IntegrateOptions
+	result Integration
+}
+
+func (in *integration) stop(outcome Outcome, reason, remedy string) {
+	in.result.Outcome, in.result.Reason, in.result.Remedy = outcome, reason, remedy
+}
+
+func (in *integration) run(ctx context.Context) error {
+	workers, err := in.workers(ctx)
+	if err != nil {
+		return err
+	}
+	w := workers[in.slug]
+	in.tree.Dir = cmp.Or(w.Path, in.tree.Dir)
+	in.result.Path = in.tree.Dir
+	if in.Merge != nil {
+		if landed, err := in.resume(ctx, w); err != nil {
+			return err
+		} else if landed {
+			return in.finish(ctx)
+		}
+	}
+	m, merged, err := in.examine(ctx, w)
+	if err != nil {
+		return err
+	}
+	if merged {
+		m.Commit, in.Merge = m.Base, m
+		if err := in.save(); err != nil {
+			return err
+		}
+		return in.finish(ctx)
+	}
+	if err := in.attempt(ctx, m); err != nil || in.result.Outcome != "" {
+		return err
+	}
+	return in.finish(ctx)
+}
+
+// resume reports whether an interrupted integration got into main, and otherwise undoes it.
+func (in *integration) resume(ctx context.Context, w worker) (landed bool, err error) {
+	// Git may have collected a merge that nothing refers to.
+	commit, err := in.main.Resolve(ctx, in.Merge.Commit+"^{commit}")
+	if commit != "" {
+		landed, err = in.main.Contains(ctx, "HEAD", commit)
+	}
+	if err != nil || landed && (w.tip == "" || w.tip == in.Merge.Tip) {
+		return landed, err
+	}
+	if w.present() {
+		if err := in.leaveTrial(ctx); err != nil {
+			return false, err
+		}
+	}
+	return false, in.abandon(ctx)
+}
+
+// abandon drops a merge that did not get into main.
+func (in *integration) abandon(ctx context.Context) error {
+	if err := in.unstagePlan(ctx); err != nil {
+		return err
+	}
+	in.Merge = nil
+	return in.save()
+}
+
+// examine refuses a worker that is not there to be merged, and reports whether main has its commits already.
+func (in *integration) examine(ctx context.Context, w worker) (m *merge, merged bool, err error) {
+	branch := branchName(in.slug)
+	switch {
+	case w.tip == "":
+		return nil, false, diag.Errorf(diag.CodeNotFound, "there is no branch %s", branch).At(in.main.Dir, 0).WithRemedy("`agentsmode plan status` lists the workers")
+	case in.Spawning != "":
+		return nil, false, diag.Errorf(diag.CodeFailed, "the worker's spawn did not finish").At(in.tree.Dir, 0).WithRemedy("run `agentsmode worker spawn " + in.slug + "`")
+	}
+	m = &merge{Tip: w.tip}
+	if m.Base, m.Target, err = in.main.Head(ctx); err != nil {
+		return nil, false, err
+	}
+	if m.Target == "" || m.Target == branchRef(in.slug) {
+		return nil, false, diag.Errorf(diag.CodeBadRequest, "the main checkout is on no branch to merge into").At(in.main.Dir, 0).WithRemedy("switch to one")
+	}
+	if w.present() {
+		if _, ref, err := in.tree.Head(ctx); err != nil {
+			return nil, false, err
+		} else if ref != branchRef(in.slug) {
+			return nil, false, diag.Errorf(diag.CodeUnsafe, "the worker is off its branch").At(in.tree.Dir, 0).
+				WithRemedy("run `git switch " + branch + "` there, and merge any commits that you made off it")
+		}
+	}
+	if merged, err = in.main.Contains(ctx, m.Base, m.Tip); err != nil {
+		return nil, false, err
+	}
+	if !merged && !w.present() {
+		return nil, false, diag.Errorf(diag.CodeNotFound, "the branch %s has no worktree", branch).At(in.tree.Dir, 0).
+			WithRemedy("run `git worktree prune`, then `git worktree add` with this path and " + branch)
+	}
+	if merged {
+		if worked, err := in.hasWorked(ctx, in.slug, m.Tip); !worked {
+			return nil, false, cmp.Or(err, error(diag.Errorf(diag.CodeBadRequest, "the worker has no commit to merge").At(in.tree.Dir, 0).WithRemedy("commit its work there first")))
+		}
+	}
+	return m, merged, nil
+}
+
+// attempt moves main to the merge, or sets the outcome that says why not.
+func (in *integration) attempt(ctx context.Context, m *merge) error {
+	files, err := in.inventory(ctx)
+	if err != nil {
+		return err
+	}
+	if dirty := pick(files, func(name, code string) bool {
+		return code != git.Ignored && (code != git.Untracked || !in.isOurs(name))
+	}); len(dirty) > 0 {
+		return diag.Errorf(diag.CodeUnsafe, "the worker has uncommitted work: %s", some(dirty)).At(in.tree.Dir, 0).WithRemedy("commit it there, or move it away")
+	}
+	gate, err := in.gate(ctx, m)
+	if err != nil {
+		return err
+	}
+	if err := in.compute(ctx, m, files); err != nil || in.result.Outcome != "" {
+		return err
+	}
+	in.Merge = m
+	if err := in.save(); err != nil {
+		return err
+	}
+	steady := context.WithoutCancel(ctx)
+	if !in.opts.NoGate {
+		err = in.try(ctx, gate)
+		if stuck := in.leaveTrial(steady); stuck != nil {
+			return stuck // the record stays, for the next call
+		}
+	}
+	if err = cmp.Or(err, ctx.Err()); err == nil && in.result.Outcome == "" {
+		if err = in.land(steady); err != nil || in.result.Outcome == "" {
+			return err
+		}
+	}
+	return cmp.Or(in.abandon(steady), err)
+}
+
+func (in *integration) gate(ctx context.Context, m *merge) (Gate, error) {
+	gate := in.opts.Gate
+	if in.opts.NoGate || len(gate.Argv) > 0 {
+		return gate, nil
+	}
+	gate.Argv = []string{"sh", "-c", defaultGate} // a shell also starts a script that has no #! line, and on Windows
+	if layout.Exists(in.inWorker(defaultGate)) {
+		return gate, nil
+	}
+	if script, err := in.main.Resolve(ctx, m.Base+":"+defaultGate); err != nil || script != "" {
+		return gate, err
+	}
+	return gate, diag.Errorf(diag.CodeNotFound, "there is no gate").At(in.path(defaultGate), 0).WithRemedy("commit this script, name another with --gate CMD, or go without by --no-gate")
+}
+
+// try runs the gate on the merge in the worker's worktree, where its dependencies are installed.
+func (in *integration) try(ctx context.Context, gate Gate) error {
+	err := in.switchWorker(ctx, "--detach", in.Merge.Trial)
+	if err != nil {
+		in.stop(OutcomeBlocked, "the merge cannot be checked out in the worker: "+gitSaid(err), "move what is in the way, and integrate again")
+		return nil
+	}
+	if in.result.Gate, err = gate.run(ctx, in.tree); err != nil {
+		return err
+	}
+	if !in.result.Gate.Passed {
+		in.stop(OutcomeGateFailed, "the gate did not pass: "+in.result.Gate.Failure, "in the worker, run `git merge "+in.Merge.targetName()+"`, mend it and commit; then integrate again")
+		return nil
+	}
+	files, err := in.inventory(ctx)
+	if changed := pick(files, func(_, code string) bool { return !isLoose(code) }); len(changed) > 0 {
+		in.stop(OutcomeBlocked, "the gate did not check the merge as it is, since the worker's files changed meanwhile: "+some(changed), "commit or undo the changes, and integrate again")
+	}
+	return err
+}
+
+func (in *integration) switchWorker(ctx context.Context, to ...string) error {
+	return in.tree.Change(ctx, append([]string{"switch", "--quiet", "--no-overwrite-ignore", "--no-recurse-submodules", "--no-guess"}, to...)...)
+}
+
+// leaveTrial puts the worker back on its branch, with whatever was saved meanwhile.
+func (in *integration) leaveTrial(ctx context.Context) error {
+	head, ref, err := in.tree.Head(ctx)
+	if err != nil || ref != "" {
+		return err
+	}
+	back := "`git switch " + branchName(in.slug) + "`"
+	if head != in.Merge.Trial {
+		return diag.Errorf(diag.CodeUnsafe, "the worker is off its branch, at %.12s, which is not the merge that the gate was given", head).At(in.tree.Dir, 0).
+			WithRemedy("to keep what was committed, run " + back + " and `git merge " + head + "` there")
+	}
+	if err := in.switchWorker(ctx, branchName(in.slug)); err != nil {
+		if _, ref, _ := in.tree.Head(ctx); ref == "" { // else only a hook failed
+			return diag.Errorf(diag.CodeUnsafe, "the worker cannot go back to its branch: %s", gitSaid(err)).At(in.tree.Dir, 0).
+				WithRemedy("there, set those files aside with `git stash` or by moving them, run " + back + ", and bring them back")
+		}
+	}
+	return nil
+}
+
+// land fast-forwards main.
+func (in *integration) land(ctx context.Context) error {
+	m := in.Merge
+	head, ref, err := in.main.Head(ctx)
+	if err != nil {
+		return err
+	}
+	if head != m.Base || ref != m.Target {
+		in.stop(OutcomeBlocked, "the main checkout moved while the gate ran", "integrate again")
+		return nil
+	}
+	if err := in.stagePlan(ctx); err != nil {
+		return err
+	}
+	if err := in.main.Change(ctx, "merge", "--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash", m.Commit); git.ExitCode(err) > 0 {
+		in.stop(OutcomeBlocked, "the main checkout cannot take the merge: "+gitSaid(err), "commit or move what is in the way, and integrate again")
+	} else if err != nil {
+		return err
+	}
+	return nil
+}
