@@ -45,7 +45,7 @@ type Task struct {
 	Number int    `json:"number"` // as written; in a plain checklist, its position
 	Title  string `json:"title"`
 	Done   bool   `json:"done"`
-	Line   int    `json:"line"`    // of its box
+	Line   int    `json:"line"`   // of its box
 	Detail string `json:"detail"` // the Markdown under its heading, less the status line
 }
 

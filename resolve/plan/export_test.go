@@ -1,0 +1,4 @@
+package plan
+
+// Tick lets the fuzzer tick without files.
+var Tick = tick
