@@ -127,6 +127,8 @@ func (r *reader) read(number int, line string) {
 		switch {
 		case r.start != 0 && r.open.Line == 0 && m[1] != "":
 			r.open.Line, r.open.Done = number, isTicked(m[1])
+		case m[1] != "": // most likely under a mistyped heading
+			r.warn(diag.CodeSyntax, number, "this box belongs to no task, so it does not count", "put a heading such as `### 1. Title` above it")
 		case r.start == 0 && r.plan.Phase == "" && len(r.plan.Tasks) == 0:
 			r.readPhase(number, m[2])
 		}

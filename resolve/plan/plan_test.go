@@ -98,12 +98,12 @@ func TestChecklistsAndBoxesInHeadings(t *testing.T) {
 }
 
 func TestDoubtfulPlansAreReportedWithTheirLine(t *testing.T) {
-	p := must(plan.Parse("p", []byte("**Status:** soon\n### 1. a\n### 2. b\nStatus: [ ]\n### 2. c\nStatus: [ ]\n")))
+	p := must(plan.Parse("p", []byte("**Status:** soon\n### 1. a\n### 2. b\nStatus: [ ]\n### 2. c\nStatus: [ ]\n###3. d\nStatus: [ ]\n")))
 	var lines []int
 	for _, w := range p.Warnings {
 		lines = append(lines, w.Line)
 	}
-	equal(t, []int{1, 2, 6}, lines)
+	equal(t, []int{1, 8, 2, 6}, lines)
 	for text, code := range map[string]diag.Code{
 		"### 2. b\nStatus: [ ]\n### 2. c\nStatus: [ ]\n": diag.CodeDuplicateKey,
 		"<<<<<<< HEAD\n- [ ] a\n":                        diag.CodeMergeConflict,
