@@ -13,6 +13,7 @@ import (
 
 // Config is the effective policy of one host in one project. It comes from
 // [Load] or [New], never changes, and is safe to share between goroutines.
+// Unless a function says otherwise, it panics on a nil or zero Config.
 //
 // A leaf's key is dotted, although lanes hold dots too:
 // "externalOpinionCounts.review.security". Methods take keys in any spelling
@@ -145,6 +146,20 @@ func (c *Config) Lanes() []Lane {
 	}
 	slices.Sort(own)
 	return append(shipped, slices.Compact(own)...)
+}
+
+// Providers returns the built-in providers, then by name those that the adapters key gives a command.
+func (c *Config) Providers() []Provider {
+	var providers []Provider
+	for _, name := range contract.AdapterNames {
+		providers = append(providers, Provider(name))
+	}
+	for _, e := range c.sections[contract.KeyIndex(contract.KeyAdapters)] {
+		if name := Provider(e.leaf.Names[0]); e.leaf.Names[1] == "command" && !slices.Contains(providers, name) {
+			providers = append(providers, name)
+		}
+	}
+	return providers
 }
 
 // Unknown returns the top-level keys that are not ours, merged like the rest,

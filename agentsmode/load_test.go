@@ -203,7 +203,7 @@ func TestLoadFile(t *testing.T) {
 		equal(t, name, want, fmt.Sprint(cfg.Host(), " ", foundRanks(cfg)))
 		equal(t, name, d.path("home/"+name), cfg.Origin("mcpMode").Path)
 	}
-	if _, err := agentsmode.LoadFile("missing.yaml", opts); !errors.Is(err, diag.CodeUnreadable) {
+	if _, err := agentsmode.LoadFile("missing.yaml", opts); !errors.Is(err, diag.CodeNotFound) {
 		t.Errorf("a missing file gives %v", err)
 	}
 }

@@ -3,6 +3,7 @@ package resolve
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
@@ -16,6 +17,12 @@ func Decide(cfg *agentsmode.Config, req Request, facts Facts) (Decision, error) 
 	req, err := req.check(cfg)
 	if err != nil {
 		return Decision{}, err
+	}
+	for name := range facts.Unavailable {
+		// It would match no candidate, and so be taken for available.
+		if canonical := strings.ToLower(strings.TrimSpace(string(name))); canonical != string(name) {
+			return Decision{}, badRequest(fmt.Sprintf("the facts name the candidate %q", name), "spell it "+canonical)
+		}
 	}
 	at := cfg.Location()
 	d := decider{cfg: cfg, req: req, facts: facts, Decision: Decision{
@@ -177,8 +184,8 @@ func executionRole(family role.Family, lane agentsmode.Lane) ExecutionRole {
 	case family == role.FamilyConsultant || family == "" && lane.Family() == contract.Advisory:
 		return ExecutionConsultant
 	case family == role.FamilyReviewer || lane.Family() == contract.Review:
-		return ExecutionReviewer
+		return ExecutionExternalReviewer
 	default:
-		return ExecutionWorker
+		return ExecutionExternalWorker
 	}
 }

@@ -1,6 +1,8 @@
 package resolve
 
 import (
+	"encoding/json"
+
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/resolve/effort"
@@ -44,6 +46,14 @@ type Decision struct {
 	Steps  []Step `json:"steps"`
 }
 
+// MarshalJSON writes each nil list as [].
+func (d Decision) MarshalJSON() ([]byte, error) {
+	type plain Decision
+	d.Routes, d.Standby = append([]Route{}, d.Routes...), append([]Route{}, d.Standby...)
+	d.Skipped, d.Steps = append([]Skip{}, d.Skipped...), append([]Step{}, d.Steps...)
+	return json.Marshal(plain(d))
+}
+
 // Status is the kind of a decision.
 type Status string
 
@@ -57,6 +67,7 @@ const (
 )
 
 // Reason says why a decision or a gate came out as it did, or why a candidate was skipped.
+// Later releases may add reasons.
 type Reason string
 
 // Reasons for a decision.
@@ -84,9 +95,9 @@ type ExecutionRole string
 
 // The execution roles. A worker, reviewer or owner that stays with the host has none.
 const (
-	ExecutionConsultant ExecutionRole = "consultant"
-	ExecutionWorker     ExecutionRole = "external-worker"
-	ExecutionReviewer   ExecutionRole = "external-reviewer"
+	ExecutionConsultant       ExecutionRole = "consultant"
+	ExecutionExternalWorker   ExecutionRole = "external-worker"
+	ExecutionExternalReviewer ExecutionRole = "external-reviewer"
 )
 
 // Route is one way to get one opinion.
@@ -102,7 +113,8 @@ type Route struct {
 	// FallbackModel may be tried once, after a usage limit and nothing else.
 	FallbackModel string             `json:"fallbackModel,omitzero"`
 	Workdir       agentsmode.Workdir `json:"workdir"`
-	ReadOnly      bool               `json:"readOnly"`
+	// ReadOnly is false on a route that may change files, so set it in a literal.
+	ReadOnly bool `json:"readOnly"`
 	// SelfProvider marks the host's own provider, chosen by name.
 	SelfProvider bool `json:"selfProvider,omitzero"`
 	// NotRecommended marks a provider that is an example only.

@@ -36,8 +36,8 @@ type Opinion struct {
 	Failed bool `json:"failed"`
 }
 
-// Gate says whether the opinions suffice.
-type Gate struct {
+// GateResult says whether the opinions suffice.
+type GateResult struct {
 	Verdict Verdict `json:"verdict"`
 	// Reason is empty if the verdict clears.
 	Reason Reason `json:"reason"`
@@ -50,14 +50,14 @@ type Gate struct {
 // Gate judges the opinions that came back. The first rule that applies decides:
 //
 //  1. A decision that is not external is BLOCKED.
-//  2. Any BLOCKED verdict blocks, and then any REVISE means revise. A
+//  2. Any BLOCKED or unknown verdict blocks, and then any REVISE means revise. A
 //     consultant asked for one opinion is exempt: it only advises.
 //  3. Fewer PASS verdicts from distinct candidates than wanted is BLOCKED.
 //     A consultant's memo counts with any verdict or none. If the decision lists
 //     routes, only their candidates and those on standby count.
 //  4. A consultant, or several proposals on a writing lane, is advisory.
 //  5. Anything else passes.
-func (d Decision) Gate(opinions []Opinion) Gate {
+func (d Decision) Gate(opinions []Opinion) GateResult {
 	advises, wanted := d.ExecutionRole == ExecutionConsultant, max(d.Opinions, 1)
 	var (
 		counted   []agentsmode.Candidate
@@ -67,6 +67,9 @@ func (d Decision) Gate(opinions []Opinion) Gate {
 		if o.Failed {
 			continue
 		}
+		if !slices.Contains([]Verdict{"", VerdictPass, VerdictRevise, VerdictAdvisory}, o.Verdict) {
+			o.Verdict = VerdictBlocked
+		}
 		if o.Verdict == VerdictBlocked || o.Verdict == VerdictRevise && objection == "" {
 			objection = o.Verdict
 		}
@@ -74,7 +77,7 @@ func (d Decision) Gate(opinions []Opinion) Gate {
 			counted = append(counted, o.Candidate)
 		}
 	}
-	g := Gate{Verdict: VerdictPass, Counted: len(counted), Evidence: append([]Opinion{}, opinions...)}
+	g := GateResult{Verdict: VerdictPass, Counted: len(counted), Evidence: append([]Opinion{}, opinions...)}
 	switch {
 	case d.Status != StatusExternal:
 		g.Verdict, g.Reason = VerdictBlocked, ReasonNotExternal

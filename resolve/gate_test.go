@@ -59,7 +59,7 @@ func TestGate(t *testing.T) {
 		decided := decide(t, config(t, "gemini", ""), request{Lane: tt.lane, Opinions: tt.wanted}, facts{})
 		literal := resolve.Decision{Status: "external", Lane: tt.lane, Opinions: tt.wanted, ExecutionRole: decided.ExecutionRole}
 		opinions := opinionsOf(tt.opinions)
-		want := resolve.Gate{Verdict: tt.verdict, Reason: tt.reason, Counted: tt.counted, Evidence: opinions}
+		want := resolve.GateResult{Verdict: tt.verdict, Reason: tt.reason, Counted: tt.counted, Evidence: opinions}
 		for form, d := range map[string]resolve.Decision{"decided": decided, "literal": literal, "from JSON": roundTrip(t, decided)} {
 			equal(t, fmt.Sprint(form, tt), want, roundTrip(t, d.Gate(opinions)))
 		}
@@ -70,7 +70,7 @@ func TestGate(t *testing.T) {
 func TestOnlyExternalDecisionsPass(t *testing.T) {
 	for _, status := range []resolve.Status{"", "internal", "skipped", "blocked", "unsupported"} {
 		g := resolve.Decision{Status: status, Opinions: 1}.Gate(opinionsOf("codex:PASS"))
-		equal(t, string(status), resolve.Gate{Verdict: "BLOCKED", Reason: "not-external", Counted: 1, Evidence: opinionsOf("codex:PASS")}, g)
+		equal(t, string(status), resolve.GateResult{Verdict: "BLOCKED", Reason: "not-external", Counted: 1, Evidence: opinionsOf("codex:PASS")}, g)
 	}
 	equal(t, "no count and no opinions", resolve.VerdictBlocked, roundTrip(t, resolve.Decision{Status: "external"}.Gate(nil)).Verdict)
 }

@@ -71,7 +71,7 @@ type Facts struct {
 	// Models says which efforts each model supports. Nil is the built-in table.
 	Models effort.Table
 	// Classifier replaces [complexity.Classify].
-	Classifier complexity.Classifier
+	Classifier complexity.Classifier `json:"-"`
 }
 
 func badRequest(message, remedy string) error {
@@ -116,12 +116,7 @@ func findProvider(cfg *agentsmode.Config, typed agentsmode.Provider) (agentsmode
 	case slices.Contains(contract.AdapterNames, name):
 		return agentsmode.Provider(name), nil
 	}
-	names := slices.Clone(contract.AdapterNames)
-	for _, leaf := range cfg.Leaves(contract.KeyAdapters) {
-		if own, ok := strings.CutSuffix(strings.TrimPrefix(leaf.Key, contract.KeyAdapters+"."), ".command"); ok && !slices.Contains(names, own) {
-			names = append(names, own)
-		}
-	}
+	names := asStrings(cfg.Providers())
 	if !slices.Contains(names, name) {
 		return "", diag.Errorf(diag.CodeInvalidValue, "%q is not a provider", typed).WithRemedy(suggest.Remedy(name, names))
 	}

@@ -1,6 +1,7 @@
 package diag
 
-// Code names a kind of diagnostic. Codes are stable; messages are not.
+// Code names a kind of diagnostic. Codes are stable, and later releases may add
+// some; messages may change.
 // A Code is an error so that it can be the target of [errors.Is].
 type Code string
 

@@ -6,8 +6,10 @@
 package diag
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 )
@@ -39,17 +41,17 @@ type Diagnostic struct {
 
 // Errorf returns an error with no place and no remedy yet.
 func Errorf(code Code, format string, args ...any) Diagnostic {
-	return Diagnostic{Severity: SeverityError, Code: code, Message: fmt.Sprintf(format, args...)}
+	return Diagnostic{Severity: SeverityError, Code: code, Message: fmt.Errorf(format, args...).Error()}
 }
 
 // Warningf returns a warning with no place and no remedy yet.
 func Warningf(code Code, format string, args ...any) Diagnostic {
-	return Diagnostic{Severity: SeverityWarning, Code: code, Message: fmt.Sprintf(format, args...)}
+	return Diagnostic{Severity: SeverityWarning, Code: code, Message: fmt.Errorf(format, args...).Error()}
 }
 
 // Notef returns a note with no place and no remedy yet.
 func Notef(code Code, format string, args ...any) Diagnostic {
-	return Diagnostic{Severity: SeverityNote, Code: code, Message: fmt.Sprintf(format, args...)}
+	return Diagnostic{Severity: SeverityNote, Code: code, Message: fmt.Errorf(format, args...).Error()}
 }
 
 // At returns d placed at a line of a file. Line 0 means the file as a whole.
@@ -76,8 +78,12 @@ func (d Diagnostic) Error() string {
 	return Printable(text)
 }
 
-// Is reports whether target is d's [Code].
-func (d Diagnostic) Is(target error) bool { return target == d.Code }
+// Is reports whether target is d's [Code]. [CodeNotFound] is also
+// [fs.ErrNotExist], and [CodeExists] is also [fs.ErrExist]. Being plain data, a
+// diagnostic wraps no other error.
+func (d Diagnostic) Is(target error) bool {
+	return target == d.Code || d.Code == CodeNotFound && target == fs.ErrNotExist || d.Code == CodeExists && target == fs.ErrExist
+}
 
 // List is any number of diagnostics.
 type List []Diagnostic
@@ -90,6 +96,9 @@ func (l List) Error() string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+// MarshalJSON writes a nil list as [].
+func (l List) MarshalJSON() ([]byte, error) { return json.Marshal(append([]Diagnostic{}, l...)) }
 
 // Unwrap returns each diagnostic, for [errors.Is] and [errors.As].
 func (l List) Unwrap() []error {

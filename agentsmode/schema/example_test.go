@@ -8,11 +8,11 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/schema"
 )
 
-func ExampleJSON() {
+func ExampleConfig() {
 	var doc struct {
 		Properties map[string]struct{ Default any }
 	}
-	if err := json.Unmarshal(schema.JSON(), &doc); err != nil {
+	if err := json.Unmarshal(schema.Config(), &doc); err != nil {
 		log.Fatal(err)
 	}
 	fmt.Println(doc.Properties["delegationMode"].Default)

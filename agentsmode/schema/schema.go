@@ -9,6 +9,6 @@ import _ "embed"
 //go:embed agents-mode.schema.json
 var settings string
 
-// JSON returns the schema of one .agents-mode.yaml file, in draft 2020-12.
+// Config returns the schema of one .agents-mode.yaml file, in draft 2020-12.
 // The bytes are the caller's own.
-func JSON() []byte { return []byte(settings) }
+func Config() []byte { return []byte(settings) }

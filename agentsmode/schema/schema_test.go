@@ -20,7 +20,7 @@ import (
 
 func compile(t *testing.T) *jsonschema.Schema {
 	t.Helper()
-	doc, err := jsonschema.UnmarshalJSON(bytes.NewReader(schema.JSON()))
+	doc, err := jsonschema.UnmarshalJSON(bytes.NewReader(schema.Config()))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -219,8 +219,8 @@ func TestRetiredNamesAreDeprecated(t *testing.T) {
 }
 
 func TestJSONReturnsACopy(t *testing.T) {
-	clear(schema.JSON())
-	if schema.JSON()[0] != '{' {
+	clear(schema.Config())
+	if schema.Config()[0] != '{' {
 		t.Error("a caller changed the schema")
 	}
 }

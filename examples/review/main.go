@@ -60,7 +60,9 @@ func review(ctx context.Context, base string) (dispatch.Result, error) {
 	if err != nil {
 		return dispatch.Result{}, err
 	}
-	decision, err := dispatch.Decide(cfg, request, provider.Probe(cfg, provider.Options{}))
+	facts, warnings := dispatch.Gather(cfg, dispatch.GatherOptions{}, request)
+	fmt.Fprint(os.Stderr, warnings.Text())
+	decision, err := dispatch.Assign(cfg, request, facts)
 	if err != nil {
 		return dispatch.Result{}, err
 	}
@@ -73,7 +75,7 @@ func demonstrate(ctx context.Context) (dispatch.Result, error) {
 	if err != nil {
 		return dispatch.Result{}, err
 	}
-	decision, err := dispatch.Decide(cfg, request, resolve.Facts{})
+	decision, err := dispatch.Assign(cfg, request, resolve.Facts{})
 	if err != nil {
 		return dispatch.Result{}, err
 	}

@@ -46,7 +46,7 @@ var libraries = map[string][]string{
 
 	"resolve/agentfile": {"resolve/role", "resolve/effort", "internal/safefile", "internal/squad", "internal/yamlsrc"},
 	"resolve/provider":  {"resolve", "internal/proc", "internal/audit", "internal/safefile"},
-	"resolve/dispatch":  {"resolve/provider", "resolve/ledger", "internal/git", "internal/yamlsrc", "internal/proc"},
+	"resolve/dispatch":  {"resolve/agentfile", "resolve/provider", "resolve/ledger", "internal/git", "internal/yamlsrc", "internal/proc"},
 	"resolve/ledger":    {"internal/safefile"},
 	"resolve/service":   {"resolve/provider", "internal/audit", "internal/proc", "internal/safefile"},
 	"resolve/plan":      {"internal/git", "internal/proc", "internal/safefile"},

@@ -53,7 +53,7 @@ func (a *app) brigadeCommand() *cobra.Command {
 			}
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
-			schedule, err := dispatch.Plan(ctx, cfg, items, facts, shared.opts)
+			schedule, err := dispatch.PlanBrigade(ctx, cfg, items, facts, shared.opts)
 			if err != nil {
 				return err
 			}

@@ -87,3 +87,7 @@ func (a *app) completeKeys(cmd *cobra.Command, args []string, _ string) ([]strin
 	}
 	return list, cobra.ShellCompDirectiveNoFileComp
 }
+
+func completeProviders(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	return names(new(app).completionConfig().Providers()), cobra.ShellCompDirectiveNoFileComp
+}

@@ -152,7 +152,7 @@ func providerProblems(cfg *agentsmode.Config, statuses []provider.Status) diag.L
 	}
 	for _, s := range statuses {
 		if used[s.Provider] || s.FromProject {
-			found = append(found, s.Problems...)
+			found = append(found, s.Diagnostics...)
 		}
 	}
 	return found

@@ -11,6 +11,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/agentfile"
+	"github.com/agentsmode/agents-mode/resolve/dispatch"
 	"github.com/agentsmode/agents-mode/resolve/effort"
 	"github.com/agentsmode/agents-mode/resolve/role"
 )
@@ -38,7 +39,7 @@ func (a *app) effortCommand() *cobra.Command {
 				return err
 			}
 			query.Agent = strings.Join(args, "")
-			facts, warnings := gatherFacts(cfg, false, resolve.Request{Agent: query.Agent})
+			facts, warnings := dispatch.Gather(cfg, dispatch.GatherOptions{AssumeAvailable: true}, resolve.Request{Agent: query.Agent})
 			if query.Team = facts.Team; query.Agent == "" { // the team's default model still applies
 				query.Team, _ = agentfile.ReadTeam(cfg.Location().Project, "")
 			}

@@ -36,7 +36,7 @@ func (a *app) ledgerAppendCommand() *cobra.Command {
 	flags.StringVar((*string)(&e.Gate), "gate", "none", "the `verdict`: PASS, REVISE, BLOCKED:dependency, BLOCKED:prerequisite, RETURN(role) or advisory")
 	flags.StringVar((*string)(&e.ExecutionRole), "execution-role", "main", "the `capacity`: main, lead, internal, consultant, external-worker, external-reviewer or external-brigade")
 	flags.StringVar(&e.RunID, "run-id", "", "the run's `id`; repeat it to end a running one (default: a new one)")
-	flags.StringVar(&e.WorkItem, "work-item", "", "the item's `name` (default: the folder's)")
+	flags.StringVar(&e.WorkItem, "work-item-name", "", "the item's `name` (default: the folder's)")
 	flags.StringVar(&e.AssignedRole, "assigned-role", "", "the `role` that the run stood in for")
 	flags.StringVar(&e.Provider, "provider", "", "the provider's `name`")
 	flags.StringVar(&e.Model, "model", "", "the model's `name`")

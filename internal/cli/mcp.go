@@ -12,7 +12,7 @@ import (
 )
 
 func (a *app) mcpCommand() *cobra.Command {
-	server := mcpserver.Server{Show: showJSON, Facts: gatherFacts}
+	server := mcpserver.Server{Show: showJSON}
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve the policy to a host, as an MCP server",

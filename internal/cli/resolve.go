@@ -35,8 +35,8 @@ func (f *requestFlags) add(cmd *cobra.Command) {
 	flags.StringVar((*string)(&f.req.Effort), "effort", "", "the reasoning `effort` asked for at spawn time")
 	f.addStandalone(cmd)
 	cmd.MarkFlagsMutuallyExclusive("external", "internal")
-	completeFlag(cmd, "provider", builtinProviders)
-	completeFlag(cmd, "unavailable", builtinProviders)
+	completeFlagWith(cmd, "provider", completeProviders)
+	completeFlagWith(cmd, "unavailable", completeProviders)
 	completeFlagWith(cmd, "role", completeRoles)
 }
 

@@ -112,7 +112,7 @@ func (a *app) runCommand() *cobra.Command {
 			if err := shared.check(cmd); err != nil {
 				return err
 			}
-			if promptFile == "" && task.Base == "" && task.Commit == "" {
+			if promptFile == "" && req.Task == "" && task.Base == "" && task.Commit == "" {
 				return usage("there is nothing to ask", "give --prompt-file FILE (- for standard input) or, for a review, --base REF or --commit SHA")
 			}
 			if task.Base != "" && task.Commit != "" {
@@ -130,8 +130,8 @@ func (a *app) runCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			req.Task = cmp.Or(req.Task, task.Prompt)
-			d, err := dispatch.Decide(cfg, req, facts)
+			req.Task, task.Prompt = cmp.Or(req.Task, task.Prompt), cmp.Or(task.Prompt, req.Task)
+			d, err := dispatch.Assign(cfg, req, facts)
 			if err != nil {
 				return err
 			}

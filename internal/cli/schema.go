@@ -18,10 +18,10 @@ func (a *app) schemaCommand() *cobra.Command {
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
 		ValidArgs: []string{"config", "declaration", "packet", "result"},
 		Run: func(_ *cobra.Command, args []string) {
-			chosen := schema.JSON
+			chosen := schema.Config
 			if len(args) > 0 {
 				chosen = map[string]func() []byte{
-					"config": schema.JSON, "declaration": schema.Declaration, "packet": schema.Packet, "result": schema.Result,
+					"config": schema.Config, "declaration": schema.Declaration, "packet": schema.Packet, "result": schema.Result,
 				}[args[0]]
 			}
 			_, _ = a.stdout.Write(chosen()) // the stream remembers a failure

@@ -214,7 +214,7 @@ func (s *serviceCommands) showRunning(name string) (done func()) {
 }
 
 func (s *serviceCommands) printReport(r service.Report) {
-	s.report(r.Problems)
+	s.report(r.Diagnostics)
 	s.stdout.line("%s: %s", r.ServiceID, r.Status)
 	row := func(label string, values ...string) {
 		for _, value := range values {

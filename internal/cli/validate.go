@@ -2,8 +2,6 @@ package cli
 
 import (
 	"errors"
-	"io/fs"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -39,7 +37,7 @@ func (a *app) validateCommand() *cobra.Command {
 			}
 			for _, path := range paths {
 				cfg, err := agentsmode.LoadFile(path, opts)
-				if _, statErr := os.Stat(path); errors.Is(statErr, fs.ErrNotExist) {
+				if errors.Is(err, diag.CodeNotFound) {
 					return err
 				}
 				// Files that share a lower layer would repeat its findings.

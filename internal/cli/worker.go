@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -50,7 +51,7 @@ func (a *app) workerIntegrateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			emit(a, result, func() { a.printIntegration(result) })
+			emit(a, result, func() { a.printIntegration(result, !opts.NoGate) })
 			return answer(result.Outcome == plan.OutcomeMerged)
 		}),
 	}
@@ -61,16 +62,20 @@ func (a *app) workerIntegrateCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printIntegration(r plan.Integration) {
+func (a *app) printIntegration(r plan.Integration, gated bool) {
+	merged := fmt.Sprintf("merged %s as %.12s", r.Slug, r.Commit)
+	if gated && r.Gate == nil {
+		merged = "found " + r.Slug + " merged already (no gate ran)"
+	}
 	switch a.printRedGate(r.Gate); {
 	case r.Removed:
-		a.stdout.line("merged %s as %.12s, and removed its worker", r.Slug, r.Commit)
+		a.stdout.line("%s, and removed its worker", merged)
 		return
 	case r.Outcome == plan.OutcomeMerged:
-		a.stdout.line("merged %s as %.12s", r.Slug, r.Commit)
-		a.stdout.line("the worker stays at %s: %s", r.Path, r.Reason)
+		a.stdout.line("%s", merged)
+		a.stdout.line("the worker stays at %s: %s", r.Path, r.Detail)
 	default:
-		a.stdout.line("%s is not merged: %s", r.Slug, r.Reason)
+		a.stdout.line("%s is not merged: %s", r.Slug, r.Detail)
 	}
 	for _, name := range r.Kept {
 		a.stdout.line("  %s", name)

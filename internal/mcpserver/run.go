@@ -23,8 +23,8 @@ func (s Server) run(ctx context.Context, c call, in runInput) (*mcp.CallToolResu
 	if in.Role == "" && in.Lane == "" {
 		req.Lane, req.ByTier, req.Provider = agentsmode.LaneDefaultImplementation, true, s.Adapter
 	}
-	facts, warnings := s.Facts(c.cfg, true, req)
-	d, err := dispatch.Decide(c.cfg, req, facts)
+	facts, warnings := dispatch.Gather(c.cfg, dispatch.GatherOptions{}, req)
+	d, err := dispatch.Assign(c.cfg, req, facts)
 	if err != nil {
 		return nil, err
 	}

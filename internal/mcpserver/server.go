@@ -12,18 +12,15 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
-	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 )
 
-// Server is what the tools need. Its functions are the command line's own, so that both give one answer.
+// Server is what the tools need.
 type Server struct {
 	Version string
 	Options agentsmode.Options
 	// Show returns the JSON of "agentsmode show".
 	Show func(cfg *agentsmode.Config, key string) (json.RawMessage, error)
-	// Facts returns what the disk says for a request, with any warnings.
-	Facts func(cfg *agentsmode.Config, probe bool, requests ...resolve.Request) (resolve.Facts, diag.List)
 
 	// AllowRun adds the tool that starts providers. Adapter is that of the fixed router.
 	AllowRun bool

@@ -7,6 +7,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/dispatch"
 )
 
 type showInput struct {
@@ -39,7 +40,7 @@ type resolveInput struct {
 
 func (s Server) resolve(_ context.Context, c call, in resolveInput) (*mcp.CallToolResult, error) {
 	req := resolve.Request(in)
-	facts, warnings := s.Facts(c.cfg, false, req)
+	facts, warnings := dispatch.Gather(c.cfg, dispatch.GatherOptions{AssumeAvailable: true}, req)
 	notes := append(c.cfg.Warnings(), warnings...).Text()
 	if req.Lane == "" && req.Role == "" {
 		lanes, err := resolve.Table(c.cfg, req, facts)
@@ -58,7 +59,7 @@ func (s Server) resolve(_ context.Context, c call, in resolveInput) (*mcp.CallTo
 }
 
 func (s Server) brief(_ context.Context, c call, _ struct{}) (*mcp.CallToolResult, error) {
-	facts, _ := s.Facts(c.cfg, false)
+	facts, _ := dispatch.Gather(c.cfg, dispatch.GatherOptions{AssumeAvailable: true})
 	brief, err := resolve.Brief(c.cfg, resolve.Request{}, facts)
 	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: brief}}}, err
 }

@@ -179,7 +179,7 @@ func TooLarge(path string, limit int) diag.Diagnostic {
 // NotFound turns a [Missing] error into a diagnostic, for a file that the user named.
 func NotFound(path string, err error) error {
 	if Missing(err) {
-		return diag.Errorf(diag.CodeUnreadable, "no such file").At(path, 0).WithRemedy("check the path")
+		return diag.Errorf(diag.CodeNotFound, "no such file").At(path, 0).WithRemedy("check the path")
 	}
 	return err
 }

@@ -2,7 +2,6 @@ package complexity
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -51,7 +50,10 @@ func NewRouter(cfg *agentsmode.Config, opts Options) (*Router, error) {
 		r.classify = Classify
 	}
 	settings := cfg.Settings()
-	known := adapterNames(settings)
+	var known []string
+	for _, provider := range cfg.Providers() {
+		known = append(known, string(provider))
+	}
 	var problems diag.List
 	check := func(typed agentsmode.Provider, what string, at agentsmode.Source) agentsmode.Provider {
 		name := strings.ToLower(strings.TrimSpace(string(typed)))
@@ -87,17 +89,6 @@ func NewRouter(cfg *agentsmode.Config, opts Options) (*Router, error) {
 		return nil, err
 	}
 	return r, nil
-}
-
-// adapterNames lists the built-in adapters, then the config's own.
-func adapterNames(settings agentsmode.Settings) []string {
-	names := slices.Clone(contract.AdapterNames)
-	for _, own := range slices.Sorted(maps.Keys(settings.Adapters)) {
-		if !slices.Contains(names, string(own)) {
-			names = append(names, string(own))
-		}
-	}
-	return names
 }
 
 // Route says who serves a task. A tier that is not blank is read as by

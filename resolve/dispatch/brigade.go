@@ -24,7 +24,7 @@ const (
 	ReasonNotStarted resolve.Reason = "not-started" // the brigade was cancelled, or the item's task was at fault
 )
 
-// Item is one piece of a brigade's work. Its request is decided by [Decide].
+// Item is one piece of a brigade's work. Its request is decided by [Assign].
 type Item struct {
 	ID string `json:"id"`
 	resolve.Request
@@ -73,8 +73,8 @@ type ItemResult struct {
 	Detail string `json:"detail,omitzero"`
 }
 
-// Plan checks and decides every item, and orders them into waves. It runs nothing.
-func Plan(ctx context.Context, cfg *agentsmode.Config, items []Item, facts resolve.Facts, opts Options) (Schedule, error) {
+// PlanBrigade checks and decides every item, and orders them into waves. It runs nothing.
+func PlanBrigade(ctx context.Context, cfg *agentsmode.Config, items []Item, facts resolve.Facts, opts Options) (Schedule, error) {
 	switch {
 	case len(items) == 0:
 		return Schedule{}, badRequest("the brigade has no items", "give it one or more")
@@ -109,7 +109,7 @@ func Plan(ctx context.Context, cfg *agentsmode.Config, items []Item, facts resol
 
 func (item Item) decide(cfg *agentsmode.Config, facts resolve.Facts) (resolve.Decision, error) {
 	item.Task = cmp.Or(item.Task, item.Prompt)
-	return Decide(cfg, item.Request, facts)
+	return Assign(cfg, item.Request, facts)
 }
 
 var fieldAtFault = map[diag.Code]string{diag.CodeUnknownLane: "lane", diag.CodeUnknownRole: "role", diag.CodeInvalidValue: "provider"}
@@ -167,12 +167,12 @@ func (s Schedule) writeScopes(items []Item, own map[agentsmode.Provider]agentsmo
 	return scoped
 }
 
-// Brigade runs the items in the waves of [Plan]. An item whose dependency did not
+// Brigade runs the items in the waves of [PlanBrigade]. An item whose dependency did not
 // pass is not run. Errors are as for [Run]; an item whose diff turns out to be
 // empty or too large adds one, and the others still run. Unless [Options.Launch]
 // is set, an item is decided again if a cooldown has begun by its turn.
 func Brigade(ctx context.Context, cfg *agentsmode.Config, items []Item, facts resolve.Facts, opts Options) (BrigadeResult, error) {
-	s, err := Plan(ctx, cfg, items, facts, opts)
+	s, err := PlanBrigade(ctx, cfg, items, facts, opts)
 	if err != nil {
 		return BrigadeResult{}, err
 	}

@@ -43,7 +43,7 @@ func TestWavesKeepWritersApart(t *testing.T) {
 - {id: last, role: qa-engineer, prompt: p, dependsOn: anywhere}
 `)
 	must(t, err)
-	s, err := dispatch.Plan(t.Context(), config(t), items, resolve.Facts{}, dispatch.Options{})
+	s, err := dispatch.PlanBrigade(t.Context(), config(t), items, resolve.Facts{}, dispatch.Options{})
 	must(t, err)
 	if diff := cmp.Diff([][]string{{"api", "web", "look"}, {"anywhere"}, {"last"}}, s.Waves); diff != "" {
 		t.Error(diff)

@@ -1,7 +1,7 @@
 // Package dispatch carries a decision out: it gathers the opinions, lets standby
 // routes replace those that fail, and judges the gate.
 //
-// [Decide] makes the decision for work that is to be run, [Run] runs it, and
+// [Gather] reads the facts, [Assign] makes the decision for work that is to be run, [Run] runs it, and
 // [DryRun] returns the commands instead. [Brigade] runs many items in waves.
 //
 // A provider that fails is a result and no error, and is never a pass.
@@ -74,10 +74,10 @@ type Result struct {
 	Memo string `json:"memo,omitzero"`
 }
 
-// Decide is [resolve.Decide] for work that is to be run. A worker or a reviewer
+// Assign is [resolve.Decide] for work that is to be run. A worker or a reviewer
 // goes out unless the request keeps it internal. An advisory lane with no role
 // is the consultant's, and so follows consultantMode.
-func Decide(cfg *agentsmode.Config, req resolve.Request, facts resolve.Facts) (resolve.Decision, error) {
+func Assign(cfg *agentsmode.Config, req resolve.Request, facts resolve.Facts) (resolve.Decision, error) {
 	d, err := resolve.Decide(cfg, req, facts)
 	switch {
 	case err != nil:

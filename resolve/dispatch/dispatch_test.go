@@ -136,7 +136,7 @@ func TestDecideSendsWorkOut(t *testing.T) {
 		{resolve.Request{Lane: "Advisory.Design-ADR"}, "internal"},
 		{resolve.Request{Lane: advice, Placement: "external"}, "external"},
 	} {
-		if d, err := dispatch.Decide(cfg, c.req, resolve.Facts{}); err != nil || d.Status != c.want {
+		if d, err := dispatch.Assign(cfg, c.req, resolve.Facts{}); err != nil || d.Status != c.want {
 			t.Errorf("%+v: %s, %v", c.req, d.Status, err)
 		}
 	}

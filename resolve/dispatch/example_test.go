@@ -16,7 +16,7 @@ func ExampleRun() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	decision, err := dispatch.Decide(cfg, resolve.Request{Role: "security-reviewer"}, resolve.Facts{})
+	decision, err := dispatch.Assign(cfg, resolve.Request{Role: "security-reviewer"}, resolve.Facts{})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -21,7 +21,7 @@ const (
 
 // ReadBrigade reads a brigade's items from a YAML or JSON file: a list, alone or
 // under "items". The fields are those of [Item] in JSON. The items remember
-// their lines, for the errors of [Plan] and [Brigade].
+// their lines, for the errors of [PlanBrigade] and [Brigade].
 func ReadBrigade(path string) ([]Item, error) {
 	data, _, err := textfile.Read(path, yamlsrc.MaxBytes)
 	if err != nil {

@@ -35,7 +35,7 @@ func must(t testing.TB, err error) {
 // decide is standalone, so a review's order is claude, codex, reserve.
 func decide(t testing.TB, cfg *agentsmode.Config, lane agentsmode.Lane, opinions int) resolve.Decision {
 	t.Helper()
-	d, err := dispatch.Decide(cfg, resolve.Request{Lane: lane, Opinions: opinions, Standalone: true}, resolve.Facts{})
+	d, err := dispatch.Assign(cfg, resolve.Request{Lane: lane, Opinions: opinions, Standalone: true}, resolve.Facts{})
 	must(t, err)
 	return d
 }

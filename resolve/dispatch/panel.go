@@ -147,7 +147,7 @@ func (p *panel) vet(r provider.Record) provider.Record {
 		r.Verdict = byGravity[gravity]
 	case p.job.NeedsVerdict:
 		r.Outcome, r.Detail, r.Remedy = provider.OutcomeNoVerdict, "its answer has no GATE line", "run it again"
-	case p.decision.ExecutionRole == resolve.ExecutionWorker:
+	case p.decision.ExecutionRole == resolve.ExecutionExternalWorker:
 		r.Verdict = resolve.VerdictPass
 	}
 	return r

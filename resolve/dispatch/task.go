@@ -68,7 +68,7 @@ func (item Item) checkTask(d resolve.Decision) error {
 		return nil
 	case item.Base == "" && item.Commit == "":
 		return badRequest("the prompt is empty", "give a prompt or, for a review, a base or a commit")
-	case d.Status == resolve.StatusExternal && d.ExecutionRole != resolve.ExecutionReviewer:
+	case d.Status == resolve.StatusExternal && d.ExecutionRole != resolve.ExecutionExternalReviewer:
 		return badRequest("the prompt is empty, and only a review can do with a diff alone", "give a prompt")
 	default:
 		return nil
@@ -90,7 +90,7 @@ func newJob(ctx context.Context, cfg *agentsmode.Config, d resolve.Decision, ite
 		return provider.Job{}, err
 	}
 	advises := d.ExecutionRole == resolve.ExecutionConsultant
-	job := provider.Job{NeedsVerdict: !advises && (d.ExecutionRole != resolve.ExecutionWorker || item.Gate != "")}
+	job := provider.Job{NeedsVerdict: !advises && (d.ExecutionRole != resolve.ExecutionExternalWorker || item.Gate != "")}
 	parts := append([]string{strings.TrimRight(item.Prompt, "\r\n")}, item.terms(writes(d))...)
 	if strings.TrimSpace(item.Prompt) == "" {
 		if parts[0] = reviewRequest; len(parts) == 1 {

@@ -25,6 +25,9 @@ const lockPatience = 30 * time.Second
 // back, Append refuses a malformed event, the id of a run that has ended, and
 // a PASS or advisory that lacks what [Event] asks of it.
 func Append(ctx context.Context, dir string, e Event) (Event, error) {
+	if dir == "" {
+		return Event{}, diag.Errorf(diag.CodeBadRequest, "the work item has no folder").WithRemedy(`name one, or "." for the working folder`)
+	}
 	path := filepath.Join(dir, FileName)
 	abs, err := filepath.Abs(dir)
 	if err != nil {

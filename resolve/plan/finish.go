@@ -27,12 +27,12 @@ func (in *integration) finish(ctx context.Context) error {
 	} else if w.tip != "" && w.tip != in.Merge.Tip {
 		in.stopForCommits()
 	}
-	if w.Path != "" && in.result.Reason == "" {
+	if w.Path != "" && in.result.Detail == "" {
 		if err := in.main.Change(ctx, "worktree", "remove", w.Path); err != nil {
 			in.stop(OutcomeMerged, "git would not remove it: "+gitSaid(err), "see to that, and integrate again")
 		}
 	}
-	if in.result.Reason != "" {
+	if in.result.Detail != "" {
 		in.Merge = nil
 		return in.save()
 	}

@@ -41,7 +41,7 @@ type Integration struct {
 	Gate      *GateResult `json:"gate"`    // nil if none ran
 	Removed   bool        `json:"removed"` // the worktree and the branch are gone
 	Kept      []string    `json:"kept"`    // the files for whose sake a merged worker stays
-	Reason    string      `json:"reason"`  // why it is not merged, or not removed
+	Detail    string      `json:"detail"`  // why it is not merged, or not removed
 	Remedy    string      `json:"remedy"`
 }
 
@@ -80,7 +80,7 @@ type integration struct {
 }
 
 func (in *integration) stop(outcome Outcome, reason, remedy string) {
-	in.result.Outcome, in.result.Reason, in.result.Remedy = outcome, reason, remedy
+	in.result.Outcome, in.result.Detail, in.result.Remedy = outcome, reason, remedy
 }
 
 func (in *integration) run(ctx context.Context) error {
@@ -171,14 +171,24 @@ func (in *integration) examine(ctx context.Context, w worker) (m *merge, merged 
 	}
 	if !merged && !w.present() {
 		return nil, false, diag.Errorf(diag.CodeNotFound, "the branch %s has no worktree", branch).At(in.tree.Dir, 0).
-			WithRemedy("run `git worktree prune`, then `git worktree add` with this path and " + branch)
+			WithRemedy(in.reattach())
 	}
 	if merged {
 		if worked, err := in.hasWorked(ctx, in.slug, m.Tip); !worked {
-			return nil, false, cmp.Or(err, error(diag.Errorf(diag.CodeBadRequest, "the worker has no commit to merge").At(in.tree.Dir, 0).WithRemedy("commit its work there first")))
+			return nil, false, cmp.Or(err, in.nothingToMerge(w))
 		}
 	}
 	return m, merged, nil
+}
+
+func (in *integration) nothingToMerge(w worker) error {
+	drop := "`git branch -d " + branchName(in.slug) + "`"
+	if !w.present() {
+		return diag.Errorf(diag.CodeBadRequest, "the branch %s has no worktree, and no commit to merge", branchName(in.slug)).At(in.main.Dir, 0).
+			WithRemedy("run `git worktree prune` and " + drop + "; then the plan can have a new worker")
+	}
+	return diag.Errorf(diag.CodeBadRequest, "the worker has no commit to merge").At(in.tree.Dir, 0).
+		WithRemedy("commit its work there first; to give it up, run `git worktree remove` with this path, then " + drop)
 }
 
 // attempt moves main to the merge, or sets the outcome that says why not.
@@ -187,10 +197,8 @@ func (in *integration) attempt(ctx context.Context, m *merge) error {
 	if err != nil {
 		return err
 	}
-	if dirty := pick(files, func(name, code string) bool {
-		return code != git.Ignored && (code != git.Untracked || !in.isOurs(name))
-	}); len(dirty) > 0 {
-		return diag.Errorf(diag.CodeUnsafe, "the worker has uncommitted work: %s", some(dirty)).At(in.tree.Dir, 0).WithRemedy("commit it there, or move it away")
+	if err := in.refuseUncommitted(ctx, files); err != nil {
+		return err
 	}
 	gate, err := in.gate(ctx, m)
 	if err != nil {
@@ -216,6 +224,21 @@ func (in *integration) attempt(ctx context.Context, m *merge) error {
 		}
 	}
 	return cmp.Or(in.abandon(steady), err)
+}
+
+// refuseUncommitted also looks for edits that git does not show: the gate would see them, and main would not get them.
+func (in *integration) refuseUncommitted(ctx context.Context, files map[string]string) error {
+	if dirty := pick(files, func(name, code string) bool {
+		return code != git.Ignored && (code != git.Untracked || !in.isOurs(name))
+	}); len(dirty) > 0 {
+		return diag.Errorf(diag.CodeUnsafe, "the worker has uncommitted work: %s", some(dirty)).At(in.tree.Dir, 0).WithRemedy("commit it there, or move it away")
+	}
+	hidden, err := in.unwatched(ctx)
+	if len(hidden) > 0 {
+		return diag.Errorf(diag.CodeUnsafe, "the worker has uncommitted work that git was told not to show: %s", some(hidden)).At(in.tree.Dir, 0).
+			WithRemedy("there, run `git update-index --no-assume-unchanged FILE` or `--no-skip-worktree FILE`, and commit or undo the edits")
+	}
+	return err
 }
 
 func (in *integration) gate(ctx context.Context, m *merge) (Gate, error) {
@@ -248,7 +271,11 @@ func (in *integration) try(ctx context.Context, gate Gate) error {
 		return nil
 	}
 	files, err := in.inventory(ctx)
-	if changed := pick(files, func(_, code string) bool { return !isLoose(code) }); len(changed) > 0 {
+	if err != nil {
+		return err
+	}
+	hidden, err := in.unwatched(ctx)
+	if changed := append(pick(files, func(_, code string) bool { return !isLoose(code) }), hidden...); len(changed) > 0 {
 		in.stop(OutcomeBlocked, "the gate did not check the merge as it is, since the worker's files changed meanwhile: "+some(changed), "commit or undo the changes, and integrate again")
 	}
 	return err

@@ -124,6 +124,10 @@ func (q *Queue) Activate(ctx context.Context, slug string) (Plan, error) {
 	}
 	active, staged := q.path(planFile(slug)), q.path(stagedFile(slug))
 	data, there, err := readIfThere(staged)
+	if !there && err == nil && layout.Exists(active) {
+		return Plan{}, diag.Errorf(diag.CodeExists, "the plan %q is active already", slug).At(active, 0).
+			WithRemedy("see its first open task with `agentsmode plan next --plan " + slug + "`")
+	}
 	if !there {
 		return Plan{}, cmp.Or(err, error(diag.Errorf(diag.CodeNotFound, "no plan %q is staged", slug).At(staged, 0).
 			WithRemedy("see `agentsmode plan status`, or stage one with `agentsmode plan new "+slug+" --stage`")))

@@ -13,8 +13,8 @@ import (
 	"github.com/agentsmode/agents-mode/internal/layout"
 )
 
-// MaxWorkers is how many workers a project may have at once.
-const MaxWorkers = 10
+// maxWorkers is how many workers a project may have at once.
+const maxWorkers = 10
 
 // Worker is a checkout that is bound to one plan.
 type Worker struct {
@@ -72,10 +72,10 @@ func (j *job) admit(ctx context.Context, workers map[string]worker) error {
 		return diag.Errorf(diag.CodeExists, "the plan has a worker already").At(w.Path, 0).WithRemedy("work there, or run `agentsmode worker integrate " + j.slug + "`")
 	case w.tip != "":
 		return diag.Errorf(diag.CodeExists, "the branch %s is taken", branch).At(j.main.Dir, 0).
-			WithRemedy("rename it with `git branch -m`, or delete it with `git branch -d " + branch + "` if it is merged")
+			WithRemedy("to go on with it, " + j.reattach() + "; to start afresh, rename it with `git branch -m`")
 	case layout.Exists(j.tree.Dir):
 		return diag.Errorf(diag.CodeExists, "something is in the worker's place").At(j.tree.Dir, 0).WithRemedy("move it away")
-	case running >= MaxWorkers:
+	case running >= maxWorkers:
 		return diag.Errorf(diag.CodeLimit, "there are %d workers, which is the limit", running).At(filepath.Dir(j.tree.Dir), 0).WithRemedy("integrate one first")
 	}
 	base, err := j.main.Resolve(ctx, "HEAD")

@@ -139,6 +139,11 @@ func (j *job) forget(ctx context.Context, tip string) error {
 	return err
 }
 
+// reattach says how to give the worker's branch a worktree again.
+func (j *job) reattach() string {
+	return "run `git worktree prune`, then `git worktree add` with the path " + j.tree.Dir + " and " + branchName(j.slug)
+}
+
 func (j *job) inWorker(name string) string { return filepath.Join(j.tree.Dir, name) }
 
 // isOurs reports whether a file of a worker is one that we put there.

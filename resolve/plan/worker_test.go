@@ -82,7 +82,8 @@ func TestNoFileIsLost(t *testing.T) {
 		"worker, ignored":            {"", "$W/env.local", plan.OutcomeMerged, plan.OutcomeMerged},
 		"worker, ignored, in main":   {"echo x > x.local; git add -f x.local; git commit -qm x", "$W/x.local", plan.OutcomeBlocked, ""},
 		"worker, ignored, deleted":   {"git rm -q other; git commit -qm x; echo other >> .git/info/exclude", "$W/other", "", ""},
-		"worker, assumed unchanged":  {`git -C "$W" update-index --assume-unchanged other`, "$W/other", plan.OutcomeMerged, plan.OutcomeMerged},
+		"worker, assumed unchanged":  {`git -C "$W" update-index --assume-unchanged other`, "$W/other", "", plan.OutcomeBlocked},
+		"worker, skipped":            {`git -C "$W" update-index --skip-worktree other`, "$W/other", "", plan.OutcomeBlocked},
 	} {
 		for when, want := range map[string]plan.Outcome{"before": c.before, "gate": c.gate} {
 			t.Run(name+"/"+when, func(t *testing.T) {
@@ -173,7 +174,7 @@ func TestARefusalChangesNothing(t *testing.T) {
 		"no commit":      {false, false, "git switch -q --orphan empty", diag.CodeNotFound},
 		"no repository":  {false, false, "mv .git ../away", diag.CodeNotFound},
 		"a second":       {true, false, "", diag.CodeExists},
-		"an eleventh":    {false, false, fmt.Sprintf(`for i in $(seq %d); do git worktree add -qb worker/w$i "$M.worktrees/w$i"; done`, plan.MaxWorkers), diag.CodeLimit},
+		"an eleventh":    {false, false, fmt.Sprintf(`for i in $(seq %d); do git worktree add -qb worker/w$i "$M.worktrees/w$i"; done`, 10), diag.CodeLimit},
 		"no worker":      {false, true, "", diag.CodeNotFound},
 		"a fresh worker": {true, true, "git commit -q --allow-empty -m more", diag.CodeBadRequest},
 		"no gate":        {true, true, commit, diag.CodeNotFound},
@@ -256,4 +257,26 @@ func TestAWorkerThatStaysCanBeIntegratedAgain(t *testing.T) {
 	equal(t, 2, strings.Count(read(t, p.main, ".harness/progress.md"), " done: "))
 	s := must(p.Status(t.Context())).Plans[0]
 	equal(t, true, s.Done == 2 && strings.HasSuffix(s.LastProgress, "task 2 done: two"))
+}
+
+func TestARemedyFitsTheStateThatItMeets(t *testing.T) {
+	p := newProject(t, "")
+	advises := func(err error, words string) {
+		t.Helper()
+		if err == nil || !strings.Contains(diag.From(err)[0].Remedy, words) {
+			t.Errorf("want a remedy with %q, got %v", words, err)
+		}
+	}
+	_, err := p.Activate(t.Context(), "a")
+	advises(err, "plan next --plan a")
+	must(p.Spawn(t.Context(), "a"))
+	_, err = p.integrate("true")
+	advises(err, "git worktree remove")
+	p.sh(`rm -r "$W"`)
+	_, err = p.Spawn(t.Context(), "a")
+	advises(err, "`git worktree add` with the path "+p.worker)
+	_, err = p.integrate("true")
+	advises(err, "`git worktree prune` and `git branch -d worker/a`")
+	p.sh("git worktree prune; git branch -d worker/a")
+	must(p.Spawn(t.Context(), "a"))
 }

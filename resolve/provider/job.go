@@ -87,9 +87,8 @@ type Record struct {
 	Model       string            `json:"model,omitzero"`
 	Effort      agentsmode.Effort `json:"effort,omitzero"`
 	ServiceTier string            `json:"serviceTier,omitzero"`
-	// Duration is in nanoseconds in JSON.
-	Duration time.Duration `json:"duration"`
-	Tokens   Tokens        `json:"tokens,omitzero"`
+	Duration    time.Duration     `json:"durationNs"`
+	Tokens      Tokens            `json:"tokens,omitzero"`
 	// Deviations lists each way in which the run differed from its route.
 	Deviations []string `json:"deviations"`
 }

@@ -22,8 +22,8 @@ type Status struct {
 	Trusted     bool `json:"trusted"`
 	// CooldownUntil is zero unless it has hit a usage limit that has not ended.
 	CooldownUntil time.Time `json:"cooldownUntil,omitzero"`
-	// Problems holds a warning for each thing that keeps it from running.
-	Problems diag.List `json:"problems"`
+	// Diagnostics holds a warning for each thing that keeps it from running.
+	Diagnostics diag.List `json:"diagnostics"`
 }
 
 // Inspect returns the status of each built-in provider, each of the config's
@@ -34,7 +34,7 @@ func Inspect(cfg *agentsmode.Config, opts Options) []Status {
 		status := s.status()
 		warn := func(problem diag.Diagnostic) {
 			problem.Severity = diag.SeverityWarning
-			status.Problems = append(status.Problems, problem)
+			status.Diagnostics = append(status.Diagnostics, problem)
 		}
 		if s.executable == "" {
 			warn(diag.Errorf(diag.CodeUnavailable, "%s", s.notFound()).WithRemedy(s.install))
@@ -56,7 +56,7 @@ func Inspect(cfg *agentsmode.Config, opts Options) []Status {
 
 func (s setup) status() Status {
 	fromProject := s.fromProject()
-	return Status{Provider: s.name, Command: slices.Clone(s.Command), Executable: s.executable, FromProject: fromProject, Trusted: !fromProject, Problems: diag.List{}}
+	return Status{Provider: s.name, Command: slices.Clone(s.Command), Executable: s.executable, FromProject: fromProject, Trusted: !fromProject, Diagnostics: diag.List{}}
 }
 
 // Probe returns the facts that [Inspect] finds: a provider is unavailable if its
@@ -65,7 +65,7 @@ func Probe(cfg *agentsmode.Config, opts Options) resolve.Facts {
 	facts := resolve.Facts{Unavailable: map[agentsmode.Candidate]string{}, Trusted: map[agentsmode.Provider]bool{}}
 	for _, status := range Inspect(cfg, opts) {
 		facts.Trusted[status.Provider] = status.Trusted
-		for _, problem := range status.Problems {
+		for _, problem := range status.Diagnostics {
 			if errors.Is(problem, diag.CodeUnavailable) {
 				facts.Unavailable[agentsmode.Candidate(status.Provider)] = problem.Message + "; " + problem.Remedy
 			}

@@ -2,7 +2,6 @@ package provider
 
 import (
 	"cmp"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -68,19 +67,12 @@ func (a *adapter) override(own agentsmode.Adapter) {
 
 // allSetups returns the built-in providers, the user's own, and the wrapper if there is one.
 func allSetups(cfg *agentsmode.Config, env layout.Env) []setup {
-	settings := cfg.Settings()
-	var names []agentsmode.Provider
-	for _, name := range contract.AdapterNames {
-		names = append(names, agentsmode.Provider(name))
-		delete(settings.Adapters, agentsmode.Provider(name))
-	}
 	var setups []setup
-	for _, name := range append(names, slices.Sorted(maps.Keys(settings.Adapters))...) {
-		if s, err := newSetup(cfg, name, "", env); err == nil {
-			setups = append(setups, s)
-		}
+	for _, name := range cfg.Providers() {
+		s, _ := newSetup(cfg, name, "", env) // each has a command
+		setups = append(setups, s)
 	}
-	if r := settings.ReserveResolver; r != agentsmode.ReserveDisabled && r != agentsmode.ReserveClaudeSonnet {
+	if r := cfg.Settings().ReserveResolver; r != agentsmode.ReserveDisabled && r != agentsmode.ReserveClaudeSonnet {
 		s, _ := newSetup(cfg, agentsmode.ProviderWrapper, contract.WrapperCommand(string(r)), env) // it has a command
 		setups = append(setups, s)
 	}

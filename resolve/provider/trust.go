@@ -12,6 +12,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/layout"
+	"github.com/agentsmode/agents-mode/internal/safefile"
 )
 
 // trustRecord is what the user has trusted in one project.
@@ -71,7 +72,10 @@ func Trust(ctx context.Context, cfg *agentsmode.Config, opts Options) ([]Status,
 // that it works while the project's files are broken.
 func Revoke(ctx context.Context, at agentsmode.Location) error {
 	file := trustFile(at)
-	if at.State == "" || !layout.Exists(file.path()) {
+	if at.State == "" {
+		return safefile.NoState()
+	}
+	if !layout.Exists(file.path()) {
 		return nil
 	}
 	return file.update(ctx, func() (trustRecord, error) { return trustRecord{stateVersion, at.Project, []grant{}}, nil })

@@ -17,6 +17,11 @@ import (
 
 const retry = "read transcript.txt, then run the packet again or build a narrower one"
 
+func (o Options) adapter() agentsmode.Provider {
+	name := strings.ToLower(strings.TrimSpace(string(o.Adapter)))
+	return agentsmode.Provider(cmp.Or(contract.AdapterAliases[name], name, contract.FixedAdapter))
+}
+
 func (r *run) prompt() string {
 	delivery := "Write your result to the file " + r.folder.path(resultFile) + "."
 	if r.packet.Mode == ModeReadOnly {
@@ -44,13 +49,10 @@ The packet:
 // execute runs the executor, and returns its answer, or why it failed and what to do.
 func (r *run) execute(ctx context.Context, cfg *agentsmode.Config) (answer, failure, fix string) {
 	if len(r.opts.Command) > 0 {
-		answer, failure = r.command(ctx, r.opts.Command, r.prompt())
-		return answer, failure, retry
+		return r.command(ctx, r.opts.Command, r.prompt())
 	}
-	name := strings.ToLower(strings.TrimSpace(string(r.opts.Adapter)))
 	route := resolve.Route{
-		Provider: agentsmode.Provider(cmp.Or(contract.AdapterAliases[name], name, contract.FixedAdapter)),
-		Model:    r.opts.Model, Workdir: agentsmode.WorkdirProject, ReadOnly: r.packet.Mode == ModeReadOnly,
+		Provider: r.opts.adapter(), Model: r.opts.Model, Workdir: agentsmode.WorkdirProject, ReadOnly: r.packet.Mode == ModeReadOnly,
 	}
 	record := provider.Run(ctx, cfg, provider.Job{
 		Route: route, Prompt: r.prompt(), Project: r.folder.project, Env: r.variables(),
@@ -69,16 +71,16 @@ func (r *run) variables() []string {
 }
 
 // command runs a caller's argv in the project, and adds its output to the transcript.
-func (r *run) command(ctx context.Context, argv []string, stdin string) (stdout, failure string) {
+func (r *run) command(ctx context.Context, argv []string, stdin string) (stdout, failure, fix string) {
 	project, timeout := r.folder.project, cmp.Or(r.opts.Provider.Timeout, provider.DefaultTimeout)
 	env := proc.Environ(r.opts.Provider.Env, nil, append(r.variables(), "AGENTSMODE_NO_WRITE=1", "PWD="+project)...)
 	executable, found := proc.LookPath(argv[0], project, env)
 	if !found {
-		return "", argv[0] + " is not on PATH, or is no executable file of the project"
+		return "", argv[0] + " is not on PATH, or is no executable file of the project", "mend the command's name, or make it executable"
 	}
 	result, err := proc.Run(ctx, proc.Spec{Argv: list([]string{executable}, argv[1:]), Dir: project, Env: env, Stdin: stdin, Timeout: timeout})
 	if err != nil {
-		return "", r.redactor.Replace(diag.From(err)[0].Message)
+		return "", r.redactor.Replace(diag.From(err)[0].Message), "check that the command runs by hand"
 	}
 	stdout, stderr := r.redactor.Replace(result.Stdout), r.redactor.Replace(result.Stderr)
 	r.transcript.WriteString(stdout + stderr)
@@ -86,5 +88,8 @@ func (r *run) command(ctx context.Context, argv []string, stdin string) (stdout,
 	if failure != "" && stderr != "" {
 		failure += ": " + textfile.Shorten(stderr[strings.LastIndexByte(stderr, '\n')+1:], 300)
 	}
-	return stdout, failure
+	if result.End == proc.TimedOut {
+		return stdout, failure, "give it more time, or build a narrower packet"
+	}
+	return stdout, failure, retry
 }

@@ -185,3 +185,16 @@ func TestElevenDeclarationsBuildPackets(t *testing.T) {
 		})
 	}
 }
+
+func TestARequestsNotesMayBeOneTextOrObjects(t *testing.T) {
+	r := must(service.ReadRequest(save(t, "request.json", []byte(`{"objective": "x", "evidence": ["a", {"path": "b"}], "constraints": "c"}`))))
+	if diff := cmp.Diff([][]string{{"a", `{"path": "b"}`}, {"c"}}, [][]string{r.Evidence, r.Constraints}); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAnEmptyFileIsCalledEmpty(t *testing.T) {
+	if _, err := service.ReadPacket(save(t, "packet.json", []byte("\n"))); !strings.Contains(fmt.Sprint(err), "the file is empty") {
+		t.Error(err)
+	}
+}

@@ -80,6 +80,9 @@ func parse[T any](path string, data []byte, build func(object) T) (value T, err 
 	if err != nil {
 		return value, err
 	}
+	if isBlank(text.Body) {
+		return value, diag.Errorf(diag.CodeSyntax, "the file is empty").At(path, 0).WithRemedy("check that whatever wrote it succeeded: it must hold one JSON object")
+	}
 	var whole json.RawMessage
 	if syntax := new(json.SyntaxError); errors.As(json.Unmarshal([]byte(text.Body), &whole), &syntax) {
 		return value, text.Place(path, int(syntax.Offset)-1, diag.Errorf(diag.CodeSyntax, "this is not JSON: %v", syntax).
@@ -165,7 +168,17 @@ func (o object) words(name string) string {
 
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
 
-func (o object) texts(name string) []string {
+func (o object) texts(name string) []string { return o.items(name, false) }
+
+// notes reads a list that is only for the executor to read: it may be one text, and an object in it stays JSON.
+func (o object) notes(name string) []string {
+	if o.has(name) && o.fields[name][0] == '"' {
+		return o.remarks(name)
+	}
+	return o.items(name, true)
+}
+
+func (o object) items(name string, objectsToo bool) []string {
 	texts := []string{}
 	if !o.decode(name, new([]json.RawMessage), `a list, such as ["a", "b"]`) {
 		return texts
@@ -173,7 +186,9 @@ func (o object) texts(name string) []string {
 	members(o.fields[name], func(_ string, value json.RawMessage, offset int) {
 		field, text := item(o.prefix+name, len(texts)), ""
 		o.source.offsets[field] = o.source.offsets[o.prefix+name] + offset
-		if json.Unmarshal(value, &text) != nil || isBlank(text) {
+		if objectsToo && value[0] == '{' {
+			text = string(value)
+		} else if json.Unmarshal(value, &text) != nil || isBlank(text) {
 			o.fail(field, diag.CodeWrongShape, "is empty, or is not text", "write text in double quotes")
 		}
 		texts = append(texts, text)

@@ -99,7 +99,7 @@ func parsePacket(o object) Packet {
 		Evidence: o.texts("evidence"), Constraints: o.texts("constraints"), Digest: o.text("digest"), source: o.source,
 		ResultContract: ResultContract{StatusValues: []Status{}, MustReport: contract.texts("mustReport")},
 	}
-	o.decode("oscarDecision", new(map[string]json.RawMessage), "an object, between { and }")
+	o.decode("oscarDecision", new(map[string]json.RawMessage), `an object, such as {"summary": "Finished items can go."}`)
 	p.CreatedAt = o.time("createdAt")
 	contract.decode("mayEditOnlyAllowedWrites", &p.ResultContract.MayEditOnlyAllowedWrites, "true or false")
 	for _, status := range contract.texts("statusValues") {

@@ -45,7 +45,7 @@ func parseRequest(o object) Request {
 	o.require("objective")
 	r := Request{
 		Objective: o.words("objective"), AllowedWrites: o.texts("allowedWrites"), ID: o.text("id"),
-		RequestedBy: o.text("requestedBy"), Evidence: o.texts("evidence"), Constraints: o.texts("constraints"), source: o.source,
+		RequestedBy: o.text("requestedBy"), Evidence: o.notes("evidence"), Constraints: o.notes("constraints"), source: o.source,
 	}
 	for _, name := range []string{"oscarDecision", "decision"} {
 		if !o.has(name) {
@@ -103,7 +103,7 @@ func (c *Catalog) Build(serviceID, runDir string, req Request) (Packet, error) {
 	}
 	if p.Decision == nil {
 		if p.Decision = json.RawMessage("{}"); d.Mode == ModeBoundedWrite {
-			check.fail("oscarDecision", diag.CodeWrongShape, "is missing", "say what the lead has decided, here or in decision")
+			check.fail("oscarDecision", diag.CodeWrongShape, "is missing", `say what the lead has decided, such as "decision": "Finished items can go."`)
 		}
 	}
 	if check.checkTask(d, p); len(check.problems) > 0 {

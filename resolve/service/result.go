@@ -47,8 +47,8 @@ type Report struct {
 	ClaimedStatus Status      `json:"claimedStatus"`
 	Violations    []Violation `json:"violations"`
 	Checks        []Check     `json:"checks"`
-	// Problems says what was wrong with the executor's result, or kept the audit from its end.
-	Problems diag.List `json:"problems"`
+	// Diagnostics says what was wrong with the executor's result, or kept the audit from its end.
+	Diagnostics diag.List `json:"diagnostics"`
 	// Dir holds packet.json, transcript.txt, and this report as result.json.
 	Dir string `json:"dir"`
 	// Caveats says what a PASS does not prove.

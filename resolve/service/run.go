@@ -15,6 +15,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/audit"
+	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/proc"
 	"github.com/agentsmode/agents-mode/internal/safefile"
 	"github.com/agentsmode/agents-mode/internal/suggest"
@@ -62,7 +63,7 @@ func Run(ctx context.Context, cfg *agentsmode.Config, catalog *Catalog, p Packet
 	if p.Digest != "" {
 		p.Digest = p.digest()
 	}
-	if err := cmp.Or(opts.check(p), ctx.Err()); err != nil {
+	if err := cmp.Or(opts.check(cfg, p), ctx.Err()); err != nil {
 		return Report{}, err
 	}
 	r := newRun(p, catalog.folderOf(p), opts)
@@ -86,13 +87,15 @@ func Run(ctx context.Context, cfg *agentsmode.Config, catalog *Catalog, p Packet
 	return r.Report, errors.Join(ctx.Err(), err)
 }
 
-func (o Options) check(p Packet) error {
+func (o Options) check(cfg *agentsmode.Config, p Packet) error {
 	var problems diag.List
 	bad := func(message, remedy string) {
 		problems = append(problems, diag.Errorf(diag.CodeBadRequest, "%s", message).WithRemedy(remedy))
 	}
 	if len(o.Command) > 0 && (o.Adapter != "" || o.Model != "") {
 		bad("a command goes with neither an adapter nor a model", "give one or the other")
+	} else if name := o.adapter(); !slices.Contains(contract.AdapterNames, string(name)) && len(cfg.Settings().Adapters[name].Command) == 0 {
+		bad(fmt.Sprintf("there is no adapter %.80q", name), suggest.Remedy(string(name), contract.AdapterNames))
 	}
 	for _, name := range slices.Sorted(maps.Keys(o.Checks)) {
 		if !slices.Contains(p.RequiredChecks, name) {
@@ -117,11 +120,8 @@ type run struct {
 func newRun(p Packet, f folder, opts Options) *run {
 	return &run{packet: p, folder: f, opts: opts, redactor: proc.Redactor(proc.Environ(opts.Provider.Env, nil)), Report: Report{
 		Result:    Result{FilesChanged: list(), ChecksRun: list(), Evidence: list(), ResidualRisk: list()},
-		ServiceID: p.ServiceID, PacketID: p.ID, Violations: []Violation{}, Checks: []Check{}, Problems: diag.List{}, Dir: f.dir,
-		Caveats: []string{
-			"a check that is marked claimed is the executor's claim, and was not verified",
-			"this is an audit, not a sandbox: it sees only the repository, and reverts nothing",
-		},
+		ServiceID: p.ServiceID, PacketID: p.ID, Violations: []Violation{}, Checks: []Check{}, Diagnostics: diag.List{}, Dir: f.dir,
+		Caveats: []string{"this is an audit, not a sandbox: it sees only the repository, and reverts nothing"},
 	}}
 }
 
@@ -162,7 +162,10 @@ func (r *run) collect(answer string, due bool) {
 	if err == nil {
 		body := r.redactor.Replace(text.Body)
 		fmt.Fprintf(&r.transcript, "\n--- the result, as the executor gave it\n%s\n", body)
-		claim, err = parse(path, []byte(body), parseResult)
+		if claim, err = parse(path, []byte(body), parseResult); err != nil && due {
+			r.blockForForm(diag.From(err))
+			return
+		}
 	}
 	switch {
 	case err == nil:
@@ -178,9 +181,20 @@ func (r *run) collect(answer string, due bool) {
 	}
 }
 
+// blockForForm points the lead to the transcript, since our report takes the place of a malformed result.
+func (r *run) blockForForm(problems diag.List) {
+	r.Diagnostics = append(r.Diagnostics, problems...)
+	var faults []string
+	for _, problem := range problems {
+		faults = append(faults, problem.Message)
+	}
+	r.overrule(StatusBlock, "the executor's result cannot be used: "+strings.Join(faults, "; "),
+		"read the result as it was given in transcript.txt, then run the packet again")
+}
+
 func (r *run) blockFor(what string, err error) {
 	problems := diag.From(err)
-	r.Problems = append(r.Problems, problems...)
+	r.Diagnostics = append(r.Diagnostics, problems...)
 	r.overrule(StatusBlock, what+": "+problems[0].WithRemedy("").Error(), cmp.Or(problems[0].Remedy, retry))
 }
 
@@ -212,6 +226,7 @@ func (r *run) audit(ctx context.Context, before *audit.Snapshot, actor string) {
 func (r *run) verify(ctx context.Context) (ran bool) {
 	passing := r.Status == StatusPass
 	var faults []string
+	fix := "have the executor put each check's exact name in checksRun, as text, or give the check a command"
 	for _, name := range r.packet.RequiredChecks {
 		state := CheckClaimed
 		switch argv, ours := r.opts.Checks[name]; {
@@ -220,16 +235,20 @@ func (r *run) verify(ctx context.Context) (ran bool) {
 		case ours:
 			fmt.Fprintf(&r.transcript, "\n--- the check %q\n", name)
 			state, ran = CheckPassed, true
-			if _, failure := r.command(ctx, argv, ""); failure != "" {
+			if _, failure, _ := r.command(ctx, argv, ""); failure != "" {
+				fix = "read what the check printed in transcript.txt, mend the cause, and run the packet again"
 				state, faults = CheckFailed, append(faults, fmt.Sprintf("the check %q failed: %s", name, failure))
 			}
 		case !slices.ContainsFunc(r.ChecksRun, func(claim string) bool { return strings.EqualFold(strings.TrimSpace(claim), strings.TrimSpace(name)) }):
-			state, faults = CheckMissing, append(faults, fmt.Sprintf("the check %q is not in checksRun", name))
+			state, faults = CheckMissing, append(faults, fmt.Sprintf("no item of checksRun is %q", name))
 		}
 		r.Checks = append(r.Checks, Check{name, state})
 	}
+	if slices.ContainsFunc(r.Checks, func(c Check) bool { return c.State == CheckClaimed }) {
+		r.Caveats = slices.Insert(r.Caveats, 0, "a check that is marked claimed is the executor's claim, and was not verified")
+	}
 	if passing && len(faults) > 0 {
-		r.overrule(StatusBlock, strings.Join(faults, "; "), retry)
+		r.overrule(StatusBlock, strings.Join(faults, "; "), fix)
 	}
 	return ran
 }

@@ -262,3 +262,33 @@ func TestAPacketWithNoDigestGetsOnlyItsThreeFiles(t *testing.T) {
 	w.run(claim, service.StatusPass, "{links claimed}")
 	w.run("echo x >src/services/one/main.go"+claim, service.StatusBlock, "{src/services/one/main.go created}")
 }
+
+func TestAnUnknownAdapterIsRefusedAndKeepsTheLastResult(t *testing.T) {
+	w := newWorld(t, "", "")
+	w.run(claim, service.StatusPass, "")
+	_, err := service.Run(t.Context(), w.cfg, w.catalog, w.packet, service.Options{Adapter: "cluade", Provider: w.opts.Provider})
+	if !errors.Is(err, diag.CodeBadRequest) || must(service.ReadResult(w.file("result.json"))).Status != service.StatusPass {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTheProposedFixAndCaveatsFitTheFailure(t *testing.T) {
+	w := newWorld(t, "", "")
+	advises := func(r service.Report, words string) {
+		t.Helper()
+		if !strings.Contains(r.ProposedFix, words) || strings.Contains(fmt.Sprint(r.Caveats), "claimed") {
+			t.Errorf("want a fix with %q, and no word of a claim, got %+v", words, r)
+		}
+	}
+	if r := w.run(claim, service.StatusPass, ""); !strings.Contains(fmt.Sprint(r.Caveats), "claimed") {
+		t.Errorf("the caveats are %q", r.Caveats)
+	}
+	advises(w.run(`echo '{"status":"PASS"}' >"$SERVICE_RESULT_PATH"`, service.StatusBlock, "nextAction is missing"), "as it was given in transcript.txt")
+	advises(w.run(strings.Replace(claim, `"links"`, `{"name":"links"}`, 1), service.StatusBlock, "no item"), "exact name")
+	w.opts.Checks = map[string][]string{"links": {"sh", "-c", "exit 1"}}
+	advises(w.run(claim, service.StatusBlock, "failed"), "what the check printed")
+	w.opts.Command = []string{"absent"}
+	advises(w.run("", service.StatusFailed, "not on PATH"), "command's name")
+	w.opts.Provider.Timeout = 50 * time.Millisecond
+	advises(w.run("sleep 60", service.StatusFailed, "did not finish"), "more time")
+}

@@ -1,0 +1,52 @@
+package dispatch
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/agentfile"
+	"github.com/agentsmode/agents-mode/resolve/provider"
+)
+
+// GatherOptions says what [Gather] looks at.
+type GatherOptions struct {
+	// Env is as in [provider.Options].
+	Env []string
+	// AssumeAvailable takes every provider to be installed, and not cooling down.
+	AssumeAvailable bool
+}
+
+// Gather returns what the disk says that bears on some requests, as the command
+// line sees it: which providers are available and trusted, the project's role
+// definitions, and its agents' charters. It starts nothing. What cannot be read
+// is passed over with a warning, unless the config has that warning already.
+func Gather(cfg *agentsmode.Config, opts GatherOptions, requests ...resolve.Request) (resolve.Facts, diag.List) {
+	var facts resolve.Facts
+	reserve, _ := cfg.Lookup(contract.KeyReserve)
+	if !opts.AssumeAvailable || strings.Contains(reserve.Value, contract.Wrapper) || len(cfg.Leaves(contract.KeyAdapters)) > 0 {
+		facts = provider.Probe(cfg, provider.Options{Env: opts.Env})
+	}
+	if opts.AssumeAvailable {
+		facts.Unavailable = map[agentsmode.Candidate]string{}
+	}
+	var agents, roles []string
+	for _, req := range requests {
+		roles = append(roles, req.Role)
+		if agent := cmp.Or(req.Agent, strings.TrimPrefix(req.Role, "$")); agent != "" && !slices.Contains(agents, agent) {
+			agents = append(agents, agent)
+		}
+	}
+	project := cfg.Location().Project
+	if project == "" || len(agents) == 0 {
+		return facts, diag.List{}
+	}
+	team, warnings := agentfile.ReadTeam(project, agents...)
+	defined := agentfile.ReadDefinitions(cfg)
+	facts.Team, facts.Roles = team, defined.Roles()
+	return facts, slices.DeleteFunc(append(warnings, defined.Warnings(roles...)...), func(d diag.Diagnostic) bool { return slices.Contains(cfg.Warnings(), d) })
+}
