@@ -65,7 +65,7 @@ func (a *app) workerIntegrateCommand() *cobra.Command {
 func (a *app) printIntegration(r plan.Integration, gated bool) {
 	merged := fmt.Sprintf("merged %s as %.12s", r.Slug, r.Commit)
 	if gated && r.Gate == nil {
-		merged = "found " + r.Slug + " merged already (no gate ran)"
+		merged = "found " + r.Slug + " merged already (no gate ran this time)"
 	}
 	switch a.printRedGate(r.Gate); {
 	case r.Removed:
