@@ -130,6 +130,9 @@ func (b *builder) buildBlock(body ast.Node) error {
 	case root.Kind != Map:
 		remedy := `write it as "key: value", or start the line with # if it is a comment`
 		return b.errorAt(b.block.First, diag.Errorf(diag.CodeWrongShape, "expected a key here, not %s", root.Kind).WithRemedy(remedy))
+	case !b.block.Flow && root.Line > b.block.First && strings.IndexAny(strings.TrimSpace(b.doc.Lines[b.block.First-1].Text), "!&") == 0:
+		// "!name:" looks like a key, but is a tag for the lines below it.
+		return b.syntaxError(b.block.First, "a bare key cannot start with ! or &")
 	case b.block.Flow && b.merged == nil && len(b.doc.Blocks) > 1:
 		return b.syntaxError(b.block.First, "a map in braces must be the whole file, or the value of a key")
 	}
