@@ -74,15 +74,17 @@ func (b *builder) build() (*Config, error) {
 
 // ownLaneCounts returns the default count of each lane that the layers add.
 func (b *builder) ownLaneCounts() []overlay.Leaf {
-	var counts []overlay.Leaf
-	seen := map[string]bool{}
+	lanes := map[string]bool{}
 	for _, layer := range b.layers {
 		for i := range layer.Leaves {
-			if leaf := &layer.Leaves[i]; leaf.Shape.Kind == contract.Candidates && !seen[leaf.Lane()] && contract.LaneIndex(leaf.Lane()) < 0 {
-				seen[leaf.Lane()] = true
-				counts = append(counts, overlay.Leaf{Path: overlay.TopPath(contract.KeyCounts).Child(leaf.Lane()), Value: "1"})
+			if leaf := &layer.Leaves[i]; leaf.Shape.Kind == contract.Candidates && contract.LaneIndex(leaf.Names[1]) < 0 {
+				lanes[leaf.Names[1]] = true
 			}
 		}
+	}
+	counts, parent := make([]overlay.Leaf, 0, len(lanes)), overlay.TopPath(contract.KeyCounts)
+	for lane := range lanes {
+		counts = append(counts, overlay.Leaf{Path: parent.Child(lane), Value: "1"})
 	}
 	return counts
 }
@@ -143,11 +145,15 @@ func (c *Config) tidy() {
 }
 
 func digest(entries []*entry) string {
-	text := make([]byte, 0, 4096)
-	for _, e := range entries {
+	const chunk = 1024
+	hash, text := sha256.New(), make([]byte, 0, 2*chunk)
+	for i, e := range entries {
 		text = append(append(text, e.leaf.Key...), 0)
 		text = append(append(text, e.leaf.Value...), 0)
+		if len(text) > chunk || i == len(entries)-1 {
+			hash.Write(text)
+			text = text[:0]
+		}
 	}
-	sum := sha256.Sum256(text)
-	return hex.EncodeToString(sum[:8])
+	return hex.EncodeToString(hash.Sum(text)[:8])
 }

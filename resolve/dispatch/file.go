@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/suggest"
@@ -47,12 +48,14 @@ func ReadBrigade(path string) ([]Item, error) {
 }
 
 // bareList matches a file up to the list that it starts with.
-var bareList = regexp.MustCompile(`\A((?:[ \t]*(?:#.*|---.*|%.*|\x60{3}.*)?\n)*)[ \t]*(\[|-\s)`)
+var bareList = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\A((?:[ \t]*(?:#.*|---.*|%.*|\x60{3}.*)?\n)*)[ \t]*(\[|-\s)`)
+})
 
 // underKey makes a map of a file that is a list, since only maps are parsed.
 // It returns the number of the line that it added, or 0.
 func underKey(body string) (string, int) {
-	match := bareList.FindStringSubmatch(body)
+	match := bareList().FindStringSubmatch(body)
 	if match == nil {
 		return body, 0
 	}

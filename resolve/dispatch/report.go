@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
@@ -99,13 +100,15 @@ func (a Attempt) brokeOff() bool {
 
 // literal matches what reads and pastes better unescaped, and is harmless so:
 // a code span, and a word with underscores inside it.
-var literal = regexp.MustCompile("`[^`]+`|[[:alnum:]]+(?:_[[:alnum:]]+)+")
+var literal = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("`[^`]+`|[[:alnum:]]+(?:_[[:alnum:]]+)+")
+})
 
 // prose is [markdown.Text] for sentences that name commands and variables.
 func prose(text string) string {
 	var b strings.Builder
 	end := 0
-	for _, at := range literal.FindAllStringIndex(text, -1) {
+	for _, at := range literal().FindAllStringIndex(text, -1) {
 		b.WriteString(markdown.Text(text[end:at[0]]) + diag.Printable(text[at[0]:at[1]]))
 		end = at[1]
 	}
