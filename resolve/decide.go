@@ -28,7 +28,7 @@ func Decide(cfg *agentsmode.Config, req Request, facts Facts) (Decision, error) 
 	d := decider{cfg: cfg, req: req, facts: facts, Decision: Decision{
 		Host: at.Host, HostChoice: at.HostChoice, Standalone: req.Standalone || at.HostChoice.Standalone(),
 		Routes: []Route{}, Standby: []Route{}, Skipped: []Skip{}, Warnings: diag.List{},
-		Modes: modesOf(cfg), Digest: cfg.Digest(), Steps: make([]Step, 0, usualSteps),
+		Modes: modesOf(cfg), Digest: cfg.Digest(), Steps: make([]Step, 0, usualSteps(req)),
 	}}
 	if err := d.identify(); err != nil {
 		return Decision{}, err
@@ -60,8 +60,13 @@ func Table(cfg *agentsmode.Config, req Request, facts Facts) ([]Decision, error)
 	return decisions, nil
 }
 
-// usualSteps is room for the steps of a role with three candidates.
-const usualSteps = 12
+// usualSteps returns room for the steps of a lane with three candidates. They are most of a decision's memory.
+func usualSteps(req Request) int {
+	if req.Role == "" {
+		return 11
+	}
+	return 13
+}
 
 // decider holds a decision while it is made.
 type decider struct {

@@ -42,9 +42,6 @@ func (d *decider) definition() role.Role {
 // applyEffort gives a route the agent's effort. A pinned effort yields only to
 // the agent's own override, or to the request.
 func (d *decider) applyEffort(r *Route) {
-	if d.Effort == nil {
-		return
-	}
 	pinned, wanted := r.Effort, d.Effort.Requested
 	step := Step{Code: StepEffortUsed, Candidate: r.Candidate, Value: string(wanted)}
 	beatsPin := d.Effort.Source == effort.SourceOverride || d.Effort.Source == effort.SourceSpawn

@@ -38,7 +38,7 @@ func (d *decider) route(candidate agentsmode.Candidate) Route {
 	if candidate == d.preferred {
 		d.pinTier(&r)
 	}
-	if r.Provider != "" {
+	if r.Provider != "" && d.Effort != nil {
 		d.applyEffort(&r)
 	}
 	return r

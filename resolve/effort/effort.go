@@ -76,7 +76,9 @@ func Resolve(cfg *agentsmode.Config, q Query) Result {
 	if r.Model == "" {
 		r.Model = cmp.Or(q.Team.model(q.Agent, agent.Model), modelName(q.Definition.Model))
 	}
-	r.Effort, r.ModelDefault = q.Models.Clamp(r.Model, r.Requested), q.Models.defaultOf(r.Model)
+	if r.Effort = r.Requested; r.Model != "" || q.Models != nil {
+		r.Effort, r.ModelDefault = q.Models.Clamp(r.Model, r.Requested), q.Models.defaultOf(r.Model)
+	}
 	return r
 }
 
