@@ -52,6 +52,7 @@ func (b *builder) build() (*Config, error) {
 		source := Source{Rank: layer.rank, Path: layer.Doc.Path}
 		keys = c.stack(keys, layer.Leaves, source)
 		c.stackUnknown(layer.Unknown, source)
+		layer.Release()
 	}
 	c.entries = make([]*entry, len(keys))
 	for i, key := range keys {
@@ -140,8 +141,8 @@ func (c *Config) tidy() {
 		}
 		return filled
 	})
-	byName := func(depth int, a, b overlay.Path) int { return strings.Compare(a.Names[depth], b.Names[depth]) }
-	slices.SortFunc(c.entries, func(a, b *entry) int { return overlay.Compare(a.leaf.Path, b.leaf.Path, byName) })
+	overlay.Sort(c.entries, func(e *entry) *overlay.Path { return &e.leaf.Path },
+		func(depth int, a, b *overlay.Path) int { return strings.Compare(a.Names[depth], b.Names[depth]) })
 }
 
 func digest(entries []*entry) string {

@@ -58,7 +58,8 @@ func (d *draft) entries(kept map[string]*yamlsrc.Block) []entry {
 	noReserve := d.disablesReserve()
 	entries := make([]entry, 0, len(d.leaves)+len(d.unknown)+8)
 	var open []string // the maps that the last leaf stood in
-	for _, leaf := range sorted(d.leaves) {
+	for _, next := range sorted(d.leaves) {
+		leaf := *next
 		parts := leaf.Parts()
 		parents, name := parts[:len(parts)-1], parts[len(parts)-1]
 		for depth := range parents {
@@ -82,7 +83,7 @@ func (d *draft) entries(kept map[string]*yamlsrc.Block) []entry {
 }
 
 // sorted returns leaves in canonical order. The user's own names stay in the order found.
-func sorted(leaves []overlay.Leaf) []overlay.Leaf {
+func sorted(leaves []overlay.Leaf) []*overlay.Leaf {
 	type name struct {
 		top   int
 		names [2]string
@@ -97,12 +98,15 @@ func sorted(leaves []overlay.Leaf) []overlay.Leaf {
 			firstSeen[nameAt(depth, leaf.Path)] = i
 		}
 	}
-	asFound := func(depth int, a, b overlay.Path) int {
-		return firstSeen[nameAt(depth, a)] - firstSeen[nameAt(depth, b)]
+	asFound := func(depth int, a, b *overlay.Path) int {
+		return firstSeen[nameAt(depth, *a)] - firstSeen[nameAt(depth, *b)]
 	}
-	leaves = slices.Clone(leaves)
-	slices.SortFunc(leaves, func(a, b overlay.Leaf) int { return overlay.Compare(a.Path, b.Path, asFound) })
-	return leaves
+	order := make([]*overlay.Leaf, len(leaves))
+	for i := range leaves {
+		order[i] = &leaves[i]
+	}
+	overlay.Sort(order, func(l *overlay.Leaf) *overlay.Path { return &l.Path }, asFound)
+	return order
 }
 
 // writer writes lines, with at most one blank line between two and none at either end.

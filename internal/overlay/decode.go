@@ -62,6 +62,19 @@ func Decode(doc *yamlsrc.Doc, place Place) *File {
 	return d.File
 }
 
+// Release frees the file's syntax for a later parse, and with it the leaves'
+// lines. Unknown values are syntax, so a file that has any keeps it.
+func (f *File) Release() {
+	if len(f.Unknown) > 0 {
+		return
+	}
+	for i := range f.Leaves {
+		f.Leaves[i].At = nil
+	}
+	f.Marks = nil
+	f.Doc.Release()
+}
+
 // Find returns the leaf with a dotted key.
 func (f *File) Find(key string) (Leaf, bool) {
 	i := slices.IndexFunc(f.Leaves, func(l Leaf) bool { return l.Key == key })

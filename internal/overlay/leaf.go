@@ -92,32 +92,44 @@ func (p Path) Holds(other Path) bool {
 	return p.Top == other.Top && slices.Equal(p.Names[:p.Depth()], other.Names[:p.Depth()])
 }
 
-// Compare orders paths canonically. Names that the contract does not list come
-// after those that it does, and are ordered by others.
-func Compare(a, b Path, others func(depth int, a, b Path) int) int {
-	if a.Top != b.Top {
-		return a.Top - b.Top
+// Sort puts items into the canonical order of their paths. Names that the
+// contract does not list come after those that it does, and are ordered by others.
+func Sort[T any](items []T, path func(T) *Path, others func(depth int, a, b *Path) int) {
+	type ranked struct {
+		item   T
+		listed [2]uint32
 	}
-	shape := &contract.Keys[a.Top].Shape
-	for depth := range a.Names {
-		if x, y := a.Names[depth], b.Names[depth]; x != y {
-			if order := cmp.Compare(listedAt(shape, x), listedAt(shape, y)); order != 0 {
-				return order
+	order := make([]ranked, len(items))
+	for i, item := range items {
+		p := path(item)
+		order[i].item = item
+		for depth, shape := 0, &contract.Keys[p.Top].Shape; depth < p.Depth(); depth, shape = depth+1, shape.Elem {
+			order[i].listed[depth] = uint32(listedAt(shape, p.Names[depth]))
+		}
+	}
+	slices.SortFunc(order, func(x, y ranked) int {
+		a, b := path(x.item), path(y.item)
+		if a.Top != b.Top {
+			return a.Top - b.Top
+		}
+		for depth := range a.Names {
+			if x.listed[depth] != y.listed[depth] {
+				return cmp.Compare(x.listed[depth], y.listed[depth])
 			}
-			return others(depth, a, b)
+			if a.Names[depth] != b.Names[depth] {
+				return others(depth, a, b)
+			}
 		}
-		if shape = shape.Elem; shape == nil {
-			break
-		}
+		return 0
+	})
+	for i := range order {
+		items[i] = order[i].item
 	}
-	return 0
 }
 
 // listedAt returns where the contract lists an entry of a map or record: past the end if it does not.
 func listedAt(shape *contract.Shape, name string) uint {
 	switch {
-	case name == "":
-		return 0
 	case shape.Kind == contract.Record:
 		return 1 + uint(Path{Shape: shape}.fieldIndex(name))
 	case shape.Names.Kind == contract.LaneName:

@@ -159,8 +159,13 @@ func Read(path string, limit int) ([]byte, fs.FileInfo, error) {
 		return nil, info, unreadable(path, err)
 	}
 	defer f.Close()
-	buf := bytes.NewBuffer(make([]byte, 0, min(info.Size(), int64(limit))+bytes.MinRead))
-	if _, err := buf.ReadFrom(io.LimitReader(f, int64(limit)+1)); err != nil {
+	data := make([]byte, min(info.Size(), int64(limit))+1)
+	n, err := f.Read(data)
+	if int64(n) == info.Size() && n > 0 && n <= limit && err == nil {
+		return data[:n], info, nil // it came whole, with room to spare
+	}
+	buf := bytes.NewBuffer(data[:n])
+	if _, err := buf.ReadFrom(io.LimitReader(f, int64(limit)+1-int64(n))); err != nil {
 		return nil, info, unreadable(path, err)
 	}
 	if buf.Len() > limit {

@@ -12,7 +12,6 @@ import (
 
 // builder turns the parser's trees into nodes, one block after another.
 type builder struct {
-	arena
 	doc   *Doc
 	block *Block
 
@@ -88,7 +87,7 @@ func (b *builder) locateIn(line int, text string) *Node {
 	if line != b.line {
 		b.line, b.offset = line, b.doc.indentOf(line)
 	}
-	n := b.node(b.line, b.offset)
+	n := b.doc.nodes.node(b.line, b.offset)
 	const window = 256 // keeps a miss cheap on a long line
 	rest := b.doc.Lines[b.line-1].Raw[b.offset:]
 	if i := strings.Index(rest[:min(len(rest), len(text)+window)], text); i >= 0 {

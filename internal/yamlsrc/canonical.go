@@ -15,7 +15,7 @@ func (doc *Doc) readCanonical() bool {
 	if lineCount > MaxKeys || itemCount > MaxItems {
 		return false
 	}
-	var r canonicalReader
+	r := canonicalReader{arena: &doc.nodes}
 	doc.Lines, doc.Blocks = make([]Line, 0, lineCount), make([]Block, 0, usualKeys)
 	doc.Root.Pairs = make([]Pair, 0, usualKeys)
 	open := append(make([]*Node, 0, 4), doc.Root) // the map at each depth; the last may still be null
@@ -54,7 +54,7 @@ func (doc *Doc) readCanonical() bool {
 
 // canonicalReader is a place in one line.
 type canonicalReader struct {
-	arena
+	*arena
 	text      string
 	line, pos int
 }

@@ -48,7 +48,7 @@ func FuzzShortcutAgreesWithTheParser(f *testing.F) {
 	f.Add("a:\n   b: [c, d] # e\n   f:\n   - g: [h]\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		fast, full := parse("f", []byte(text), everyKeyIsOurs, true), parse("f", []byte(text), everyKeyIsOurs, false)
-		if diff := cmp.Diff(full, fast, cmpopts.IgnoreUnexported(Line{}), cmpopts.EquateEmpty()); diff != "" {
+		if diff := cmp.Diff(full, fast, cmpopts.IgnoreUnexported(Line{}, Doc{}), cmpopts.EquateEmpty()); diff != "" {
 			t.Errorf("%q (-parser +shortcut):\n%s", text, diff)
 		}
 	})

@@ -40,6 +40,8 @@ type Doc struct {
 	Root   *Node // a map, with the pairs of every block that parsed
 	Indent int   // of the top-level keys
 	Diags  diag.List
+
+	nodes arena
 }
 
 // LineKind says what a line holds.
@@ -102,7 +104,7 @@ func parse(path string, data []byte, ours MapDepth, shortcut bool) *Doc {
 		doc := &Doc{Path: path, Text: text, Root: &Node{Kind: Map}}
 		s := scanner{doc: doc, ours: ours, tabWidth: tabWidth}
 		if shortcut && mayRetry {
-			s.shortcut = new(canonicalReader)
+			s.shortcut = &canonicalReader{arena: &doc.nodes}
 		}
 		if s.scan() {
 			doc.parseBlocks(s.scalars, s.faults)

@@ -31,18 +31,6 @@ type Node struct {
 	Offset int // in bytes, from the start of the line
 }
 
-// arena hands out nodes, and allocates them some at a time.
-type arena struct{ free []Node }
-
-func (a *arena) node(line, offset int) *Node {
-	if len(a.free) == 0 {
-		a.free = make([]Node, 19) // as many as fit in 2 KiB
-	}
-	n := &a.free[0]
-	n.Line, n.Offset, a.free = line, offset, a.free[1:]
-	return n
-}
-
 // Pair is an entry of a map.
 type Pair struct{ Key, Value *Node }
 
