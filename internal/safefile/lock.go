@@ -51,6 +51,14 @@ func Lock(ctx context.Context, path, state string, patience time.Duration) (unlo
 	}
 }
 
+// MakeAndLock is [Lock] for a file whose folder may have to be created.
+func MakeAndLock(ctx context.Context, path, state string, patience time.Duration) (unlock func(), err error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return nil, Failure(path, err)
+	}
+	return Lock(ctx, path, state, patience)
+}
+
 func take(ctx context.Context, lock *flock.Flock) (func(), error) {
 	if _, err := lock.TryLockContext(ctx, 3*time.Millisecond); err != nil {
 		return nil, err

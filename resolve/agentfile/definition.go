@@ -205,7 +205,7 @@ func (r *definitionReader) readTuning() {
 		}
 		return err != nil
 	}
-	if model := r.text(keyModel); !strings.EqualFold(model, "inherit") && !passOver(keyModel, effort.Team{DefaultModel: model}.Validate()) {
+	if model := r.text(keyModel); !strings.EqualFold(model, "inherit") && !passOver(keyModel, checkModel(model)) {
 		r.Model = model
 	}
 	if typed := r.text(keyEffort); typed != "" {

@@ -112,7 +112,7 @@ func isDefinitionName(name string) bool {
 func (w *walker) readFolder(dir string) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		w.fail(dir, diag.Errorf(diag.CodeUnreadable, "cannot list the folder").At(dir, 0).WithRemedy("check its permissions"))
+		w.fail(dir, unlistable(dir))
 	}
 	for _, entry := range entries {
 		if !strings.HasPrefix(entry.Name(), ".") {

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"embed"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -60,10 +59,9 @@ func InstallRoles(ctx context.Context, cfg *agentsmode.Config) ([]Installed, err
 		if i := slices.IndexFunc(defined, func(d Definition) bool { return d.Is(c.Name) }); i >= 0 {
 			file.Path = defined[i].Path
 		}
-		if target := layout.RealPath(file.Path); !layout.Within(layout.RealPath(at.Project), target) {
+		if target, inside := follow(at.Project, file.Path); !inside {
 			if !layout.Exists(target) {
-				return done, diag.Errorf(diag.CodeUnwritable, "this project file leads out of the project, to %s", target).At(file.Path, 0).
-					WithRemedy("replace the link with a folder or a file of the project's own")
+				return done, leadsOut(file.Path, target).WithRemedy("replace the link with a folder or a file of the project's own")
 			}
 			file.Outcome = InstallKept
 		}
@@ -87,10 +85,7 @@ func installRole(ctx context.Context, file Installed, state string) (InstallOutc
 		return "", err
 	}
 	target := layout.RealPath(file.Path)
-	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
-		return "", safefile.Failure(file.Path, err)
-	}
-	unlock, err := safefile.Lock(ctx, target, state, lockPatience)
+	unlock, err := safefile.MakeAndLock(ctx, target, state, lockPatience)
 	if err != nil {
 		return "", err
 	}

@@ -75,7 +75,7 @@ func readSquad(path string) (*squad.File, error) {
 func readCharters(dir string, names []string) (agents []effort.Agent, warnings diag.List) {
 	entries, err := os.ReadDir(dir)
 	if err != nil && !textfile.Missing(err) {
-		warnings = squad.PassOver(diag.Errorf(diag.CodeUnreadable, "cannot list the folder").At(dir, 0).WithRemedy("check its permissions"))
+		warnings = squad.PassOver(unlistable(dir))
 	}
 	for _, entry := range entries {
 		isThis := func(name string) bool { return contract.AgentKey(name) == contract.AgentKey(entry.Name()) }
@@ -99,7 +99,7 @@ func readCharters(dir string, names []string) (agents []effort.Agent, warnings d
 const maxCharterBytes = 1 << 20
 
 func readCharter(dir, path string) (string, error) {
-	if layout.Exists(path) && !layout.Within(layout.RealPath(dir), layout.RealPath(path)) {
+	if _, inside := follow(dir, path); !inside && layout.Exists(path) {
 		return "", diag.Errorf(diag.CodeUnsafe, "the charter is a link that leads out of .squad/agents").At(path, 0).
 			WithRemedy("replace the link with a copy")
 	}

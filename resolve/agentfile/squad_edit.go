@@ -2,10 +2,8 @@ package agentfile
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
@@ -61,8 +59,6 @@ func ClearEffort(ctx context.Context, at agentsmode.Location, agent string) (Eff
 	return editEffort(ctx, at, agent, "")
 }
 
-const lockPatience = 10 * time.Second
-
 func editEffort(ctx context.Context, at agentsmode.Location, agent string, value agentsmode.Effort) (EffortEdit, error) {
 	if at.Project == "" {
 		return EffortEdit{}, diag.Errorf(diag.CodeBadRequest, "there is no project to hold Squad's file").
@@ -74,18 +70,14 @@ func editEffort(ctx context.Context, at agentsmode.Location, agent string, value
 	}
 	agent = strings.TrimSpace(agent)
 	edit := EffortEdit{Path: layout.SquadFile(project), Key: squad.Effort.Key(agent), Effort: value}
-	destination := layout.RealPath(edit.Path)
-	if !layout.Within(layout.RealPath(project), destination) {
-		return edit, diag.Errorf(diag.CodeUnwritable, "this project file leads out of the project, to %s", destination).At(edit.Path, 0).
-			WithRemedy("change that file directly, or replace the link with a file")
+	destination, inside := follow(project, edit.Path)
+	if !inside {
+		return edit, leadsOut(edit.Path, destination).WithRemedy("change that file directly, or replace the link with a file")
 	}
 	if value == "" && !layout.Exists(destination) {
 		return edit, nil
 	}
-	if err := os.MkdirAll(filepath.Dir(destination), 0o777); err != nil {
-		return edit, safefile.Failure(edit.Path, err)
-	}
-	unlock, err := safefile.Lock(ctx, destination, at.State, lockPatience)
+	unlock, err := safefile.MakeAndLock(ctx, destination, at.State, lockPatience)
 	if err != nil {
 		return edit, err
 	}

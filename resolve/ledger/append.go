@@ -41,10 +41,7 @@ func Append(ctx context.Context, dir string, e Event) (Event, error) {
 	if _, err := e.line(path); err != nil { // before anything is created
 		return Event{}, err
 	}
-	if err := os.MkdirAll(abs, 0o777); err != nil {
-		return Event{}, safefile.Failure(path, err)
-	}
-	unlock, err := safefile.Lock(ctx, filepath.Join(abs, FileName), "", lockPatience)
+	unlock, err := safefile.MakeAndLock(ctx, filepath.Join(abs, FileName), "", lockPatience)
 	if err != nil {
 		return Event{}, err
 	}

@@ -113,8 +113,5 @@ func remove(path string) error {
 // lockHarness keeps other writers out of a checkout's plans and progress.
 func lockHarness(ctx context.Context, tree string) (unlock func(), err error) {
 	dir := layout.RealPath(filepath.Join(tree, harness))
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, safefile.Failure(dir, err)
-	}
-	return safefile.Lock(ctx, filepath.Join(dir, "PLAN.md"), "", patience)
+	return safefile.MakeAndLock(ctx, filepath.Join(dir, "PLAN.md"), "", patience)
 }
