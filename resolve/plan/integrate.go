@@ -8,10 +8,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/git"
-	"github.com/agentsmode/agents-mode/internal/layout"
 )
-
-const defaultGate = "scripts/check-all.sh"
 
 // IntegrateOptions say what a merge must pass, and what may go with the worker.
 type IntegrateOptions struct {
@@ -239,70 +236,6 @@ func (in *integration) refuseUncommitted(ctx context.Context, files map[string]s
 			WithRemedy("there, run `git update-index --no-assume-unchanged FILE` or `--no-skip-worktree FILE`, and commit or undo the edits")
 	}
 	return err
-}
-
-func (in *integration) gate(ctx context.Context, m *merge) (Gate, error) {
-	gate := in.opts.Gate
-	if in.opts.NoGate || len(gate.Argv) > 0 {
-		return gate, nil
-	}
-	gate.Argv = []string{"sh", "-c", defaultGate} // a shell also starts a script that has no #! line, and on Windows
-	if layout.Exists(in.inWorker(defaultGate)) {
-		return gate, nil
-	}
-	if script, err := in.main.Resolve(ctx, m.Base+":"+defaultGate); err != nil || script != "" {
-		return gate, err
-	}
-	return gate, diag.Errorf(diag.CodeNotFound, "there is no gate").At(in.path(defaultGate), 0).WithRemedy("commit this script, name another with --gate CMD, or go without by --no-gate")
-}
-
-// try runs the gate on the merge in the worker's worktree, where its dependencies are installed.
-func (in *integration) try(ctx context.Context, gate Gate) error {
-	err := in.switchWorker(ctx, "--detach", in.Merge.Trial)
-	if err != nil {
-		in.stop(OutcomeBlocked, "the merge cannot be checked out in the worker: "+gitSaid(err), "move what is in the way, and integrate again")
-		return nil
-	}
-	if in.result.Gate, err = gate.run(ctx, in.tree); err != nil {
-		return err
-	}
-	if !in.result.Gate.Passed {
-		in.stop(OutcomeGateFailed, "the gate did not pass: "+in.result.Gate.Failure, "in the worker, run `git merge "+in.Merge.targetName()+"`, mend it and commit; then integrate again")
-		return nil
-	}
-	files, err := in.inventory(ctx)
-	if err != nil {
-		return err
-	}
-	hidden, err := in.unwatched(ctx)
-	if changed := append(pick(files, func(_, code string) bool { return !isLoose(code) }), hidden...); len(changed) > 0 {
-		in.stop(OutcomeBlocked, "the gate did not check the merge as it is, since the worker's files changed meanwhile: "+some(changed), "commit or undo the changes, and integrate again")
-	}
-	return err
-}
-
-func (in *integration) switchWorker(ctx context.Context, to ...string) error {
-	return in.tree.Change(ctx, append([]string{"switch", "--quiet", "--no-overwrite-ignore", "--no-recurse-submodules", "--no-guess"}, to...)...)
-}
-
-// leaveTrial puts the worker back on its branch, with whatever was saved meanwhile.
-func (in *integration) leaveTrial(ctx context.Context) error {
-	head, ref, err := in.tree.Head(ctx)
-	if err != nil || ref != "" {
-		return err
-	}
-	back := "`git switch " + branchName(in.slug) + "`"
-	if head != in.Merge.Trial {
-		return diag.Errorf(diag.CodeUnsafe, "the worker is off its branch, at %.12s, which is not the merge that the gate was given", head).At(in.tree.Dir, 0).
-			WithRemedy("to keep what was committed, run " + back + " and `git merge " + head + "` there")
-	}
-	if err := in.switchWorker(ctx, branchName(in.slug)); err != nil {
-		if _, ref, _ := in.tree.Head(ctx); ref == "" { // else only a hook failed
-			return diag.Errorf(diag.CodeUnsafe, "the worker cannot go back to its branch: %s", gitSaid(err)).At(in.tree.Dir, 0).
-				WithRemedy("there, set those files aside with `git stash` or by moving them, run " + back + ", and bring them back")
-		}
-	}
-	return nil
 }
 
 // land fast-forwards main.

@@ -1,0 +1,159 @@
+package plan
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/markdown"
+	"github.com/agentsmode/agents-mode/internal/textfile"
+)
+
+type grammar struct{ heading, numbered, boxed, status, item, box *regexp.Regexp }
+
+var syntax = sync.OnceValue(func() grammar {
+	const (
+		box    = `(\[ *[xX✓✔✅☑~/-]?\x{FE0F}? *\]|[☐☑☒✅]\x{FE0F}?)`
+		bullet = `(?:[-*+•–]|\d+[.)])`
+	)
+	// Text that was pasted brings spaces of every width.
+	compile := func(pattern string) *regexp.Regexp {
+		return regexp.MustCompile(strings.ReplaceAll(pattern, " ", `[\t\p{Zs}]`))
+	}
+	return grammar{
+		heading:  compile(`^ {0,3}(#{1,6})(?: +(.*?)(?: +#+)? *)?$`),
+		numbered: compile(`^(?:` + box + ` *)?\**(?i:(?:task|step) +)?(\d{1,9})(?:[.):]\**(?: +|$)| +[-–—] +)(.*)$`),
+		boxed:    compile(`^` + box + `(?: +(.*))?$`),
+		status:   compile(`^ *(?:` + bullet + ` *)?[*_]*(?i:status)[*_]* *[:：][*_]* *` + "`?" + box + `?(.*)$`),
+		item:     compile(`^ *(?:` + bullet + ` *)?` + box + `(?: +(.*?))? *$`),
+		box:      compile(box),
+	}
+})
+
+func isTicked(box string) bool { return strings.ContainsAny(box, "xX✓✔✅☑☒") }
+
+// Parse reads a plan. Its tasks are the numbered headings that have a box or,
+// if there are none, the items of its checklists. path only places diagnostics.
+func Parse(path string, data []byte) (Plan, error) {
+	text, err := textfile.Decode(path, data)
+	if err != nil {
+		return Plan{}, err
+	}
+	r := reader{grammar: syntax(), lines: strings.Split(text.Body, "\n"), plan: Plan{Path: path, Tasks: []Task{}, Warnings: diag.List{}}}
+	for number, line := range markdown.Prose(text.Body) {
+		if strings.HasPrefix(line, "<<<<<<< ") {
+			return Plan{}, diag.Errorf(diag.CodeMergeConflict, "the plan holds a merge conflict").At(path, number).
+				WithRemedy("settle the conflict, and remove its markers")
+		}
+		r.read(number, line)
+	}
+	return r.finish(), nil
+}
+
+type reader struct {
+	grammar
+	plan  Plan
+	lines []string
+
+	open        Task // the numbered heading that we are under
+	start, rank int  // its line, or 0, and its level
+	checklist   []Task
+	boxless     []int
+}
+
+func (r *reader) read(number int, line string) {
+	if m := r.heading.FindStringSubmatch(line); m != nil {
+		r.readHeading(number, len(m[1]), m[2])
+	} else if m := r.status.FindStringSubmatch(line); m != nil {
+		switch {
+		case r.start != 0 && r.open.Line == 0 && m[1] != "":
+			r.open.Line, r.open.Done = number, isTicked(m[1])
+		case m[1] != "": // most likely under a mistyped heading
+			r.warn(diag.CodeSyntax, number, "this box belongs to no task, so it does not count", "put a heading such as `### 1. Title` above it")
+		case r.start == 0 && r.plan.Phase == "" && len(r.plan.Tasks) == 0:
+			r.readPhase(number, m[2])
+		}
+	} else if m := r.item.FindStringSubmatch(line); m != nil {
+		r.checklist = append(r.checklist, Task{Number: len(r.checklist) + 1, Title: m[2], Done: isTicked(m[1]), Line: number})
+	}
+}
+
+func (r *reader) readHeading(number, rank int, title string) {
+	m := r.numbered.FindStringSubmatch(title)
+	if rank <= r.rank || m != nil && r.open.Line == 0 {
+		r.closeTask(number)
+	}
+	switch {
+	case rank == 1 && r.plan.Title == "":
+		if label, rest, ok := strings.Cut(title, ":"); ok && strings.EqualFold(strings.TrimSpace(label), "plan") {
+			title = rest
+		}
+		r.plan.Title = strings.TrimSpace(title)
+	case m != nil && r.start == 0:
+		box := m[1]
+		r.start, r.rank, r.open = number, rank, Task{Title: m[3]}
+		r.open.Number, _ = strconv.Atoi(m[2]) // at most nine digits
+		if inner := r.boxed.FindStringSubmatch(m[3]); inner != nil && box == "" && inner[1][0] == '[' {
+			box, r.open.Title = inner[1], inner[2]
+		}
+		if r.open.Title = strings.TrimSpace(strings.ReplaceAll(r.open.Title, "**", "")); box != "" {
+			r.open.Line, r.open.Done = number, isTicked(box)
+		}
+	}
+}
+
+// closeTask ends the open task before a line.
+func (r *reader) closeTask(end int) {
+	if r.open.Line != 0 {
+		detail := slices.Concat(r.lines[r.start:max(r.start, r.open.Line-1)], r.lines[r.open.Line:end-1])
+		r.open.Detail = strings.Trim(strings.Join(detail, "\n"), "\n")
+		r.plan.Tasks = append(r.plan.Tasks, r.open)
+	} else if r.rank == 3 {
+		r.boxless = append(r.boxless, r.start)
+	}
+	r.open, r.start, r.rank = Task{}, 0, 0
+}
+
+func (r *reader) readPhase(number int, said string) {
+	word := strings.ToLower(strings.Join(strings.Fields(strings.ReplaceAll(strings.Trim(said, "*_` \t"), "_", " ")), "-"))
+	for _, phase := range []Phase{PhasePlanning, PhaseInProgress, PhaseDone} {
+		if strings.HasPrefix(word, string(phase)) {
+			r.plan.Phase = phase
+			return
+		}
+	}
+	r.plan.Phase = PhasePlanning
+	r.warn(diag.CodeInvalidValue, number, "this is not a plan's status", "use planning, in-progress or done")
+}
+
+func (r *reader) warn(code diag.Code, line int, message, remedy string) {
+	r.plan.Warnings = append(r.plan.Warnings, diag.Warningf(code, "%s", message).At(r.plan.Path, line).WithRemedy(remedy))
+}
+
+func (r *reader) finish() Plan {
+	r.closeTask(len(r.lines) + 1)
+	if r.plan.Phase == "" {
+		r.plan.Phase = PhasePlanning
+	}
+	if len(r.plan.Tasks) == 0 && len(r.checklist) > 0 {
+		r.plan.Tasks = r.checklist
+		return r.plan
+	}
+	for _, line := range r.boxless {
+		r.warn(diag.CodeSyntax, line, "this task has no box, so it does not count", "add the line `- **Status:** [ ]` under it")
+	}
+	if len(r.plan.Tasks)+len(r.boxless) == 0 {
+		r.warn(diag.CodeSyntax, 0, "the plan has no tasks", "add a heading such as `### 1. Title`, and under it `- **Status:** [ ]`")
+	}
+	seen := map[int]bool{}
+	for _, t := range r.plan.Tasks {
+		if seen[t.Number] {
+			r.warn(diag.CodeDuplicateKey, t.Line, "an earlier task has the same number", "give each task a number of its own")
+		}
+		seen[t.Number] = true
+	}
+	return r.plan
+}
