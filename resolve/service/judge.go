@@ -1,0 +1,125 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/audit"
+	"github.com/agentsmode/agents-mode/internal/textfile"
+)
+
+// auditTimeout bounds the audit, which a cancel does not stop.
+const auditTimeout = 5 * time.Minute
+
+// collect reads the executor's result. The lack of one is a fault only if it is due.
+func (r *run) collect(answer string, due bool) {
+	path := r.folder.path(resultFile)
+	data, err := r.folder.read(resultFile)
+	if textfile.Missing(err) && r.packet.Mode == ModeReadOnly {
+		if printed := printedResult(answer); printed != nil {
+			path, data, err = "<the executor's answer>", printed, nil
+		}
+	}
+	var text textfile.Text
+	if err == nil {
+		text, err = textfile.Decode(path, data)
+	}
+	var claim Result
+	if err == nil {
+		body := r.redactor.Replace(text.Body)
+		fmt.Fprintf(&r.transcript, "\n--- the result, as the executor gave it\n%s\n", body)
+		if claim, err = parse(path, []byte(body), parseResult); err != nil && due {
+			r.blockForForm(diag.From(err))
+			return
+		}
+	}
+	switch {
+	case err == nil:
+		if r.Result, r.ClaimedStatus = claim, claim.Status; claim.Status != StatusPass {
+			r.Diagnosis = cmp.Or(strings.TrimSpace(claim.Diagnosis), fmt.Sprintf("the executor reported %s, and gave no reason", claim.Status))
+			r.ProposedFix = cmp.Or(strings.TrimSpace(claim.ProposedFix), retry)
+		}
+	case !due:
+	case textfile.Missing(err):
+		r.overrule(StatusFailed, "the executor left no result", "have it write to SERVICE_RESULT_PATH; "+retry)
+	default:
+		r.blockFor("the executor's result cannot be used", err)
+	}
+}
+
+// blockForForm points the lead to the transcript, since our report takes the place of a malformed result.
+func (r *run) blockForForm(problems diag.List) {
+	r.Diagnostics = append(r.Diagnostics, problems...)
+	var faults []string
+	for _, problem := range problems {
+		faults = append(faults, problem.Message)
+	}
+	r.overrule(StatusBlock, "the executor's result cannot be used: "+strings.Join(faults, "; "),
+		"read the result as it was given in transcript.txt, then run the packet again")
+}
+
+func (r *run) blockFor(what string, err error) {
+	problems := diag.From(err)
+	r.Diagnostics = append(r.Diagnostics, problems...)
+	r.overrule(StatusBlock, what+": "+problems[0].WithRemedy("").Error(), cmp.Or(problems[0].Remedy, retry))
+}
+
+func (r *run) audit(ctx context.Context, before *audit.Snapshot, actor string) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), auditTimeout)
+	defer cancel()
+	changes, err := before.Violations(ctx, r.packet.AllowedWrites, r.Dir)
+	found, strayErr := r.folder.strays(r.packet.Digest != "")
+	for _, c := range changes {
+		found = append(found, Violation{c.Path, Change(c.Change)})
+	}
+	if err := cmp.Or(err, strayErr); err != nil {
+		r.blockFor("the write audit could not be completed", err)
+	}
+	if len(found) == 0 {
+		return
+	}
+	slices.SortStableFunc(found, func(a, b Violation) int { return cmp.Compare(a.Path, b.Path) })
+	r.Violations = slices.CompactFunc(found, func(a, b Violation) bool { return a.Path == b.Path })
+	what := r.Violations[0].Path
+	if more := len(r.Violations) - 1; more > 0 {
+		what += fmt.Sprintf(" and %d more", more)
+	}
+	r.overrule(StatusBlock, fmt.Sprintf("while %s ran, %s changed outside allowedWrites", actor, what),
+		"undo those changes, which were not reverted, or build a packet that permits them")
+}
+
+// verify settles each required check, and reports whether it ran a command.
+func (r *run) verify(ctx context.Context) (ran bool) {
+	passing := r.Status == StatusPass
+	var faults []string
+	fix := "have the executor put each check's exact name in checksRun, as text, or give the check a command"
+	for _, name := range r.packet.RequiredChecks {
+		state := CheckClaimed
+		switch argv, ours := r.opts.Checks[name]; {
+		case ours && !passing:
+			state = CheckSkipped
+		case ours:
+			fmt.Fprintf(&r.transcript, "\n--- the check %q\n", name)
+			state, ran = CheckPassed, true
+			if _, failure, _ := r.command(ctx, argv, ""); failure != "" {
+				fix = "read what the check printed in transcript.txt, mend the cause, and run the packet again"
+				state, faults = CheckFailed, append(faults, fmt.Sprintf("the check %q failed: %s", name, failure))
+			}
+		case !slices.ContainsFunc(r.ChecksRun, func(claim string) bool { return strings.EqualFold(strings.TrimSpace(claim), strings.TrimSpace(name)) }):
+			state, faults = CheckMissing, append(faults, fmt.Sprintf("no item of checksRun is %q", name))
+		}
+		r.Checks = append(r.Checks, Check{name, state})
+	}
+	if slices.ContainsFunc(r.Checks, func(c Check) bool { return c.State == CheckClaimed }) {
+		r.Caveats = slices.Insert(r.Caveats, 0, "a check that is marked claimed is the executor's claim, and was not verified")
+	}
+	if passing && len(faults) > 0 {
+		r.overrule(StatusBlock, strings.Join(faults, "; "), fix)
+	}
+	return ran
+}
