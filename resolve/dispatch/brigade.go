@@ -11,7 +11,6 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
-	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/resolve"
 )
 
@@ -45,14 +44,6 @@ type Item struct {
 	lines map[string]int // of each field there, and of the item under ""
 }
 
-// Schedule is how a brigade would run.
-type Schedule struct {
-	// Waves holds the IDs of the items that may run together, in order.
-	Waves [][]string `json:"waves"`
-	// Decisions holds each item's, by its ID.
-	Decisions map[string]resolve.Decision `json:"decisions"`
-}
-
 // BrigadeResult is what came of a brigade.
 type BrigadeResult struct {
 	// Gate is PASS if every item clears, or advisory if all of them only advise.
@@ -71,100 +62,6 @@ type ItemResult struct {
 	Result
 	// Detail says why the item was not run, for [ReasonDependency] and [ReasonNotStarted].
 	Detail string `json:"detail,omitzero"`
-}
-
-// PlanBrigade checks and decides every item, and orders them into waves. It runs nothing.
-func PlanBrigade(ctx context.Context, cfg *agentsmode.Config, items []Item, facts resolve.Facts, opts Options) (Schedule, error) {
-	switch {
-	case len(items) == 0:
-		return Schedule{}, badRequest("the brigade has no items", "give it one or more")
-	case opts.Concurrency < 0:
-		return Schedule{}, badRequest("the concurrency is negative", "ask for 1 or more")
-	}
-	problems := checkIDs(items)
-	s := Schedule{Decisions: make(map[string]resolve.Decision, len(items))}
-	for _, item := range items {
-		d, err := item.decide(cfg, facts)
-		if err == nil {
-			err = item.checkTask(d)
-		}
-		if err == nil {
-			_, err = findChange(ctx, cfg, item, opts)
-		}
-		for _, problem := range diag.From(err) {
-			problems = append(problems, item.blame(fieldAtFault[problem.Code], problem))
-		}
-		s.Decisions[item.ID] = d
-	}
-	if err := problems.Err(); err != nil {
-		return Schedule{}, err
-	}
-	var err error
-	s.Waves, err = resolve.Waves(s.writeScopes(items, cfg.Settings().Adapters), s.Decisions[items[0].ID].Modes.Parallel, resolve.Situation{Asked: opts.Concurrency > 1})
-	if err != nil {
-		return Schedule{}, diag.From(err)[0].At(items[0].path, 0)
-	}
-	return s, nil
-}
-
-func (item Item) decide(cfg *agentsmode.Config, facts resolve.Facts) (resolve.Decision, error) {
-	item.Task = cmp.Or(item.Task, item.Prompt)
-	return Assign(cfg, item.Request, facts)
-}
-
-var fieldAtFault = map[diag.Code]string{diag.CodeUnknownLane: "lane", diag.CodeUnknownRole: "role", diag.CodeInvalidValue: "provider"}
-
-// blame names the item in a problem, and places that at a field if the item came from a file.
-func (item Item) blame(field string, d diag.Diagnostic) diag.Diagnostic {
-	if item.ID != "" {
-		d.Message = fmt.Sprintf("item %q: %s", item.ID, d.Message)
-	}
-	return d.At(item.path, cmp.Or(item.lines[field], item.lines[""]))
-}
-
-func checkIDs(items []Item) (problems diag.List) {
-	var ids []string
-	known := map[string]bool{}
-	for i, item := range items {
-		if strings.TrimSpace(item.ID) == "" {
-			problems = append(problems, item.blame("id", badRequest(fmt.Sprintf("item %d has no id", i+1), "give each item an id of its own")))
-		} else if known[item.ID] {
-			problems = append(problems, item.blame("id", badRequest("an earlier item has this id", "give each item an id of its own")))
-		}
-		ids, known[item.ID] = append(ids, item.ID), true
-	}
-	for _, item := range items {
-		for _, id := range item.DependsOn {
-			if !known[id] {
-				problems = append(problems, item.blame("dependsOn", badRequest(fmt.Sprintf("dependsOn names the unknown item %q", id),
-					suggest.DidYouMean(id, ids)+"add that item, or drop the dependency")))
-			}
-		}
-	}
-	return problems
-}
-
-// writeScopes returns the items with what each must have to itself.
-func (s Schedule) writeScopes(items []Item, own map[agentsmode.Provider]agentsmode.Adapter) []resolve.Item {
-	anyWrites := slices.ContainsFunc(items, func(item Item) bool { return writes(s.Decisions[item.ID]) })
-	scoped := make([]resolve.Item, len(items))
-	for i, item := range items {
-		d := s.Decisions[item.ID]
-		scoped[i] = resolve.Item{ID: item.ID, DependsOn: item.DependsOn}
-		// A writer beside it would spoil a diff of the working tree, and void an opinion that is checked by comparing the tree.
-		needsStillTree := item.Base != "" || slices.ContainsFunc(slices.Concat(d.Routes, d.Standby),
-			func(r resolve.Route) bool {
-				_, changed := own[r.Provider]
-				return r.ReadOnly && (changed || r.Provider != agentsmode.ProviderCodex && r.Provider != agentsmode.ProviderClaude)
-			})
-		switch {
-		case writes(d) && len(item.Scope) == 0, needsStillTree && anyWrites:
-			scoped[i].Scope = []string{"."}
-		case writes(d):
-			scoped[i].Scope = item.Scope
-		}
-	}
-	return scoped
 }
 
 // Brigade runs the items in the waves of [PlanBrigade]. An item whose dependency did not

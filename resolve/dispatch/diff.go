@@ -14,6 +14,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/git"
+	"github.com/agentsmode/agents-mode/internal/layout"
 )
 
 // maxDiff keeps a prompt below the 1 MiB that Codex accepts.
@@ -45,9 +46,9 @@ func findChange(ctx context.Context, cfg *agentsmode.Config, item Item, opts Opt
 	if strings.HasPrefix(ref, "-") || strings.HasPrefix(ref, "^") {
 		return c, unknown
 	}
-	hash, err := c.repo.Run(ctx, "rev-parse", "--verify", "--quiet", ref+"^{commit}")
+	hash, err := c.repo.Resolve(ctx, ref+"^{commit}")
 	switch {
-	case git.ExitCode(err) == 1:
+	case err == nil && hash == "":
 		return c, unknown
 	case err != nil || item.Commit != "":
 		c.commit = hash
@@ -86,12 +87,12 @@ func (c change) sinceBase(ctx context.Context, workItem string) (string, error) 
 	}
 	scratch, err := os.MkdirTemp("", "agentsmode-index-")
 	if err != nil {
-		return "", err
+		return "", cannotCopy(index, err)
 	}
 	defer os.RemoveAll(scratch) //nolint:errcheck // the diff stands either way
 	copied := filepath.Join(scratch, "index")
 	if err := copyIndex(index, copied); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", err
+		return "", cannotCopy(index, err)
 	}
 	env := []string{"GIT_INDEX_FILE=" + copied}
 	if _, err := c.read(ctx, env, []string{"-c", "core.splitIndex=false", "add", "--intent-to-add", "--", "."}); err != nil {
@@ -117,10 +118,12 @@ func realPath(path string) string {
 	if abs, err := filepath.Abs(path); err == nil {
 		path = abs
 	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
+	return layout.RealPath(path)
+}
+
+func cannotCopy(index string, err error) error {
+	return diag.Errorf(diag.CodeFailed, "cannot copy git's index to take the diff: %v", err).At(index, 0).
+		WithRemedy("check that you can read it, and write to the temporary folder")
 }
 
 // copyIndex keeps the time too, by which git knows which entries to distrust.

@@ -114,15 +114,21 @@ func (s setup) fingerprint() (string, error) {
 		files = append(files, s.executable)
 	}
 	for _, path := range files {
-		f, err := os.Open(path)
+		n, err := copyFile(hash, path)
 		if err != nil {
-			return "", err
-		}
-		n, err := io.Copy(hash, f)
-		if _ = f.Close(); err != nil {
-			return "", err
+			return "", diag.Errorf(diag.CodeUnreadable, "cannot tell whether the command of %s has changed: %v", s.name, err).At(path, 0).
+				WithRemedy("check that you can read this file")
 		}
 		fmt.Fprintf(hash, "\n%d\n", n)
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil)), nil
+}
+
+func copyFile(to io.Writer, path string) (int64, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return 0, err
+	}
+	defer f.Close()
+	return io.Copy(to, f)
 }
