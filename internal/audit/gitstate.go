@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/agentsmode/agents-mode/internal/git"
+	"github.com/agentsmode/agents-mode/internal/textfile"
 )
 
 // repoState is one look at git's own state. It goes by content, since git
@@ -129,13 +130,13 @@ func (s *repoState) addFile(ctx context.Context, h *hasher, base, name string) e
 	}
 	info, err := os.Stat(path)
 	switch {
-	case isGone(err):
+	case textfile.Missing(err):
 		return nil
 	case err != nil:
 		return err
 	case info.Mode().IsRegular():
 		sum, err := h.file(ctx, path)
-		if isGone(err) {
+		if textfile.Missing(err) {
 			return nil
 		}
 		s.files[path] = content{info.Mode(), sha256.Sum256(append(sum[:], target...))}
@@ -157,10 +158,7 @@ func (s *repoState) addFile(ctx context.Context, h *hasher, base, name string) e
 // these commands are ones that run no hook, filter or pager. Package git turns the
 // file monitor off, and a partial clone is left no way to fetch.
 func (s *repoState) askGit(ctx context.Context) error {
-	env := s.env
-	if env == nil {
-		env = os.Environ()
-	}
+	env := git.Repo{Env: s.env}.Environ()
 	cli := git.Repo{Dir: s.private, Env: slices.Concat(env, []string{"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none"})}
 	run := func(args ...string) (string, error) {
 		return cli.Run(ctx, append([]string{"--git-dir=.", "--work-tree=."}, args...)...)

@@ -54,10 +54,6 @@ func stampOf(path string) (stamp, error) {
 // isLink counts Windows junctions too, which Go calls irregular.
 func (s stamp) isLink() bool { return s.mode&(fs.ModeSymlink|fs.ModeIrregular) != 0 }
 
-func isGone(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
-}
-
 // hasher digests files of any size through one buffer.
 type hasher struct{ buffer [32 << 10]byte }
 

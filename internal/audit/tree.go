@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/agentsmode/agents-mode/internal/textfile"
 )
 
 // tree is one look at the files of a work tree, by absolute path.
@@ -35,7 +37,7 @@ func (t *tree) add(ctx context.Context, path string, skip []string) error {
 		return err
 	}
 	s, err := stampOf(path)
-	if isGone(err) {
+	if textfile.Missing(err) {
 		return nil
 	} else if err != nil {
 		return err
@@ -70,7 +72,7 @@ func (t *tree) add(ctx context.Context, path string, skip []string) error {
 // namesIn lists a folder. One that is gone is empty.
 func namesIn(dir string) ([]string, error) {
 	entries, err := os.ReadDir(dir)
-	if err != nil && !isGone(err) {
+	if err != nil && !textfile.Missing(err) {
 		return nil, err
 	}
 	names := make([]string, len(entries))
@@ -109,7 +111,7 @@ func (t *tree) hashDoubtful(ctx context.Context) error {
 			continue
 		}
 		sum, err := h.file(ctx, path)
-		if err != nil && !isGone(err) {
+		if err != nil && !textfile.Missing(err) {
 			return err
 		}
 		t.digests[path] = sum
@@ -127,7 +129,7 @@ func (t *tree) changesTo(ctx context.Context, now *tree, skip []string) (map[str
 			continue
 		}
 		sum, err := h.file(ctx, path)
-		if err != nil && !isGone(err) {
+		if err != nil && !textfile.Missing(err) {
 			return nil, err
 		}
 		if sum != old {
