@@ -2,12 +2,10 @@ package cli
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 )
@@ -57,7 +55,11 @@ func (a *app) brigadeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if a.reportWarnings(items, schedule); shared.dryRun {
+			decisions := make([]resolve.Decision, len(items))
+			for i, item := range items {
+				decisions[i] = schedule.Decisions[item.ID]
+			}
+			if a.reportOnce(decisions); shared.dryRun {
 				return a.printSchedule(schedule)
 			}
 			meter := a.startProgress()
@@ -71,22 +73,9 @@ func (a *app) brigadeCommand() *cobra.Command {
 	}
 	shared.add(cmd)
 	flags.addStandalone(cmd)
-	cmd.Flags().StringSliceVar(&flags.unavailable, "unavailable", nil, "take these `providers` to be unavailable")
+	flags.addUnavailable(cmd)
 	cmd.Flags().IntVar(&shared.opts.Concurrency, "concurrency", 0, "run up to `n` items at once (default: 4, or 1 if parallelMode is manual)")
 	return cmd
-}
-
-// reportWarnings gives each warning once, however many items draw it.
-func (a *app) reportWarnings(items []dispatch.Item, s dispatch.Schedule) {
-	var warnings diag.List
-	for _, item := range items {
-		for _, w := range s.Decisions[item.ID].Warnings {
-			if !slices.Contains(warnings, w) {
-				warnings = append(warnings, w)
-			}
-		}
-	}
-	a.report(warnings)
 }
 
 func (a *app) printSchedule(s dispatch.Schedule) error {

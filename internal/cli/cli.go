@@ -7,13 +7,11 @@ import (
 	"errors"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
-	"github.com/agentsmode/agents-mode/normalize"
 )
 
 // The exit codes, besides 0.
@@ -54,7 +52,8 @@ func Main() int {
 	cmd, err := a.root().ExecuteContextC(context.Background())
 	var code exitCode
 	if a.stdout.err != nil {
-		a.report(diag.List{diag.Errorf(diag.CodeFailed, "cannot write the output: %v", a.stdout.err)})
+		a.report(diag.List{diag.Errorf(diag.CodeFailed, "cannot write the output: %v", a.stdout.err).
+			WithRemedy("check where it is redirected to, and the free space")})
 		return int(exitError)
 	}
 	if err == nil || errors.As(err, &code) {
@@ -144,57 +143,4 @@ func parent(use, short string, children ...*cobra.Command) *cobra.Command {
 	}
 	cmd.AddCommand(children...)
 	return cmd
-}
-
-// options turns the shared flags into load options.
-func (a *app) options() (agentsmode.Options, error) {
-	opts := agentsmode.Options{Host: agentsmode.Host(a.host), Project: a.project, Home: a.home}
-	var problems diag.List
-	for _, override := range a.overrides {
-		key, value, ok := strings.Cut(override, "=")
-		var err error = usage("-c "+override+" has no value", "write it as -c key=value")
-		if ok {
-			err = opts.Override.Set(strings.TrimSpace(key), value)
-		}
-		problems = append(problems, diag.From(err)...)
-	}
-	return opts, problems.Err()
-}
-
-// peek loads the config, and neither writes nor prints.
-func (a *app) peek() (*agentsmode.Config, error) {
-	opts, err := a.options()
-	if err != nil {
-		return nil, err
-	}
-	return agentsmode.Load(opts)
-}
-
-// load loads the config for a decision: it maintains the files, and says what it did.
-func (a *app) load(ctx context.Context) (*agentsmode.Config, error) {
-	cfg, reports, err := a.maintain(ctx)
-	if err != nil {
-		return nil, err
-	}
-	for _, r := range reports {
-		if r.Written {
-			a.reportBriefly(r.Changes.Filter(diag.SeverityWarning))
-			a.printWritten(a.stderr, "tidied", r)
-		}
-		a.report(r.Diagnostics)
-	}
-	a.reportBriefly(cfg.Warnings())
-	return cfg, nil
-}
-
-func (a *app) maintain(ctx context.Context) (*agentsmode.Config, []normalize.Report, error) {
-	opts, err := a.options()
-	if err != nil {
-		return nil, nil, err
-	}
-	if a.noWrite || !slices.Contains([]string{"", "0", "false"}, os.Getenv("AGENTSMODE_NO_WRITE")) {
-		cfg, err := agentsmode.Load(opts)
-		return cfg, nil, err
-	}
-	return normalize.Load(ctx, opts)
 }

@@ -138,11 +138,7 @@ func (a *app) editingEffort(cmd *cobra.Command, run func(at agentsmode.Location,
 		if cmd.Flags().Changed("agent") && *agent == "" {
 			return usage("--agent is empty", "name the agent, or leave the flag out to change the default")
 		}
-		opts, err := a.options()
-		if err != nil {
-			return err
-		}
-		at, err := agentsmode.Locate(opts)
+		at, err := a.locate()
 		if err != nil {
 			return err
 		}

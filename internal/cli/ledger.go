@@ -1,21 +1,13 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
-	"errors"
-	"io"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
-	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/resolve/ledger"
 )
 
@@ -86,35 +78,6 @@ func parseEvidence(typed []string) ([]ledger.Evidence, error) {
 		list = append(list, ledger.Evidence{Kind: ledger.EvidenceKind(strings.TrimSpace(kind)), Ref: strings.TrimSpace(ref)})
 	}
 	return list, nil
-}
-
-// readEvent reads one event, on any number of lines, from standard input.
-func (a *app) readEvent() (e ledger.Event, err error) {
-	const name, limit = "<stdin>", 1 << 20
-	var src []byte
-	if !isTerminal(a.stdin) {
-		text := transform.NewReader(a.stdin, unicode.BOMOverride(transform.Nop))
-		if src, err = io.ReadAll(io.LimitReader(text, limit)); err != nil {
-			return e, err
-		}
-	}
-	switch {
-	case len(bytes.TrimSpace(src)) == 0:
-		return e, usage("there is no event to append", "give --role and --status, or a JSON object on standard input")
-	case len(src) == limit:
-		return e, diag.Errorf(diag.CodeLimit, "the input is too long for an event").At(name, 0).WithRemedy("move long text to a file, and name that as the artifact")
-	case !utf8.Valid(src):
-		return e, diag.Errorf(diag.CodeNotText, "the input is not UTF-8").At(name, 0).WithRemedy("save it as UTF-8")
-	}
-	err = json.Unmarshal(src, &e)
-	if syntax := new(json.SyntaxError); errors.As(err, &syntax) {
-		line := 1 + bytes.Count(src[:max(syntax.Offset-1, 0)], []byte("\n"))
-		return e, diag.Errorf(diag.CodeSyntax, "the input is not JSON: %v", err).At(name, line).WithRemedy("give exactly one JSON object")
-	}
-	if err != nil {
-		return e, diag.From(err)[0].At(name, 0)
-	}
-	return e, nil
 }
 
 func (a *app) ledgerCheckCommand() *cobra.Command {

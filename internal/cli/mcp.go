@@ -31,7 +31,7 @@ func (a *app) mcpCommand() *cobra.Command {
 			if _, err := agentsmode.Locate(server.Options); err != nil {
 				return err
 			}
-			server.Version, server.Adapter = cmd.Root().Version, agentsmode.Provider(os.Getenv("AGENT_ADAPTER"))
+			server.Version, server.Adapter = cmd.Root().Version, agentsmode.Provider(os.Getenv(adapterVariable))
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
 			return server.Serve(ctx, a.stdin, a.stdout)

@@ -3,10 +3,7 @@ package cli
 import (
 	"bytes"
 	"context"
-	"fmt"
-	"io"
 	"slices"
-	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
 	"github.com/spf13/cobra"
@@ -81,16 +78,16 @@ func (a *app) normalize(ctx context.Context, paths []string, f normalizeFlags) (
 
 // normalizeInput takes a host only from --host: a guess could cost the text a key.
 func (a *app) normalizeInput(host agentsmode.Host, sparse bool) ([]normalize.Report, error) {
-	const name, beyondLimit = "<stdin>", 1 << 20
-	src, err := io.ReadAll(io.LimitReader(a.stdin, beyondLimit))
+	const beyondLimit = 1 << 20
+	src, err := readInput(a.stdin, beyondLimit)
 	if err != nil {
 		return nil, err
 	}
-	out, changes, err := normalize.Source(src, normalize.Options{Host: host, Path: name, Sparse: sparse})
+	out, changes, err := normalize.Source(src, normalize.Options{Host: host, Path: stdinName, Sparse: sparse})
 	if err != nil {
 		return nil, err
 	}
-	return []normalize.Report{{Path: name, Changed: !bytes.Equal(src, out), Changes: changes, Diagnostics: diag.List{}, Before: src, After: out}}, nil
+	return []normalize.Report{{Path: stdinName, Changed: !bytes.Equal(src, out), Changes: changes, Diagnostics: diag.List{}, Before: src, After: out}}, nil
 }
 
 func (a *app) printNormalized(reports []normalize.Report, problems diag.List, f normalizeFlags) {
@@ -126,15 +123,4 @@ func (a *app) printNormalized(reports []normalize.Report, problems diag.List, f 
 		}
 		a.report(problems)
 	})
-}
-
-// document prints text of many lines: exactly for a program, and made harmless for a terminal.
-func (s *stream) document(text string) {
-	if !isTerminal(s.file) {
-		fmt.Fprint(s, text)
-		return
-	}
-	for line := range strings.Lines(text) {
-		s.line("%s", strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "))
-	}
 }

@@ -6,14 +6,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"text/tabwriter"
 	"unicode"
 
 	"golang.org/x/term"
 
-	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 )
 
@@ -122,48 +120,20 @@ func printJSON[T any](w io.Writer, value T) {
 	fmt.Fprint(w, out.String())
 }
 
-// short returns a path as a person would type it: from the working folder, or else from ~.
-func short(path string) string {
-	if !filepath.IsAbs(path) {
-		return path
+// document prints text of many lines: exactly for a program, and made harmless for a terminal.
+func (s *stream) document(text string) {
+	if !isTerminal(s.file) {
+		fmt.Fprint(s, text)
+		return
 	}
-	wd, _ := os.Getwd()
-	home, _ := os.UserHomeDir()
-	for _, base := range [][2]string{{wd, ""}, {home, "~"}} {
-		if rel, err := filepath.Rel(base[0], path); err == nil && filepath.IsLocal(rel) && filepath.Dir(base[0]) != base[0] {
-			return filepath.Join(base[1], rel)
-		}
+	for line := range strings.Lines(text) {
+		s.line("%s", strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "))
 	}
-	return path
 }
 
-// place returns where a value was set, briefly.
-func place(s agentsmode.Source) string {
-	s.Path = short(s.Path)
-	return s.Place()
-}
-
-func hostLine(at agentsmode.Location, standalone bool) string {
-	line := fmt.Sprintf("host %s (%s)", at.Host, at.HostChoice.Describe())
-	if standalone {
-		line += ", standalone"
+// indented prints text of many lines, set off from the line before it.
+func (s *stream) indented(text string) {
+	for line := range strings.Lines(text) {
+		s.line("%s", strings.TrimRight("  "+strings.ReplaceAll(line, "\t", "    "), " \r\n"))
 	}
-	return line
-}
-
-func names[S ~string](values []S) []string {
-	list := make([]string, len(values))
-	for i, v := range values {
-		list[i] = string(v)
-	}
-	return list
-}
-
-func join[S ~string](values []S) string { return strings.Join(names(values), ", ") }
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

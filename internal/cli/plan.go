@@ -5,14 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"strconv"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/resolve/plan"
 )
 
@@ -25,10 +21,8 @@ func (a *app) planCommand() *cobra.Command {
 func (a *app) onQueue(run func(ctx context.Context, q *plan.Queue, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		// An unset variable in a script must not turn into no gate, or another plan.
-		for _, name := range []string{"gate", "plan", "from"} {
-			if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed && strings.TrimSpace(flag.Value.String()) == "" {
-				return usage("--"+name+" is empty", "give it a value, or leave it out")
-			}
+		if err := checkNotBlank(cmd, "gate", "plan", "from"); err != nil {
+			return err
 		}
 		q, err := plan.Open(plan.Options{Dir: a.project})
 		if err != nil {
@@ -37,56 +31,9 @@ func (a *app) onQueue(run func(ctx context.Context, q *plan.Queue, args []string
 		ctx, stop := interruptible(cmd.Context())
 		defer stop()
 		if err = run(ctx, q, args); errors.Is(err, context.Canceled) {
-			return diag.Errorf(diag.CodeFailed, "cancelled").WithRemedy("run it again")
+			return cancelled()
 		}
 		return err
-	}
-}
-
-// gateFlags are the flags of the commands that run a gate.
-type gateFlags struct {
-	command string
-	timeout time.Duration
-}
-
-func (f *gateFlags) add(cmd *cobra.Command, usage string) {
-	cmd.Flags().StringVar(&f.command, "gate", "", usage)
-	cmd.Flags().DurationVar(&f.timeout, "timeout", plan.DefaultTimeout, "the gate's time limit, such as 90s or 10m")
-}
-
-// withGate calls work with the gate, and shows for how long that runs.
-func withGate[T any](a *app, f gateFlags, work func(plan.Gate) (T, error)) (result T, err error) {
-	if err := checkTimeout(f.timeout); err != nil {
-		return result, err
-	}
-	meter := a.startProgress()
-	gate := plan.Gate{Timeout: f.timeout, Started: func() {
-		meter.mu.Lock()
-		defer meter.mu.Unlock()
-		meter.running = []activity{{"the gate", time.Now()}}
-		a.stderr.line("running the gate")
-	}}
-	if f.command != "" {
-		if gate.Argv = []string{"sh", "-c", f.command}; runtime.GOOS == "windows" {
-			gate.Argv = []string{"cmd", "/C", f.command}
-		}
-	}
-	result, err = work(gate)
-	if meter.stop(); meter.live {
-		fmt.Fprint(a.stderr, eraseLine)
-	}
-	return result, err
-}
-
-func printIndented(to *stream, text string) {
-	for line := range strings.Lines(text) {
-		to.line("%s", strings.TrimRight("  "+strings.ReplaceAll(line, "\t", "    "), " \r\n"))
-	}
-}
-
-func (a *app) printRedGate(gate *plan.GateResult) {
-	if gate != nil && !gate.Passed {
-		printIndented(a.stderr, gate.Output)
 	}
 }
 
@@ -157,7 +104,7 @@ func (a *app) planNextCommand() *cobra.Command {
 					return
 				}
 				a.stdout.line("%d. %s  (%s:%d)", task.Number, task.Title, short(p.Path), task.Line)
-				printIndented(a.stdout, task.Detail)
+				a.stdout.indented(task.Detail)
 			})
 			return answer(open)
 		}),

@@ -63,27 +63,46 @@ func (a *app) startProgress() *progress {
 func (p *progress) stop() {
 	close(p.done)
 	p.ticker.Wait()
+	if p.live && len(p.running) > 0 {
+		fmt.Fprint(p.out, eraseLine)
+	}
 }
 
+// update shows the start or the end of a provider's run.
 func (p *progress) update(event dispatch.Progress) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
 	prefix := ""
 	if event.Item != "" {
 		prefix = event.Item + ": "
 	}
 	name := prefix + string(event.Route.Candidate)
+	if ended := event.Ended; ended == nil {
+		p.begin(name, prefix+event.Route.String()+": started")
+	} else {
+		p.end(name, cmp.Or(string(ended.Verdict), string(ended.Outcome)), ended.Duration)
+	}
+}
+
+func (p *progress) begin(name, announcement string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.running = append(p.running, activity{name, time.Now()})
+	p.say(announcement)
+}
+
+func (p *progress) end(name, outcome string, took time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.running = slices.DeleteFunc(p.running, func(a activity) bool { return a.name == name })
+	p.say(fmt.Sprintf("%s: %s after %s", name, outcome, took.Round(100*time.Millisecond)))
+}
+
+// say prints a line above the live one.
+func (p *progress) say(line string) {
 	if p.live {
 		fmt.Fprint(p.out, eraseLine)
 		defer p.draw()
 	}
-	if ended := event.Ended; ended == nil {
-		p.running = append(p.running, activity{name, time.Now()})
-		p.out.line("%s%s: started", prefix, event.Route)
-	} else {
-		p.running = slices.DeleteFunc(p.running, func(a activity) bool { return a.name == name })
-		p.out.line("%s: %s after %s", name, cmp.Or(string(ended.Verdict), string(ended.Outcome)), ended.Duration.Round(100*time.Millisecond))
-	}
+	p.out.line("%s", line)
 }
 
 func (p *progress) draw() {

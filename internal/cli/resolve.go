@@ -12,56 +12,6 @@ import (
 	"github.com/agentsmode/agents-mode/resolve"
 )
 
-// requestFlags are the flags that describe a request and its facts.
-type requestFlags struct {
-	req                resolve.Request
-	external, internal bool
-	unavailable        []string
-	probe              bool // really check what is installed and what is cooling down
-}
-
-func (f *requestFlags) add(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.StringVar(&f.req.Role, "role", "", "the `role` that would do the work")
-	flags.StringVar((*string)(&f.req.Provider), "provider", "", "use this one `provider`, and not the profile's order")
-	flags.BoolVar(&f.external, "external", false, "ask for external work, whatever the config prefers")
-	flags.BoolVar(&f.internal, "internal", false, "ask that the host do it, whatever the config prefers")
-	flags.BoolVar(&f.req.SlotsFull, "slots-full", false, "the host can start no more helpers of its own")
-	flags.IntVar(&f.req.Opinions, "opinions", 0, "want `n` opinions, and not the lane's count")
-	flags.StringSliceVar(&f.unavailable, "unavailable", nil, "take these `providers` to be unavailable")
-	flags.StringVar(&f.req.Task, "task", "", "the task's `text`, for routing by its tier")
-	flags.StringVar((*string)(&f.req.Tier), "tier", "", "the task's `tier`, instead of classifying it: COMPLEX, MID or ROUTINE")
-	flags.StringVar(&f.req.Agent, "agent", "", "the `name` of the agent whose effort applies (default: the role)")
-	flags.StringVar((*string)(&f.req.Effort), "effort", "", "the reasoning `effort` asked for at spawn time")
-	f.addStandalone(cmd)
-	cmd.MarkFlagsMutuallyExclusive("external", "internal")
-	completeFlagWith(cmd, "provider", completeProviders)
-	completeFlagWith(cmd, "unavailable", completeProviders)
-	completeFlagWith(cmd, "role", completeRoles)
-}
-
-func (f *requestFlags) addStandalone(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.req.Standalone, "standalone", false, "the caller is no agent, so the host's own provider may serve")
-}
-
-// request returns the request that the flags and a lane argument describe.
-func (f *requestFlags) request(cmd *cobra.Command, args []string) (resolve.Request, error) {
-	req := f.req
-	if len(args) > 0 {
-		req.Lane = agentsmode.Lane(args[0])
-	}
-	switch {
-	case f.external:
-		req.Placement = resolve.PlacementExternal
-	case f.internal:
-		req.Placement = resolve.PlacementInternal
-	}
-	if cmd.Flags().Changed("opinions") && req.Opinions < 1 {
-		return req, usage("--opinions is below 1", "ask for 1 or more")
-	}
-	return req, nil
-}
-
 func (a *app) resolveCommand() *cobra.Command {
 	var (
 		flags   requestFlags
@@ -155,7 +105,6 @@ func (a *app) printLaneTable(cfg *agentsmode.Config, decisions []resolve.Decisio
 	if cfg.NoFile() {
 		heading += "; no file, so the defaults apply"
 	}
-	var warnings diag.List
 	rows := [][]string{{"LANE", "OPINIONS", "SERVED BY", "STANDBY"}}
 	for _, d := range decisions {
 		served := routeList(d.Routes)
@@ -163,13 +112,8 @@ func (a *app) printLaneTable(cfg *agentsmode.Config, decisions []resolve.Decisio
 			served = fmt.Sprintf("%s (%s)", d.Status, d.Reason)
 		}
 		rows = append(rows, []string{string(d.Lane), strconv.Itoa(d.Opinions), served, routeList(d.Standby)})
-		for _, w := range d.Warnings {
-			if !slices.Contains(warnings, w) {
-				warnings = append(warnings, w)
-			}
-		}
 	}
-	a.report(warnings)
+	a.reportOnce(decisions)
 	a.stdout.line("%s", heading)
 	a.stdout.line("")
 	a.stdout.table(rows)
@@ -183,32 +127,15 @@ func routeList(routes []resolve.Route) string {
 	return join(list)
 }
 
-func (a *app) briefCommand() *cobra.Command {
-	var flags requestFlags
-	cmd := &cobra.Command{
-		Use:     "brief",
-		Short:   "Print the policy as Markdown instructions for the host",
-		Example: "  agentsmode brief --host codex",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			cfg, err := a.load(cmd.Context())
-			if err != nil {
-				return err
+// reportOnce gives each warning once, however many decisions draw it.
+func (a *app) reportOnce(decisions []resolve.Decision) {
+	var warnings diag.List
+	for _, d := range decisions {
+		for _, w := range d.Warnings {
+			if !slices.Contains(warnings, w) {
+				warnings = append(warnings, w)
 			}
-			facts, err := a.facts(cfg, flags)
-			if err != nil {
-				return err
-			}
-			brief, err := resolve.Brief(cfg, flags.req, facts)
-			if err != nil {
-				return err
-			}
-			emit(a, struct {
-				Brief string `json:"brief"`
-			}{brief}, func() { fmt.Fprint(a.stdout, brief) })
-			return nil
-		},
+		}
 	}
-	flags.addStandalone(cmd)
-	return cmd
+	a.report(warnings)
 }

@@ -2,21 +2,12 @@ package cli
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
-	"io"
-	"os"
-	"os/signal"
-	"strconv"
 	"strings"
-	"syscall"
-	"time"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 	"github.com/agentsmode/agents-mode/resolve/provider"
@@ -35,54 +26,12 @@ func (f *dispatchFlags) add(cmd *cobra.Command) {
 	flags.BoolVar(&f.dryRun, "dry-run", false, "say what would run, and start nothing")
 }
 
-func checkTimeout(limit time.Duration) error {
-	if limit <= 0 {
-		return usage("--timeout is not above 0", "give a limit such as 90s or 10m")
-	}
-	return nil
-}
-
 func (f *dispatchFlags) check(cmd *cobra.Command) error {
 	if err := checkTimeout(f.opts.Provider.Timeout); err != nil {
 		return err
 	}
 	// An unset variable in a script must not turn into a review of nothing, or one with no record.
-	for _, name := range []string{"base", "commit", "prompt-file", "work-item"} {
-		if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed && flag.Value.String() == "" {
-			return usage("--"+name+" is empty", "give it a value, or leave it out")
-		}
-	}
-	return nil
-}
-
-// interruptible returns a context that Ctrl-C, SIGTERM or a closed terminal cancels.
-func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
-	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
-		signals = append(signals, syscall.SIGHUP)
-	}
-	return signal.NotifyContext(ctx, signals...)
-}
-
-// conclude prints a result, if work got as far as a gate, and returns the exit code.
-func (a *app) conclude(gate resolve.Verdict, outage bool, err error, show func()) error {
-	problems := diag.From(err)
-	if errors.Is(err, context.Canceled) {
-		problems = diag.List{diag.Errorf(diag.CodeFailed, "cancelled").WithRemedy("run it again")}
-	}
-	if gate == "" {
-		return problems
-	}
-	show()
-	a.report(problems)
-	switch {
-	case err != nil:
-		return exitError
-	case outage:
-		return exitOutage
-	default:
-		return answer(gate.Clears())
-	}
+	return checkNotBlank(cmd, "base", "commit", "prompt-file", "work-item")
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -165,27 +114,6 @@ func (a *app) runCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) readPrompt(path string) (string, error) {
-	var from io.Reader = a.stdin
-	switch path {
-	case "":
-		return "", nil
-	case "-":
-		if path = "<standard input>"; isTerminal(a.stdin) {
-			a.stderr.line("type the prompt, and end it with Ctrl-D")
-		}
-	default:
-		file, err := os.Open(path)
-		if err != nil {
-			return "", diag.Errorf(diag.CodeUnreadable, "cannot read the prompt: %v", errors.Unwrap(err)).At(path, 0).
-				WithRemedy("name a file that holds the prompt, or - for standard input")
-		}
-		defer file.Close()
-		from = file
-	}
-	return dispatch.ReadPrompt(path, from)
-}
-
 func (a *app) printCommands(d resolve.Decision, commands []provider.Command) error {
 	emit(a, struct {
 		Decision resolve.Decision   `json:"decision"`
@@ -213,15 +141,4 @@ func (a *app) printCommands(d resolve.Decision, commands []provider.Command) err
 		}
 	})
 	return answer(d.Status == resolve.StatusExternal)
-}
-
-// shownWords joins words so that a reader can tell where each ends.
-func shownWords(words []string) string {
-	shown := make([]string, len(words))
-	for i, word := range words {
-		if shown[i] = word; word == "" || strings.ContainsAny(word, " \t\n\"'") {
-			shown[i] = strconv.Quote(word)
-		}
-	}
-	return strings.Join(shown, " ")
 }

@@ -4,16 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/resolve"
-	"github.com/agentsmode/agents-mode/resolve/dispatch"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 	"github.com/agentsmode/agents-mode/resolve/service"
 )
@@ -29,14 +26,6 @@ func (a *app) serviceCommand() *cobra.Command {
 	cmd := parent("service", "Hand a chore to a cheap model, and audit what it writes", s.list(), s.validate(), s.build(), s.check(), s.run())
 	cmd.PersistentFlags().StringArrayVar(&s.dirs, "services", nil, "also load the declarations in this `dir`; may be repeated")
 	return cmd
-}
-
-func (s *serviceCommands) locate() (agentsmode.Location, error) {
-	opts, err := s.options()
-	if err != nil {
-		return agentsmode.Location{}, err
-	}
-	return agentsmode.Locate(opts)
 }
 
 func (s *serviceCommands) catalog() (*service.Catalog, error) {
@@ -147,8 +136,8 @@ func (s *serviceCommands) run() *cobra.Command {
 			if dash := cmd.ArgsLenAtDash(); (dash >= 0 || len(args) > 1) && (dash != 1 || len(args) == 1) {
 				return usage("service run takes one packet, and a command only after --", "write it as: service run PACKET -- ARGV...")
 			}
-			if opts.Provider.Timeout <= 0 {
-				return usage("--timeout is not above 0", "give a limit such as 90s or 10m")
+			if err := checkTimeout(opts.Provider.Timeout); err != nil {
+				return err
 			}
 			opts.Command = args[1:]
 			if opts.Checks, err = checkCommands(checks); err != nil {
@@ -172,9 +161,7 @@ func checkCommands(given []string) (map[string][]string, error) {
 		if name = strings.TrimSpace(name); strings.TrimSpace(line) == "" || commands[name] != nil {
 			return nil, usage("--check "+name+" needs exactly one command", "write it once, as --check 'name=command'")
 		}
-		if commands[name] = []string{"sh", "-c", line}; runtime.GOOS == "windows" {
-			commands[name] = []string{"cmd", "/C", line}
-		}
+		commands[name] = shellCommand(line)
 	}
 	return commands, nil
 }
@@ -204,11 +191,9 @@ func (s *serviceCommands) execute(cmd *cobra.Command, path string, opts service.
 
 func (s *serviceCommands) showRunning(name string) (done func()) {
 	meter, began := s.startProgress(), time.Now()
-	event := dispatch.Progress{Route: resolve.Route{Candidate: agentsmode.Candidate(name), Provider: agentsmode.Provider(name)}}
-	meter.update(event)
+	meter.begin(name, name+": started")
 	return func() {
-		event.Ended = &dispatch.Attempt{Record: provider.Record{Outcome: "ended", Duration: time.Since(began)}}
-		meter.update(event)
+		meter.end(name, "ended", time.Since(began))
 		meter.stop()
 	}
 }

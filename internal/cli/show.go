@@ -143,14 +143,6 @@ func (a *app) printValues(result showResult, leaves []agentsmode.Leaf, origin bo
 	}
 }
 
-// ranked returns a source's rank, and its place if it has one.
-func ranked(s agentsmode.Source) string {
-	if s.Path == "" {
-		return string(s.Rank)
-	}
-	return string(s.Rank) + " " + place(s)
-}
-
 func (a *app) getCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "get KEY",

@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 )
 
@@ -59,13 +58,4 @@ func (a *app) revoke(cmd *cobra.Command) error {
 		emit(a, trustResult{at.Project, []provider.Status{}}, func() { a.stdout.line("nothing from %s is trusted now", at.Project) })
 	}
 	return err
-}
-
-// locate finds the host and the folders, and reads no file.
-func (a *app) locate() (agentsmode.Location, error) {
-	opts, err := a.options()
-	if err != nil {
-		return agentsmode.Location{}, err
-	}
-	return agentsmode.Locate(opts)
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -34,4 +35,21 @@ func refusal(cmd *cobra.Command, err error) diag.Diagnostic {
 		remedy = "put -- before a value that starts with a dash, or " + remedy
 	}
 	return usage(message, remedy)
+}
+
+func checkTimeout(limit time.Duration) error {
+	if limit <= 0 {
+		return usage("--timeout is not above 0", "give a limit such as 90s or 10m")
+	}
+	return nil
+}
+
+// checkNotBlank refuses those of the named flags that were given with no value.
+func checkNotBlank(cmd *cobra.Command, names ...string) error {
+	for _, name := range names {
+		if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed && strings.TrimSpace(flag.Value.String()) == "" {
+			return usage("--"+name+" is empty", "give it a value, or leave it out")
+		}
+	}
+	return nil
 }

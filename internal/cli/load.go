@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/normalize"
+)
+
+// options turns the shared flags into load options.
+func (a *app) options() (agentsmode.Options, error) {
+	opts := agentsmode.Options{Host: agentsmode.Host(a.host), Project: a.project, Home: a.home}
+	var problems diag.List
+	for _, override := range a.overrides {
+		key, value, ok := strings.Cut(override, "=")
+		var err error = usage("-c "+override+" has no value", "write it as -c key=value")
+		if ok {
+			err = opts.Override.Set(strings.TrimSpace(key), value)
+		}
+		problems = append(problems, diag.From(err)...)
+	}
+	return opts, problems.Err()
+}
+
+// peek loads the config, and neither writes nor prints.
+func (a *app) peek() (*agentsmode.Config, error) {
+	opts, err := a.options()
+	if err != nil {
+		return nil, err
+	}
+	return agentsmode.Load(opts)
+}
+
+// load loads the config for a decision: it maintains the files, and says what it did.
+func (a *app) load(ctx context.Context) (*agentsmode.Config, error) {
+	cfg, reports, err := a.maintain(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range reports {
+		if r.Written {
+			a.reportBriefly(r.Changes.Filter(diag.SeverityWarning))
+			a.printWritten(a.stderr, "tidied", r)
+		}
+		a.report(r.Diagnostics)
+	}
+	a.reportBriefly(cfg.Warnings())
+	return cfg, nil
+}
+
+func (a *app) maintain(ctx context.Context) (*agentsmode.Config, []normalize.Report, error) {
+	opts, err := a.options()
+	if err != nil {
+		return nil, nil, err
+	}
+	if a.noWrite || !slices.Contains([]string{"", "0", "false"}, os.Getenv("AGENTSMODE_NO_WRITE")) {
+		cfg, err := agentsmode.Load(opts)
+		return cfg, nil, err
+	}
+	return normalize.Load(ctx, opts)
+}
+
+// locate finds the host and the folders, and reads no file.
+func (a *app) locate() (agentsmode.Location, error) {
+	opts, err := a.options()
+	if err != nil {
+		return agentsmode.Location{}, err
+	}
+	return agentsmode.Locate(opts)
+}

@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/dispatch"
+)
+
+// requestFlags are the flags that describe a request and its facts.
+type requestFlags struct {
+	req                resolve.Request
+	external, internal bool
+	unavailable        []string
+	probe              bool // really check what is installed and what is cooling down
+}
+
+func (f *requestFlags) add(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.req.Role, "role", "", "the `role` that would do the work")
+	flags.StringVar((*string)(&f.req.Provider), "provider", "", "use this one `provider`, and not the profile's order")
+	flags.BoolVar(&f.external, "external", false, "ask for external work, whatever the config prefers")
+	flags.BoolVar(&f.internal, "internal", false, "ask that the host do it, whatever the config prefers")
+	flags.BoolVar(&f.req.SlotsFull, "slots-full", false, "the host can start no more helpers of its own")
+	flags.IntVar(&f.req.Opinions, "opinions", 0, "want `n` opinions, and not the lane's count")
+	flags.StringVar(&f.req.Task, "task", "", "the task's `text`, for routing by its tier")
+	flags.StringVar((*string)(&f.req.Tier), "tier", "", "the task's `tier`, instead of classifying it: COMPLEX, MID or ROUTINE")
+	flags.StringVar(&f.req.Agent, "agent", "", "the `name` of the agent whose effort applies (default: the role)")
+	flags.StringVar((*string)(&f.req.Effort), "effort", "", "the reasoning `effort` asked for at spawn time")
+	f.addStandalone(cmd)
+	f.addUnavailable(cmd)
+	cmd.MarkFlagsMutuallyExclusive("external", "internal")
+	completeFlagWith(cmd, "provider", completeProviders)
+	completeFlagWith(cmd, "role", completeRoles)
+}
+
+func (f *requestFlags) addStandalone(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.req.Standalone, "standalone", false, "the caller is no agent, so the host's own provider may serve")
+}
+
+func (f *requestFlags) addUnavailable(cmd *cobra.Command) {
+	cmd.Flags().StringSliceVar(&f.unavailable, "unavailable", nil, "take these `providers` to be unavailable")
+	completeFlagWith(cmd, "unavailable", completeProviders)
+}
+
+// request returns the request that the flags and a lane argument describe.
+func (f *requestFlags) request(cmd *cobra.Command, args []string) (resolve.Request, error) {
+	req := f.req
+	if len(args) > 0 {
+		req.Lane = agentsmode.Lane(args[0])
+	}
+	switch {
+	case f.external:
+		req.Placement = resolve.PlacementExternal
+	case f.internal:
+		req.Placement = resolve.PlacementInternal
+	}
+	if cmd.Flags().Changed("opinions") && req.Opinions < 1 {
+		return req, usage("--opinions is below 1", "ask for 1 or more")
+	}
+	return req, nil
+}
+
+// facts gathers what the disk and the flags say for some requests, and prints the warnings.
+func (a *app) facts(cfg *agentsmode.Config, f requestFlags, requests ...resolve.Request) (resolve.Facts, error) {
+	facts, warnings := dispatch.Gather(cfg, dispatch.GatherOptions{AssumeAvailable: !f.probe}, requests...)
+	a.reportBriefly(warnings)
+	for _, typed := range f.unavailable {
+		name := strings.ToLower(strings.TrimSpace(typed))
+		if known := append(names(cfg.Providers()), string(agentsmode.CandidateReserve)); !slices.Contains(known, name) {
+			return facts, diag.Errorf(diag.CodeInvalidValue, "--unavailable names the unknown provider %q", typed).WithRemedy("use one of: " + join(known))
+		}
+		facts.Unavailable[agentsmode.Candidate(name)] = "named by --unavailable"
+	}
+	return facts, nil
+}
