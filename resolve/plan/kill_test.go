@@ -67,6 +67,9 @@ func killEverywhere(t *testing.T, step string, prepare func(*testing.T) *project
 }
 
 func TestAKilledSpawnIsFinished(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a slow sweep")
+	}
 	killEverywhere(t, "spawn", func(t *testing.T) *project { return newProject(t, "") }, func(p *project) {
 		must(p.Spawn(p.t.Context(), "a"))
 		equal(p.t, twoOpen, read(p.t, p.worker, planA))
@@ -76,6 +79,9 @@ func TestAKilledSpawnIsFinished(t *testing.T) {
 
 // The layout takes every step: progress.md is tracked, and the worker commits a plan that main has not.
 func TestAKilledIntegrationIsFinished(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a slow sweep")
+	}
 	killEverywhere(t, "integrate", func(t *testing.T) *project {
 		p := newProject(t, "echo log > .harness/progress.md")
 		p.work("code added " + planA)

@@ -15,6 +15,9 @@ import (
 )
 
 func TestThePlanComesBackWhoeverCommitsIt(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a slow sweep")
+	}
 	const commitPlan = "git add .harness; git commit -qm plan"
 	for name, c := range map[string]struct{ before, add, after string }{
 		"nobody":          {"", "code added", ""},
@@ -63,6 +66,9 @@ func TestEditsOfAnUncommittedPlanAreKept(t *testing.T) {
 
 // Each case saves "mine" in a file, before the integration or from its gate.
 func TestNoFileIsLost(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a slow sweep")
+	}
 	const ignoreAdded = `echo added >> .git/info/exclude`
 	for name, c := range map[string]struct {
 		setUp, file  string

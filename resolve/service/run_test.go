@@ -82,6 +82,9 @@ func (w *world) run(script string, status service.Status, words string) service.
 func (w *world) file(name string) string { return filepath.Join(w.root, "runs/services/one", name) }
 
 func TestTheAuditTable(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a slow sweep")
+	}
 	const sameStamp = "; cp -p %[1]s ../stamp; echo six >%[1]s; touch -r ../stamp %[1]s"
 	for _, c := range []struct{ name, setup, root, run, blocks string }{
 		{name: "created", run: "echo x >src/b", blocks: "src/b"},
