@@ -25,7 +25,7 @@ func Decide(cfg *agentsmode.Config, req Request, facts Facts) (Decision, error) 
 		}
 	}
 	at := cfg.Location()
-	d := decider{cfg: cfg, req: req, facts: facts, Decision: Decision{
+	d := decider{cfg: cfg, req: req, facts: facts, adapters: cfg.Leaves(contract.KeyAdapters), Decision: Decision{
 		Host: at.Host, HostChoice: at.HostChoice, Standalone: req.Standalone || at.HostChoice.Standalone(),
 		Routes: []Route{}, Standby: []Route{}, Skipped: []Skip{}, Warnings: diag.List{},
 		Modes: modesOf(cfg), Digest: cfg.Digest(), Steps: make([]Step, 0, usualSteps(req)),
@@ -76,6 +76,7 @@ type decider struct {
 	facts Facts
 	role  role.Role // zero if the request has none
 
+	adapters  []agentsmode.Leaf
 	preferred agentsmode.Candidate // the tier's adapter, which goes first
 }
 

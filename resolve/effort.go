@@ -13,6 +13,9 @@ import (
 
 // resolveEffort finds the effort of the request's agent, if anything sets one.
 func (d *decider) resolveEffort() {
+	if d.req.Agent == "" && d.Role == "" && d.req.Effort == "" && value(d.cfg, contract.KeyDefaultEffort) == "" {
+		return
+	}
 	defined := d.definition()
 	found := effort.Resolve(d.cfg, effort.Query{
 		Agent: cmp.Or(d.req.Agent, d.Role), Spawn: d.req.Effort, Team: d.facts.Team, Models: d.facts.Models,

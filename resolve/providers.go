@@ -184,14 +184,13 @@ func (d *decider) trusts(route Route) bool {
 		// Whether claude-wrapper is the project's script or the user's takes a look at the disk.
 		return !setting.Rank.InProject() && (setting.Value == contract.ReserveWrapper || !contract.IsProjectPath(route.Command))
 	}
-	leaves := d.cfg.Leaves(contract.KeyAdapters)
-	if len(leaves) == 0 {
+	if len(d.adapters) == 0 {
 		return true
 	}
 	prefix := contract.KeyAdapters + "." + string(route.Provider) + "."
 	command := d.cfg.Settings().Adapters[route.Provider].Command
 	return (len(command) == 0 || !contract.IsProjectPath(command[0])) &&
-		!slices.ContainsFunc(leaves, func(l agentsmode.Leaf) bool { return l.Rank.InProject() && strings.HasPrefix(l.Key, prefix) })
+		!slices.ContainsFunc(d.adapters, func(l agentsmode.Leaf) bool { return l.Rank.InProject() && strings.HasPrefix(l.Key, prefix) })
 }
 
 func (d *decider) shortfallRemedy() string {
