@@ -55,7 +55,7 @@ func TestTheQuickLookNeverPassesAnUntidyFile(t *testing.T) {
 			}
 		}
 	})
-	if answers[true] < 10 || answers[false] < 10 {
+	if !testing.Short() && min(answers[true], answers[false]) < 10 { // -short tries a fifth as many
 		t.Errorf("too few of one answer: %v", answers)
 	}
 }

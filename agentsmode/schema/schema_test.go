@@ -136,7 +136,7 @@ func TestSchemaAndLoaderAgree(t *testing.T) {
 				}
 			})
 			t.Logf("%d valid, %d invalid", outcomes[true], outcomes[false])
-			if min(outcomes[true], outcomes[false]) < 20 {
+			if !testing.Short() && (min(outcomes[true], outcomes[false]) < 20) { // -short tries a fifth as many
 				t.Error("too few files of one kind to show that they agree")
 			}
 		})
