@@ -234,10 +234,10 @@ func TestInstallStaysInTheProject(t *testing.T) {
 	}
 }
 
-func TestInstalledRolesNameOnlySpecifiedCommands(t *testing.T) {
-	table, err := os.ReadFile("../../../shared/spec/cli.md")
+func TestInstalledRolesNameOnlyRealCommands(t *testing.T) {
+	table, err := os.ReadFile("../../api/cli.txt")
 	if err != nil {
-		t.Skip("the table of commands is not on this machine")
+		t.Fatal(err)
 	}
 	cfg, _ := roleProject(t)
 	installs(t, cfg, "created created created created")
@@ -245,10 +245,13 @@ func TestInstalledRolesNameOnlySpecifiedCommands(t *testing.T) {
 	for _, d := range agentfile.ReadDefinitions(cfg) {
 		for _, m := range regexp.MustCompile("`agentsmode ([a-z]+(?: [a-z]+)?)([^`]*)`").FindAllStringSubmatch(d.Body, -1) {
 			named++
-			usage := regexp.MustCompile("`" + m[1] + `\b[^` + "`]*").Find(table)
-			for _, word := range append(strings.Fields(m[2]), m[1]) {
-				if !strings.Contains(string(usage), word) {
-					t.Errorf("%s names %s, but the table has %q", d.Name, m[0], usage)
+			wanted := []string{"agentsmode " + m[1] + "\n"}
+			for _, flag := range regexp.MustCompile(`--[a-z-]+`).FindAllString(m[2], -1) {
+				wanted = append(wanted, "agentsmode "+m[1]+" "+flag+" ")
+			}
+			for _, line := range wanted {
+				if !strings.Contains(string(table), line) && !strings.HasSuffix(line, " --json ") { // every command has that
+					t.Errorf("%s names %s, but there is no %q", d.Name, m[0], line)
 				}
 			}
 		}
