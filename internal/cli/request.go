@@ -27,6 +27,7 @@ func (f *requestFlags) add(cmd *cobra.Command) {
 	flags.BoolVar(&f.external, "external", false, "ask for external work, whatever the config prefers")
 	flags.BoolVar(&f.internal, "internal", false, "ask that the host do it, whatever the config prefers")
 	flags.BoolVar(&f.req.SlotsFull, "slots-full", false, "the host can start no more helpers of its own")
+	flags.BoolVar(&f.probe, "probe", false, "really check which providers are installed or cooling down; a real run always does")
 	flags.IntVar(&f.req.Opinions, "opinions", 0, "want `n` opinions, and not the lane's count")
 	flags.StringVar(&f.req.Task, "task", "", "the task's `text`, for routing by its tier")
 	flags.StringVar((*string)(&f.req.Tier), "tier", "", "the task's `tier`, instead of classifying it: COMPLEX, MID or ROUTINE")

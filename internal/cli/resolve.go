@@ -51,7 +51,6 @@ func (a *app) resolveCommand() *cobra.Command {
 		},
 	}
 	flags.add(cmd)
-	cmd.Flags().BoolVar(&flags.probe, "probe", false, "really check which providers are installed, and which are cooling down")
 	cmd.Flags().BoolVar(&explain, "explain", false, "give the reasons, with the file and line of each")
 	return cmd
 }
