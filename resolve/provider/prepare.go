@@ -50,9 +50,10 @@ func (s setup) command(job Job, env layout.Env) (Command, error) {
 	}
 	fill := strings.NewReplacer("{model}", route.Model, "{effort}", string(route.Effort), "{tier}", route.ServiceTier, "{project}", project, "{commit}", job.Commit)
 	c.Argv = s.launcher(env)
+	scripts := s.projectFiles()
 	for _, arg := range s.arguments(job, &c) {
 		// A neutral folder is empty, so "./script" can only mean the project's.
-		if script := filepath.Join(s.at.Project, arg); slices.Contains(s.projectFiles(), script) && strings.ContainsAny(arg, `/\.`) {
+		if script := filepath.Join(s.at.Project, arg); slices.Contains(scripts, script) && strings.ContainsAny(arg, `/\.`) {
 			c.Argv = append(c.Argv, script)
 		} else {
 			c.Argv = append(c.Argv, fill.Replace(arg))
