@@ -106,10 +106,7 @@ func (r Request) check(cfg *agentsmode.Config) (Request, error) {
 
 // findProvider returns the adapter that a request names, or "" if it leaves the choice open.
 func findProvider(cfg *agentsmode.Config, typed agentsmode.Provider) (agentsmode.Provider, error) {
-	name := strings.ToLower(strings.TrimSpace(string(typed)))
-	if builtin, ok := contract.AdapterAliases[name]; ok {
-		name = builtin
-	}
+	name := contract.CanonicalAdapter(string(typed))
 	switch {
 	case name == "" || name == contract.Auto:
 		return "", nil

@@ -125,10 +125,7 @@ func readWrapper(command string) (string, *refusal) {
 }
 
 func readAdapterName(typed string) (string, *refusal) {
-	name := strings.ToLower(typed)
-	if builtin, ok := contract.AdapterAliases[name]; ok {
-		return builtin, nil
-	}
+	name := contract.CanonicalAdapter(typed)
 	reserved := name == contract.Auto || name == contract.Reserve || name == contract.Wrapper
 	return nameIf(name, isName(name) && IsWord(name) && !strings.ContainsAny(name, ".,") && !reserved,
 		"name the adapter with one word that has no dot, and is not auto, reserve or wrapper")

@@ -1,7 +1,6 @@
 package complexity
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -56,8 +55,7 @@ func NewRouter(cfg *agentsmode.Config, opts Options) (*Router, error) {
 	}
 	var problems diag.List
 	check := func(typed agentsmode.Provider, what string, at agentsmode.Source) agentsmode.Provider {
-		name := strings.ToLower(strings.TrimSpace(string(typed)))
-		name = cmp.Or(contract.AdapterAliases[name], name)
+		name := contract.CanonicalAdapter(string(typed))
 		if !slices.Contains(known, name) {
 			problems = append(problems, diag.Errorf(diag.CodeInvalidValue, "%s names the unknown adapter %q", what, typed).
 				At(at.Path, at.Line).WithRemedy(suggest.Remedy(name, known)))

@@ -18,8 +18,7 @@ import (
 const retry = "read transcript.txt, then run the packet again or build a narrower one"
 
 func (o Options) adapter() agentsmode.Provider {
-	name := strings.ToLower(strings.TrimSpace(string(o.Adapter)))
-	return agentsmode.Provider(cmp.Or(contract.AdapterAliases[name], name, contract.FixedAdapter))
+	return agentsmode.Provider(cmp.Or(contract.CanonicalAdapter(string(o.Adapter)), contract.FixedAdapter))
 }
 
 func (r *run) prompt() string {
