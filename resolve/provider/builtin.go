@@ -50,7 +50,7 @@ var builtins = map[agentsmode.Provider]adapter{
 	},
 	agentsmode.ProviderClaude: {
 		Adapter: agentsmode.Adapter{
-			Command:    []string{"claude", "-p", "--output-format", "json", "--no-session-persistence"},
+			Command:    []string{"claude", "-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence"},
 			ModelArgs:  []string{"--model", "{model}"},
 			EffortArgs: []string{"--effort", "{effort}"},
 			// A list flag swallows what follows it, hence the equals signs.
