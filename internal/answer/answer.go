@@ -1,0 +1,132 @@
+// Package answer reads the verdict in what a model wrote.
+//
+// A pass needs positive evidence, so only one shape of answer passes. A no is
+// looked for everywhere. What is neither is unclear, and is never a yes.
+package answer
+
+import (
+	"slices"
+	"strings"
+)
+
+// Verdict is what an answer says. The zero value is none.
+type Verdict uint8
+
+// The verdicts.
+const (
+	Pass Verdict = iota + 1
+	Revise
+	Blocked
+)
+
+// Rules say what was asked of the model, and how its answer ended.
+type Rules struct {
+	// NeedsVerdict makes an answer with no verdict unclear.
+	NeedsVerdict bool
+	// Strict makes more answers unclear. If a verdict is needed, that is a PASS
+	// with even a plain remark. If none is, it is a verdict that is unknown or hedged.
+	Strict bool
+	// CutOff says that the end of the answer may be missing.
+	CutOff bool
+}
+
+// Reading is what an answer comes to. It has a verdict, or a doubt, or neither if none was needed.
+type Reading struct {
+	Verdict Verdict
+	// Doubt says why the answer is unclear.
+	Doubt string
+	// Remark is the plain text that followed a PASS.
+	Remark string
+}
+
+// Objects reports whether the answer is a no.
+func (r Reading) Objects() bool { return r.Verdict == Revise || r.Verdict == Blocked }
+
+// Read reads an answer, which is Markdown.
+func Read(text string, rules Rules) Reading {
+	lines := split(text)
+	marks := findMarks(lines)
+	lastPass := -1
+	for i, m := range marks {
+		if m.verdict == Pass {
+			lastPass = i
+		}
+	}
+	before, after := marks[:max(lastPass, 0)], marks[lastPass+1:]
+
+	weakest := voiceShown
+	if rules.NeedsVerdict {
+		weakest = voiceMentioned // with no PASS to go by, any trace of a no is the verdict
+	}
+	if no := objection(after, weakest); no != 0 {
+		return Reading{Verdict: no}
+	}
+	overruled := objection(before, voiceOwn)
+	switch {
+	case overruled != 0 && !rules.NeedsVerdict:
+		return Reading{Verdict: overruled}
+	case overruled != 0:
+		return Reading{Doubt: "its answer both objects and passes"}
+	case rules.CutOff:
+		return Reading{Doubt: "its answer was cut off"}
+	case !rules.NeedsVerdict:
+		return readOptional(marks[max(lastPass, 0):], rules)
+	case lastPass < 0:
+		return Reading{Doubt: "its answer has no verdict line"}
+	case slices.ContainsFunc(before, func(m mark) bool { return hasCondition(m.remark) }):
+		return Reading{Doubt: "its answer has a verdict with a condition, before its PASS"}
+	default:
+		return readPass(marks[lastPass], lines, rules)
+	}
+}
+
+// objection returns the last no that is at least as loud as weakest. A verdict line beats prose.
+func objection(marks []mark, weakest voice) Verdict {
+	var found mark
+	for _, m := range marks {
+		isNo := m.verdict == Revise || m.verdict == Blocked
+		if isNo && m.voice >= weakest && (m.labelled || !found.labelled) {
+			found = m
+		}
+	}
+	return found.verdict
+}
+
+// readPass judges the last PASS of an answer that objects nowhere.
+func readPass(pass mark, lines []line, rules Rules) Reading {
+	if !pass.bare {
+		return Reading{Doubt: "its PASS is not a line of its own"}
+	}
+	trailing := []string{pass.remark}
+	for _, l := range lines[pass.line+1:] {
+		trailing = append(trailing, l.all)
+	}
+	remark := strings.TrimSpace(strings.Join(trailing, "\n"))
+	switch {
+	case remark == "":
+		return Reading{Verdict: Pass}
+	case rules.Strict:
+		return Reading{Doubt: "its answer goes on after its PASS"}
+	case !isPlain(remark):
+		return Reading{Doubt: "what follows its PASS may be a condition, a doubt or an objection"}
+	default:
+		return Reading{Verdict: Pass, Remark: remark}
+	}
+}
+
+// readOptional judges an answer that needs no verdict, by its marks from the last PASS on.
+func readOptional(marks []mark, rules Rules) Reading {
+	var reading Reading
+	for _, m := range marks {
+		switch {
+		case m.voice != voiceOwn:
+		case m.verdict == Pass && !hasHint(m.remark):
+			reading.Verdict = Pass
+		case rules.Strict:
+			return Reading{Doubt: "its verdict is unknown, or has a condition"}
+		default:
+			return Reading{}
+		}
+	}
+	return reading
+}

@@ -1,0 +1,229 @@
+package answer
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// mark is one place where an answer gives a verdict, or seems to.
+type mark struct {
+	line    int
+	verdict Verdict // none if the word is unknown
+	voice   voice
+	// labelled says that it follows a label such as "GATE:", and is not just prose.
+	labelled bool
+	// bare says that a PASS has its line to itself, but for a remark.
+	bare bool
+	// remark is what follows a PASS, or all of an unknown verdict.
+	remark string
+}
+
+// voice says how surely a mark is the model's own word.
+type voice uint8
+
+const (
+	voiceMentioned voice = iota // in a block quotation, or a word in passing
+	voiceShown                  // in code, or between quotation marks
+	voiceOwn
+)
+
+// pattern compiles on first use, since most commands read no answer.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+const (
+	qualifier = `(?:(?:my|the|final|overall|review|gate) )*`
+	labelWord = `(?:gate|verdict)(?: (?:result|status|decision))?`
+	label     = `\b` + labelWord + `["' ]*(?:[:=|>→—–]|- )`
+	passLabel = qualifier + `(?:gate|verdict) ?(?::|—|–|- )`
+	// A loose label also heads other things than verdicts.
+	looseLabelWord = `(?:decision|recommendation|conclusion|result|status|outcome|assessment|review)`
+	// decoration is a heading mark, an emoji, or one of its modifiers.
+	decoration = `[# \p{So}\x{1F3FB}-\x{1F3FF}]*`
+	// alarms are the emoji that say something of their own.
+	alarms = "❌❎⛔🚫🛑🔴🟥🟠🟡🚨🚩🚧👎🤔✖✗✘⚠❓❗\uFFFD"
+
+	blockedWords = `block(?:ed|er|ing)?|cannot (?:judge|review)|unable to (?:judge|review)`
+	reviseWords  = `revis(?:e|ion|ions)(?: (?:needed|required|requested))?|rework|fail(?:ed|s|ure)?|reject(?:ed)?|den(?:y|ied)|` +
+		`declined?|veto|nack|nak|no[ -]go|unsafe|unacceptable|disapproved?|` +
+		`request(?:ed|ing|s)?[ -]changes?|(?:changes?|fix(?:es)?)[ -](?:requested|required|needed)|` +
+		`(?:needs?|requires?)[ -](?:more )?(?:revisions?|changes?|work|rework|fix(?:es|ing)?)|` +
+		`(?:do(?:es)? not|did not|don't|cannot|can't|not|no)[ -](?:a )?(?:pass(?:ed)?|approved?|merge|ship|ready|ok|lgtm|accept(?:ed|able)?)`
+	noWords   = `(?:(` + blockedWords + `)|` + reviseWords + `)\b`
+	clauseEnd = ` ?(?:[^\pL\pN ]|$)`
+)
+
+var (
+	anyLabel    = pattern(`(?i)` + label)
+	labelAlone  = pattern(`(?i)^[^\pL]*` + qualifier + `(?:(` + labelWord + `)|` + looseLabelWord + `)[^\pL\pN]*$`)
+	lineLabel   = pattern(`(?i)^[^\pL]*` + qualifier + label)
+	looseLabel  = pattern(`(?i)^[^\pL]*` + qualifier + looseLabelWord + `["' ]*(?:[:=|>→—–]|- )`)
+	passLine    = pattern(`(?i)^([^\pL]*(?:` + passLabel + decoration + `)+)pass\b(.*)`)
+	labelOfPass = pattern(`(?i)` + passLabel)
+	passAlone   = pattern(`(?i)^([^\pL]*)pass\b(.*)`)
+	onlyDecor   = pattern(`^` + decoration + `[.。]?` + decoration + `$`)
+
+	startsWithNo = pattern(`(?i)^[^\pL]*(?:` + noWords + `|(?:no|hold|stop)` + clauseEnd + `)`)
+	isJustNo     = pattern(`(?i)^[^\pL]*(?:` + noWords + `|no)` + clauseEnd)
+	lineIsNo     = pattern(`(?i)^[^\pL]*` + noWords + `[^\pL\pN]*$`)
+	shoutedNo    = pattern(`^[^\pL]*(?:(BLOCKED)|REVISE|REJECT(?:ED)?|NACK)\b`)
+	namesNo      = pattern(`\b(?:(BLOCKED)|REVISE|REJECT(?:ED)?|NACK)\b`)
+	headsAList   = pattern(`(?i)blocking|blocker|failure|^[^\pL]*revisions?[^\pL]*$|unsafe|:$`)
+	emptyList    = pattern(`(?i)^[\pL -]{1,25}: (?:none|n/a|0)[^\pL\pN]*$`) // as in "Changes requested: none"
+	namesVerdict = pattern(`\b(?:PASS|REVISE|BLOCKED)\b`)
+	offersChoice = pattern(`(?i)\b(?:pass|revise|blocked)\b[^.]*(?: or |[|/]) ?(?:gate: ?)?(?:pass|revise|blocked)\b`)
+)
+
+// findMarks returns the marks of an answer, in order.
+func findMarks(lines []line) []mark {
+	var marks []mark
+	for i, l := range lines {
+		var above line
+		if i > 0 {
+			above = lines[i-1]
+		}
+		for _, m := range marksOf(l, above) {
+			m.line = i
+			marks = append(marks, m)
+		}
+	}
+	return marks
+}
+
+func marksOf(l, above line) []mark {
+	var marks []mark
+	if m, ok := ownVerdict(l, above); ok {
+		marks = append(marks, m)
+	}
+	if isMenu(l.all) {
+		return marks
+	}
+	shown := voiceShown
+	if l.quoted {
+		shown = voiceMentioned
+	}
+	add := func(verdict Verdict, v voice, labelled bool) {
+		if verdict != 0 {
+			marks = append(marks, mark{verdict: verdict, voice: v, labelled: labelled})
+		}
+	}
+	add(labelledNo(l.all, above.all), shown, true)
+	add(labelledNo(l.own, above.own), voiceOwn, true)
+	prose := emptyList().ReplaceAllString(l.own, "")
+	add(unlabelledNo(prose), voiceOwn, false)
+	add(proseNo(prose), voiceOwn, false)
+	if len(marks) == 0 {
+		add(matchNo(namesNo(), l.all), voiceMentioned, false)
+	}
+	return marks
+}
+
+// isMenu reports whether a line offers verdicts to choose from, as a prompt does.
+func isMenu(text string) bool {
+	return len(namesVerdict().FindAllString(text, 2)) == 2 && offersChoice().MatchString(text)
+}
+
+// ownVerdict finds a PASS, or a verdict in a word that is neither a yes nor a no.
+func ownVerdict(l, above line) (mark, bool) {
+	m := mark{voice: voiceOwn, labelled: true}
+	if match := findPass(l, above); match != nil {
+		m.verdict = Pass
+		m.bare = !l.nested && isDecoration(labelOfPass().ReplaceAllString(match[1], ""))
+		if !isDecoration(match[2]) {
+			m.remark = match[2]
+		}
+		return m, true
+	}
+	head := lineLabel().FindString(l.own)
+	if at := strings.LastIndex(l.own, "GATE:"); at >= 0 {
+		head = l.own[:at+len("GATE:")]
+	}
+	if head == "" && !isHeading(above) {
+		return m, false
+	}
+	m.remark = strings.TrimSpace(l.own[len(head):])
+	if head != "" && strings.Contains(strings.ToLower(head), "gate") {
+		return m, strings.ContainsFunc(m.remark, unicode.IsLetter) && !isPassInPassing(m.remark)
+	}
+	// "Verdict:" also leads into prose, which is no verdict.
+	words := strings.Fields(m.remark)
+	return m, len(words) == 1 || len(words) > 1 && (isShouted(words[0]) || head != "" && hasCondition(m.remark))
+}
+
+// findPass returns the submatches for what stands before a PASS that starts a line, and for what follows it.
+func findPass(l, above line) []string {
+	if match := passLine().FindStringSubmatch(l.own); match != nil {
+		return match
+	}
+	match := passAlone().FindStringSubmatch(l.own)
+	if match == nil || isHeading(above) {
+		return match
+	}
+	// With no label, it must be the word alone, and not what the line above it leads up to.
+	if l.apart && !strings.HasSuffix(above.all, ":") && isDecoration(match[2]) {
+		return match
+	}
+	return nil
+}
+
+// isHeading reports whether a line is just "Verdict" or the like, so that the verdict is on the next.
+func isHeading(l line) bool {
+	match := labelAlone().FindStringSubmatch(l.own)
+	return match != nil && match[1] != ""
+}
+
+func isDecoration(text string) bool {
+	return onlyDecor().MatchString(text) && !strings.ContainsAny(text, alarms)
+}
+
+func isPassInPassing(value string) bool {
+	match := passAlone().FindStringSubmatch(value)
+	return match != nil && !hasHint(match[2])
+}
+
+func isShouted(word string) bool {
+	return len(word) > 2 && word == strings.ToUpper(word) && word != strings.ToLower(word)
+}
+
+// labelledNo finds a no after a label, wherever in the line, or under one.
+func labelledNo(text, above string) Verdict {
+	const reach = 100 // of a verdict from its label
+	var last Verdict
+	for _, at := range anyLabel().FindAllStringIndex(text, -1) {
+		if no := matchNo(startsWithNo(), text[at[1]:min(len(text), at[1]+reach)]); no != 0 {
+			last = no
+		}
+	}
+	if last == 0 && labelAlone().MatchString(above) {
+		return matchNo(isJustNo(), text)
+	}
+	return last
+}
+
+// unlabelledNo finds a no that starts a line or follows a loose label.
+func unlabelledNo(text string) Verdict {
+	if head := looseLabel().FindString(text); head != "" {
+		return max(matchNo(isJustNo(), text[len(head):]), matchNo(shoutedNo(), text[len(head):]))
+	}
+	// "Blocking" or "Failures" alone on a line heads a list, which may well be empty.
+	if lineIsNo().MatchString(text) && !headsAList().MatchString(text) {
+		return matchNo(lineIsNo(), text)
+	}
+	return matchNo(shoutedNo(), text)
+}
+
+// matchNo returns the no that a pattern finds. Its first group is for the words that mean BLOCKED.
+func matchNo(re *regexp.Regexp, text string) Verdict {
+	match := re.FindStringSubmatch(text)
+	switch {
+	case match == nil:
+		return 0
+	case match[1] != "":
+		return Blocked
+	default:
+		return Revise
+	}
+}
