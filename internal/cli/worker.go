@@ -51,6 +51,7 @@ func (a *app) workerIntegrateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			a.report(result.Warnings)
 			emit(a, result, func() { a.printIntegration(result, !opts.NoGate) })
 			return answer(result.Outcome == plan.OutcomeMerged)
 		}),

@@ -51,8 +51,16 @@ func (in *integration) empty(ctx context.Context, w worker) error {
 	if err != nil {
 		return err
 	}
-	// Git removes ignored files unasked, so this is the last thing that we ask it.
+	// Git removes ignored files unasked, so we look for them as late as we can.
 	files, err := in.inventory(ctx)
+	if err != nil {
+		return err
+	}
+	var repositories []string
+	if in.opts.Prune {
+		repositories = ignoredRepositories(ctx, in.tree, files)
+	}
+	unseen, err := unlisted(ctx, in.tree, files, ".")
 	if err != nil {
 		return err
 	}
@@ -68,7 +76,7 @@ func (in *integration) empty(ctx context.Context, w worker) error {
 		return code != git.Ignored
 	}))
 	ignored := pick(files, func(name, code string) bool { return code == git.Ignored && !in.isOurs(name) && !in.opts.Prune })
-	in.result.Kept = append(in.result.Kept, slices.Concat(work, ignored)...)
+	in.result.Kept = append(in.result.Kept, slices.Concat(work, unseen, repositories, ignored)...)
 	switch {
 	case w.tip != in.Merge.Tip || w.Head != in.Merge.Tip:
 		in.stopForCommits()
@@ -76,6 +84,14 @@ func (in *integration) empty(ctx context.Context, w worker) error {
 		in.stop(OutcomeMerged, "its plan and main's were both reworded, so only the ticks came back", "copy over what you want, delete the worker's plan, and integrate again")
 	case len(work) > 0:
 		in.stop(OutcomeMerged, "it holds files that are not committed", "commit, move or delete them, and integrate again")
+	case slices.ContainsFunc(unseen, func(name string) bool { return strings.HasSuffix(name, "/") }):
+		in.stop(OutcomeMerged, "it holds a submodule's checkout, a repository or a folder that cannot be read",
+			"push or move what you need from there, then run `git worktree remove --force` with this path, and integrate again")
+	case len(unseen) > 0:
+		in.stop(OutcomeMerged, "it holds files that git's status does not show", "move or delete them, and integrate again")
+	case len(repositories) > 0:
+		in.stop(OutcomeMerged, "it holds ignored repositories with work that is not committed or not pushed",
+			"push, move or delete them, and integrate again with --prune")
 	case len(ignored) > 0:
 		in.stop(OutcomeMerged, "it holds ignored files", "move what you need, and integrate again with --prune")
 	default:

@@ -40,6 +40,9 @@ type Integration struct {
 	Kept      []string    `json:"kept"`    // the files for whose sake a merged worker stays
 	Detail    string      `json:"detail"`  // why it is not merged, or not removed
 	Remedy    string      `json:"remedy"`
+	// Warnings says if the merge changes a file that the gate names, or the plan has open tasks.
+	// They have no bearing on the outcome.
+	Warnings diag.List `json:"warnings"`
 }
 
 // Integrate merges a worker into the branch of the main checkout.
@@ -63,10 +66,12 @@ func (q *Queue) Integrate(ctx context.Context, slug string, opts IntegrateOption
 		return Integration{}, err
 	}
 	defer j.unlock()
-	in := &integration{job: j, opts: opts, result: Integration{Slug: slug, Conflicts: []string{}, Kept: []string{}}}
+	result := Integration{Slug: slug, Conflicts: []string{}, Kept: []string{}, Warnings: diag.List{}}
+	in := &integration{job: j, opts: opts, result: result}
 	if err := in.run(ctx); err != nil {
 		return Integration{}, err
 	}
+	in.warnOfOpenTasks()
 	return in.result, nil
 }
 
@@ -92,6 +97,9 @@ func (in *integration) run(ctx context.Context) error {
 		if landed, err := in.resume(ctx, w); err != nil {
 			return err
 		} else if landed {
+			if err := in.warnOfGateChanges(ctx, in.Merge); err != nil {
+				return err
+			}
 			return in.finish(ctx)
 		}
 	}
@@ -204,6 +212,9 @@ func (in *integration) attempt(ctx context.Context, m *merge) error {
 	if err := in.compute(ctx, m, files); err != nil || in.result.Outcome != "" {
 		return err
 	}
+	if err := in.warnOfGateChanges(ctx, m); err != nil {
+		return err
+	}
 	in.Merge = m
 	if err := in.save(); err != nil {
 		return err
@@ -249,13 +260,24 @@ func (in *integration) land(ctx context.Context) error {
 		in.stop(OutcomeBlocked, "the main checkout moved while the gate ran", "integrate again")
 		return nil
 	}
+	if err := refuseOverwrite(ctx, in.main, m.Commit); errors.As(err, new(overwriteError)) {
+		in.stopForMain(err)
+		return nil
+	} else if err != nil {
+		return err
+	}
 	if err := in.stagePlan(ctx); err != nil {
 		return err
 	}
 	if err := in.main.Change(ctx, "merge", "--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash", m.Commit); git.ExitCode(err) > 0 {
-		in.stop(OutcomeBlocked, "the main checkout cannot take the merge: "+gitSaid(err), "commit or move what is in the way, and integrate again")
+		in.stopForMain(err)
 	} else if err != nil {
 		return err
 	}
 	return nil
+}
+
+func (in *integration) stopForMain(err error) {
+	in.stop(OutcomeBlocked, "the main checkout cannot take the merge: "+gitSaid(err),
+		"commit or move what is in the way, and integrate again")
 }

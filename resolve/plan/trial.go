@@ -9,13 +9,19 @@ import (
 
 const defaultGate = "scripts/check-all.sh"
 
-func (in *integration) gate(ctx context.Context, m *merge) (Gate, error) {
-	gate := in.opts.Gate
-	if in.opts.NoGate || len(gate.Argv) > 0 {
-		return gate, nil
+// gate returns the caller's gate or the default one. Under NoGate it has no Argv.
+func (o IntegrateOptions) gate() Gate {
+	gate := o.Gate
+	if !o.NoGate && len(gate.Argv) == 0 {
+		gate.Argv = []string{"sh", "-c", defaultGate} // a shell also starts a script that has no #! line, and on Windows
 	}
-	gate.Argv = []string{"sh", "-c", defaultGate} // a shell also starts a script that has no #! line, and on Windows
-	if layout.Exists(in.inWorker(defaultGate)) {
+	return gate
+}
+
+// gate returns the gate to run, and refuses a default one that neither side has.
+func (in *integration) gate(ctx context.Context, m *merge) (Gate, error) {
+	gate := in.opts.gate()
+	if in.opts.NoGate || len(in.opts.Gate.Argv) > 0 || layout.Exists(in.inWorker(defaultGate)) {
 		return gate, nil
 	}
 	if script, err := in.main.Resolve(ctx, m.Base+":"+defaultGate); err != nil || script != "" {
@@ -49,8 +55,12 @@ func (in *integration) try(ctx context.Context, gate Gate) error {
 	return err
 }
 
-func (in *integration) switchWorker(ctx context.Context, to ...string) error {
-	return in.tree.Change(ctx, append([]string{"switch", "--quiet", "--no-overwrite-ignore", "--no-recurse-submodules", "--no-guess"}, to...)...)
+// switchWorker checks out a revision in the worker. how is --detach for a commit, and --no-guess for a branch.
+func (in *integration) switchWorker(ctx context.Context, how, revision string) error {
+	if err := refuseOverwrite(context.WithoutCancel(ctx), in.tree, revision); err != nil {
+		return err
+	}
+	return in.tree.Change(ctx, "switch", "--quiet", "--no-overwrite-ignore", "--no-recurse-submodules", how, revision)
 }
 
 // leaveTrial puts the worker back on its branch, with whatever was saved meanwhile.
@@ -64,7 +74,7 @@ func (in *integration) leaveTrial(ctx context.Context) error {
 		return diag.Errorf(diag.CodeUnsafe, "the worker is off its branch, at %.12s, which is not the merge that the gate was given", head).At(in.tree.Dir, 0).
 			WithRemedy("to keep what was committed, run " + back + " and `git merge " + head + "` there")
 	}
-	if err := in.switchWorker(ctx, branchName(in.slug)); err != nil {
+	if err := in.switchWorker(ctx, "--no-guess", branchName(in.slug)); err != nil {
 		if _, ref, _ := in.tree.Head(ctx); ref == "" { // else only a hook failed
 			return diag.Errorf(diag.CodeUnsafe, "the worker cannot go back to its branch: %s", gitSaid(err)).At(in.tree.Dir, 0).
 				WithRemedy("there, set those files aside with `git stash` or by moving them, run " + back + ", and bring them back")

@@ -1,0 +1,78 @@
+package plan
+
+import (
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/agentsmode/agents-mode/internal/layout"
+)
+
+// namedFiles returns those of a project's files that the gate's command names: by a path, a glob or a link.
+// files are slash-separated and start from top, where the gate runs. They need not exist.
+// It only reads the command, so it does not know what the command's programs open by themselves.
+func (g Gate) namedFiles(top string, files []string) []string {
+	top = layout.RealPath(top)
+	var patterns []string
+	for _, name := range g.paths() {
+		patterns = append(patterns, name)
+		target, err := filepath.Rel(top, layout.RealPath(filepath.Join(top, name)))
+		if err == nil {
+			patterns = append(patterns, filepath.ToSlash(target))
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool {
+		return !slices.ContainsFunc(patterns, func(pattern string) bool { return standsFor(pattern, file) })
+	})
+}
+
+// standsFor reports whether a path in a command may mean a file of the project.
+func standsFor(pattern, file string) bool {
+	matches, _ := path.Match(pattern, file) // a word that is no glob matches nothing
+	inSubmodule := strings.HasPrefix(pattern, file+"/")
+	// The start of such a path differs from one checkout to the next.
+	rooted := path.IsAbs(pattern) || filepath.IsAbs(pattern) || strings.ContainsAny(pattern, "$%~")
+	return pattern == file || matches || inSubmodule || rooted && strings.HasSuffix(pattern, "/"+file)
+}
+
+// paths returns each word of the command as a path, from the top and from each folder that it changes to.
+func (g Gate) paths() []string {
+	var words []string
+	for _, arg := range g.Argv {
+		words = append(words, shellWords(arg)...)
+	}
+	folders := []string{"."}
+	var paths []string
+	for i, word := range words {
+		word = filepath.ToSlash(word)
+		for _, folder := range folders {
+			paths = append(paths, path.Join(folder, word))
+		}
+		paths = append(paths, word)
+		if i > 0 && slices.Contains([]string{"cd", "pushd", "-C"}, words[i-1]) {
+			folders = append(folders, word, path.Join(folders[len(folders)-1], word))
+		}
+	}
+	return append(paths, g.Argv...)
+}
+
+var shellWord = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:"[^"]*"|'[^']*'|\\ |[^\s;&|()<>="'` + "`" + `])+`)
+})
+
+// shellWords splits a command at spaces, operators and equals signs. What is in quotes
+// may be one name or another command, so it is given both whole and in words.
+func shellWords(command string) []string {
+	var words []string
+	unquote := strings.NewReplacer(`"`, "", `'`, "", `\ `, " ")
+	for _, word := range shellWord().FindAllString(command, -1) {
+		words = append(words, unquote.Replace(word))
+		if last := len(word) - 1; last > 0 && word[0] == word[last] && strings.ContainsAny(word[:1], `"'`) {
+			words = append(words, shellWords(word[1:last])...)
+		}
+	}
+	return words
+}

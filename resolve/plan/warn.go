@@ -1,0 +1,53 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/git"
+	"github.com/agentsmode/agents-mode/internal/layout"
+	"github.com/agentsmode/agents-mode/internal/textfile"
+)
+
+// warnOfGateChanges says which of the gate's files the merge changes: a worker may have written its own pass.
+func (in *integration) warnOfGateChanges(ctx context.Context, m *merge) error {
+	out, err := in.main.Run(ctx, "diff-tree", "-r", "-z", "--name-only", "--ignore-submodules=none", m.Base, m.Commit)
+	if err != nil {
+		return err
+	}
+	for _, name := range in.opts.gate().namedFiles(in.tree.Dir, git.Fields(out)) {
+		warning := diag.Warningf(diag.CodeRiskyValue, "the worker changed %s, which the gate uses", name).At(in.path(name), 0)
+		remedy := fmt.Sprintf("check that the gate still tests what it should: `git diff %.12s %.12s` shows the change",
+			m.Base, m.Commit)
+		in.result.Warnings = append(in.result.Warnings, warning.WithRemedy(remedy))
+	}
+	return nil
+}
+
+// warnOfOpenTasks reads main's plan if the ticks have come back, and otherwise the worker's.
+func (in *integration) warnOfOpenTasks() {
+	path := in.inWorker(planFile(in.slug))
+	if in.result.Outcome == OutcomeMerged || !layout.Exists(path) {
+		path = in.path(planFile(in.slug))
+	}
+	data, there, err := readIfThere(path)
+	var p Plan
+	if there {
+		p, err = Parse(path, data)
+	}
+	for _, problem := range diag.From(err) {
+		problem.Severity = diag.SeverityWarning
+		problem.Message = "cannot tell whether the plan has open tasks: " + problem.Message
+		in.result.Warnings = append(in.result.Warnings, problem)
+	}
+	next, open := p.Next()
+	if !open {
+		return
+	}
+	title := textfile.Shorten(strings.TrimSpace(next.Title), 80)
+	warning := diag.Warningf(diag.CodeStillOpen, "the plan has open tasks: %d of %d, the first being %d. %s",
+		len(p.Tasks)-p.Ticked(), len(p.Tasks), next.Number, title).At(path, next.Line)
+	in.result.Warnings = append(in.result.Warnings, warning.WithRemedy("finish them, or tick those that are done"))
+}
