@@ -45,13 +45,15 @@ var libraries = map[string][]string{
 	"resolve/effort":     {"agentsmode"},
 
 	"resolve/agentfile": {"resolve/role", "resolve/effort", "internal/safefile", "internal/squad", "internal/yamlsrc"},
-	"resolve/provider":  {"resolve", "internal/proc", "internal/audit", "internal/safefile"},
-	"resolve/dispatch":  {"resolve/agentfile", "resolve/provider", "resolve/ledger", "internal/git", "internal/yamlsrc", "internal/proc"},
+	"resolve/provider":  {"resolve", "internal/proc", "internal/audit", "internal/safefile", "internal/answer"},
+	"resolve/dispatch":  {"resolve/agentfile", "resolve/provider", "resolve/ledger", "internal/git", "internal/yamlsrc", "internal/proc", "internal/change", "internal/audit", "internal/answer"},
 	"resolve/ledger":    {"internal/safefile"},
 	"resolve/service":   {"resolve/provider", "internal/audit", "internal/proc", "internal/safefile"},
 	"resolve/plan":      {"internal/git", "internal/proc", "internal/safefile"},
 
+	"internal/answer":   {},
 	"internal/audit":    {"internal/git"},
+	"internal/change":   {"internal/git"},
 	"internal/generate": {"agentsmode", "normalize", "resolve/service", "internal/overlay"},
 	"internal/git":      {},
 	"internal/overlay":  {"internal/yamlsrc"},

@@ -3,8 +3,10 @@ package git
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,6 +21,23 @@ import (
 type Repo struct {
 	Dir string
 	Env []string // nil for this process's
+
+	variables, flags []string
+}
+
+// WithEnv returns r with more NAME=value variables. Unlike those in Env, they may point git elsewhere.
+func (r Repo) WithEnv(variables ...string) Repo {
+	r.variables = slices.Concat(r.variables, variables)
+	return r
+}
+
+// WithConfig returns r with key=value settings that override the user's.
+func (r Repo) WithConfig(settings ...string) Repo {
+	r.flags = slices.Clone(r.flags)
+	for _, setting := range settings {
+		r.flags = append(r.flags, "-c", setting)
+	}
+	return r
 }
 
 // Error is a git command that ran and failed.
@@ -45,8 +64,11 @@ var redirects = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMM
 // Command returns a git command that takes paths literally, speaks English,
 // asks nothing, and does not refresh the index just by looking.
 func (r Repo) Command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "git", append([]string{"--literal-pathspecs", "--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = r.Dir, append(r.Environ(), "LC_ALL=C", "GIT_TERMINAL_PROMPT=0"), time.Second
+	flags := []string{"--literal-pathspecs", "--no-optional-locks", "-c", "core.fsmonitor=false"}
+	cmd := exec.CommandContext(ctx, "git", slices.Concat(flags, r.flags, args)...)
+	cmd.Dir = r.Dir
+	cmd.Env = slices.Concat(r.Environ(), r.variables, []string{"LC_ALL=C", "GIT_TERMINAL_PROMPT=0"})
+	cmd.WaitDelay = time.Second
 	return cmd
 }
 
@@ -75,6 +97,35 @@ func (r Repo) Pipe(ctx context.Context, input string, args ...string) (string, e
 	return r.output(ctx, cmd, args[0])
 }
 
+// Stream gives a command its input, and hands its output to read as it comes.
+// If read fails, the command is stopped. Warnings are what it wrote to standard error.
+func (r Repo) Stream(
+	ctx context.Context, input string, read func(io.Reader) error, args ...string,
+) (warnings string, err error) {
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	var stderr strings.Builder
+	output, sink := io.Pipe()
+	cmd := r.Command(running, args...)
+	cmd.Stdin = strings.NewReader(input)
+	cmd.Stdout = sink
+	cmd.Stderr = &stderr
+	ended := make(chan error, 1)
+	go func() {
+		err := cmd.Run()
+		err = r.explain(ctx, err, args[0], stderr.String())
+		sink.CloseWithError(err) // so read learns why the output ended early
+		ended <- err
+	}()
+	readErr := read(output)
+	if readErr != nil {
+		stop()
+	}
+	_, _ = io.Copy(io.Discard, output) // its error is the command's
+	err = <-ended
+	return stderr.String(), cmp.Or(readErr, err)
+}
+
 // Change runs a command that must not stop halfway, such as a checkout.
 // Neither the end of ctx nor a signal to our process group reaches it.
 func (r Repo) Change(ctx context.Context, args ...string) error {
@@ -89,19 +140,27 @@ func (r Repo) output(ctx context.Context, cmd *exec.Cmd, verb string) (string, e
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	err := cmd.Run()
-	out := stdout.String()
+	err = r.explain(ctx, err, verb, stderr.String())
+	if err != nil && ExitCode(err) == -1 {
+		return "", err
+	}
+	return stdout.String(), err
+}
+
+// explain turns the way that a command ended into our error.
+func (r Repo) explain(ctx context.Context, err error, verb, stderr string) error {
 	var exit *exec.ExitError
 	switch {
 	case err == nil || errors.Is(err, exec.ErrWaitDelay):
-		return out, nil
+		return nil
 	case ctx.Err() != nil:
-		return "", ctx.Err()
+		return ctx.Err()
 	case errors.As(err, &exit):
-		said := strings.TrimSpace(stderr.String())
-		return out, &Error{ExitCode: exit.ExitCode(), Stderr: said, Diagnostic: diag.Errorf(diag.CodeFailed,
+		said := strings.TrimSpace(stderr)
+		return &Error{ExitCode: exit.ExitCode(), Stderr: said, Diagnostic: diag.Errorf(diag.CodeFailed,
 			"git %s failed: %.500s", verb, strings.Join(strings.Fields(said), " ")).At(r.Dir, 0).WithRemedy("mend what git reports, and try again")}
 	default:
-		return "", diag.Errorf(diag.CodeFailed, "cannot run git: %v", err).At(r.Dir, 0).WithRemedy("install git, and check that the folder exists")
+		return diag.Errorf(diag.CodeFailed, "cannot run git: %v", err).At(r.Dir, 0).WithRemedy("install git, and check that the folder exists")
 	}
 }
 

@@ -1,0 +1,189 @@
+// Package change takes a change out of git, so that each changed file is either shown or named with a reason.
+//
+// It writes only to a temporary folder, and runs no diff driver. The working tree counts as a commit
+// would store it, which is after git has converted line ends and run clean filters.
+package change
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/agentsmode/agents-mode/internal/git"
+)
+
+// Change is the files that differ from a base.
+type Change struct {
+	// Files are in the order of their paths from the repository's top.
+	Files []File
+	// Digest is "sha256:" and a hash of each file's path from the top, modes and content ids.
+	// It leaves out records, and untracked files outside the project.
+	Digest string
+	// Ordinary says that a plain `git show COMMIT` or `git diff BASE` shows the same content. Only Read sets it.
+	Ordinary bool
+}
+
+// File is one changed file, or one folder that was not entered.
+type File struct {
+	// Path and OldPath are slash-separated, from the project. OldPath is set only for a rename.
+	Path, OldPath string
+	// Patch is the file's part of a unified diff, in valid UTF-8 without NUL. A record has none.
+	// Lines that begin with "# ", before the hunks, say what is not shown, or is not shown as it is stored.
+	Patch string
+	// Unseen is "" if the content is shown.
+	Unseen Reason
+}
+
+// Reason says why a file's content is not shown.
+type Reason string
+
+// The reasons.
+const (
+	Attribute        Reason = "attribute"         // the base marks it -diff or binary
+	Binary           Reason = "binary"            // it is not mostly text
+	LFS              Reason = "lfs"               // git holds only a Git LFS pointer
+	Submodule        Reason = "submodule"         // a submodule's commits, or uncommitted work in it
+	NestedRepository Reason = "nested-repository" // an untracked repository
+	Unreadable       Reason = "unreadable"        // no permission, or nothing that git can store
+	OutsideProject   Reason = "outside-project"   // untracked, and not in the project
+	Record           Reason = "record"            // a ledger, or one of our files beside it
+)
+
+// List returns the files and the digest. It looks for no renames, so a renamed file is there under each name.
+// Of the reasons it gives those that need no content: all but Attribute, Binary and LFS.
+func (s Spec) List(ctx context.Context) (Change, error) {
+	w, err := open(ctx, s)
+	if err != nil {
+		return Change{}, err
+	}
+	defer w.close()
+	entries, err := w.entries(ctx)
+	if err != nil {
+		return Change{}, err
+	}
+	c := Change{Digest: digest(entries)}
+	for _, e := range entries {
+		c.Files = append(c.Files, File{Path: w.fromProject(e.path), Unseen: e.unseen()})
+	}
+	return c, nil
+}
+
+// Read returns the whole change. The error is diag.CodeLimit if the patches exceed limit bytes.
+func (s Spec) Read(ctx context.Context, limit int) (Change, error) {
+	w, err := open(ctx, s)
+	if err != nil {
+		return Change{}, err
+	}
+	defer w.close()
+	w.keepContent = true
+	entries, err := w.entries(ctx)
+	if err != nil {
+		return Change{}, err
+	}
+	files, err := w.patches(ctx, entries, limit)
+	if err != nil {
+		return Change{}, err
+	}
+	ordinary, err := w.ordinary(ctx, entries)
+	if err != nil {
+		return Change{}, err
+	}
+	return Change{Files: files, Digest: digest(entries), Ordinary: ordinary}, nil
+}
+
+// The modes of what is no regular file.
+const (
+	modeAbsent    = "000000"
+	modeSymlink   = "120000"
+	modeSubmodule = "160000"
+)
+
+// side is a file before or after the change. The zero value stands for none.
+type side struct {
+	mode, id string
+	hidden   Reason
+	encoding string // what it was decoded from, if anything
+	link     string // a symbolic link's target
+}
+
+func (s side) exists() bool { return s.mode != "" }
+func (s side) isFile() bool { return strings.HasPrefix(s.mode, "100") }
+func (s side) shown() bool  { return s.exists() && s.hidden == "" }
+
+// entry is one path that differs. It has no sides if all that we know is its mark.
+type entry struct {
+	path     string // from the repository's top
+	old, new side
+	mark     Reason // what the working tree holds there besides, which has no content id
+	record   bool
+}
+
+func (e *entry) unseen() Reason {
+	switch {
+	case e.record:
+		return Record
+	case e.mark != "":
+		return e.mark
+	case e.old.mode == modeSubmodule || e.new.mode == modeSubmodule:
+		return Submodule
+	case e.new.exists():
+		return e.new.hidden
+	default:
+		return e.old.hidden
+	}
+}
+
+// entries returns what differs, in the order of paths.
+func (w *workspace) entries(ctx context.Context) ([]*entry, error) {
+	var byPath map[string]*entry
+	var err error
+	if w.Commit == "" {
+		byPath, err = w.workingTree(ctx)
+	} else {
+		byPath, err = w.compare(ctx, "diff-tree", "-r", w.Base, w.Commit)
+	}
+	if err != nil {
+		return nil, err
+	}
+	entries := slices.SortedFunc(maps.Values(byPath), func(a, b *entry) int { return strings.Compare(a.path, b.path) })
+	return entries, w.findRecords(ctx, entries)
+}
+
+// compare runs one of git's low-level diff commands, which ignore the settings for `git diff`.
+func (w *workspace) compare(ctx context.Context, command string, args ...string) (map[string]*entry, error) {
+	flags := []string{command, "--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=none"}
+	out, err := w.git.Pipe(ctx, "", slices.Concat(flags, args, []string{"--"})...)
+	if err != nil {
+		return nil, err
+	}
+	entries := map[string]*entry{}
+	for pair := range slices.Chunk(git.Fields(out), 2) {
+		words := strings.Fields(strings.TrimPrefix(pair[0], ":")) // two modes, two ids and a status
+		e := &entry{path: pair[1]}
+		if words[0] != modeAbsent {
+			e.old = side{mode: words[0], id: words[2]}
+		}
+		if words[1] != modeAbsent {
+			e.new = side{mode: words[1], id: words[3]}
+		}
+		entries[e.path] = e
+	}
+	return entries, nil
+}
+
+func digest(entries []*entry) string {
+	hash := sha256.New()
+	for _, e := range entries {
+		mark := e.mark
+		if mark == OutsideProject { // such files come and go, and are no part of the work
+			mark = ""
+		}
+		if !e.record && (e.old.exists() || e.new.exists() || mark != "") {
+			fmt.Fprintf(hash, "%s\x00%s %s %s %s %s\x00", e.path, e.old.mode, e.old.id, e.new.mode, e.new.id, mark)
+		}
+	}
+	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
+}

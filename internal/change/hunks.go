@@ -1,0 +1,224 @@
+package change
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"math"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/transform"
+
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/git"
+)
+
+// section is git's comparison of one entry's old side with the new side of that entry or, in a rename, another.
+type section struct {
+	from       int // the old side's entry
+	similarity string
+	hunks      string
+}
+
+// sections compares what may be shown of the entries. The key is the index of the new side's entry, if it has one.
+//
+// Each side is written to old/INDEX or new/INDEX, and git compares the two folders, where no name,
+// attribute or setting can sway it.
+func (w *workspace) sections(ctx context.Context, entries []*entry, limit int) (map[int]section, error) {
+	neutral, err := w.neutral(ctx)
+	if err != nil {
+		return nil, err
+	}
+	err = w.hideByAttributes(ctx, neutral, entries)
+	if err != nil {
+		return nil, err
+	}
+	oldSize, err := w.writeContent(ctx, "old", entries, math.MaxInt64-1)
+	if err != nil {
+		return nil, err
+	}
+	// The patches hold at least as many bytes as the text has grown or shrunk by.
+	room := min(int64(limit), math.MaxInt64/2)
+	newSize, err := w.writeContent(ctx, "new", entries, oldSize+room)
+	if err != nil {
+		return nil, err
+	}
+	if oldSize-newSize > room {
+		return nil, errTooLarge
+	}
+	err = w.writeStandIns(entries)
+	if err != nil {
+		return nil, cannotPrepare(err)
+	}
+	const headerSize = 512 // more than git writes for a file, besides the hunks that we keep
+	return compareFolders(ctx, neutral, room+headerSize*int64(len(entries)))
+}
+
+var errTooLarge = errors.New("the diff is too large")
+
+func (w *workspace) tooLarge(limit int) error {
+	return diag.Errorf(diag.CodeLimit, "the diff is larger than %d KiB", limit>>10).At(w.Repo.Dir, 0).
+		WithRemedy("review it commit by commit or as a brigade, and have git ignore generated files")
+}
+
+// compared reports whether there is content to compare, and not just a mode or a mark.
+func (e *entry) compared() bool {
+	return !e.record && (e.old.id != e.new.id || e.old.isFile() != e.new.isFile())
+}
+
+func (e *entry) side(folder string) *side {
+	if folder == "old" {
+		return &e.old
+	}
+	return &e.new
+}
+
+func (w *workspace) sideFile(folder string, index int) string {
+	return w.temp(folder + "/" + strconv.Itoa(index))
+}
+
+// hideByAttributes hides the files that the base marks -diff or binary.
+func (w *workspace) hideByAttributes(ctx context.Context, neutral git.Repo, entries []*entry) error {
+	_, err := neutral.Run(ctx, "read-tree", w.Base)
+	if err != nil {
+		return err
+	}
+	values, err := diffAttributes(ctx, neutral, entries, "--cached")
+	for _, e := range entries {
+		for _, s := range []*side{&e.old, &e.new} {
+			if values[e.path] == "unset" && e.compared() && s.isFile() {
+				s.hidden = Attribute
+			}
+		}
+	}
+	return err
+}
+
+// writeContent judges the old or the new sides, and writes those that are text. It returns their size.
+func (w *workspace) writeContent(ctx context.Context, folder string, entries []*entry, room int64) (int64, error) {
+	var ids []string
+	var indexes []int
+	for i, e := range entries {
+		s := e.side(folder)
+		if e.compared() && s.shown() && s.mode != modeSubmodule {
+			ids = append(ids, s.id)
+			indexes = append(indexes, i)
+		}
+	}
+	var size int64
+	err := w.blobs(ctx, ids, func(i int, content io.Reader) error {
+		text, err := w.text(entries[indexes[i]].side(folder), content)
+		if text == nil {
+			return err
+		}
+		file, err := os.Create(w.sideFile(folder, indexes[i]))
+		if err != nil {
+			return cannotPrepare(err)
+		}
+		written, err := io.Copy(file, io.LimitReader(text, room-size+1))
+		err = errors.Join(err, file.Close())
+		if err != nil {
+			return cannotPrepare(errors.Join(ctx.Err(), err))
+		}
+		size += written
+		if size > room {
+			return errTooLarge
+		}
+		return nil
+	})
+	if ctx.Err() != nil {
+		return 0, ctx.Err()
+	}
+	return size, err
+}
+
+// text notes in s what its content is, and returns what to show of it, which may be nil.
+func (w *workspace) text(s *side, content io.Reader) (io.Reader, error) {
+	start, err := sample(content)
+	if err != nil {
+		return nil, err
+	}
+	whole := io.MultiReader(bytes.NewReader(start), content)
+	if s.mode == modeSymlink {
+		s.link = string(start)
+		return whole, nil
+	}
+	v := judge(start)
+	s.hidden = v.hidden
+	s.encoding = v.encoding
+	if v.hidden != "" {
+		return nil, nil
+	}
+	w.unusual = w.unusual || v.encoding != "" || bytes.IndexByte(start, 0) >= 0
+	if v.encoding != "" {
+		return transform.NewReader(whole, decoder()), nil
+	}
+	return whole, nil
+}
+
+// writeStandIns writes the sides that have no text.
+func (w *workspace) writeStandIns(entries []*entry) error {
+	for i, e := range entries {
+		for _, folder := range []string{"old", "new"} {
+			s := e.side(folder)
+			var text string
+			switch {
+			case !e.compared():
+				continue
+			case s.mode == modeSubmodule:
+				text = "Subproject commit " + s.id + "\n"
+			case s.hidden == "":
+				continue
+			case !e.old.shown() && !e.new.shown():
+				text = s.id // by which git sees that it was moved
+			}
+			err := os.WriteFile(w.sideFile(folder, i), []byte(text), 0o600)
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+var (
+	sectionNames      = regexp.MustCompile(`^a/(?:old|new)/(\d+) b/(?:old|new)/(\d+)\n`)
+	sectionSimilarity = regexp.MustCompile(`similarity index \d+%\n`)
+)
+
+func compareFolders(ctx context.Context, neutral git.Repo, room int64) (map[int]section, error) {
+	var out strings.Builder
+	_, err := neutral.Stream(ctx, "", func(r io.Reader) error {
+		size, err := io.Copy(&out, io.LimitReader(r, room+1))
+		if size > room {
+			return errTooLarge
+		}
+		return err
+	}, "diff", "--no-index", "--text", "--find-renames", "--no-ext-diff", "--no-textconv", "--", "old", "new")
+	foundDifferences := git.ExitCode(err) == 1 && out.Len() > 0
+	if err != nil && !foundDifferences {
+		return nil, err
+	}
+	sections := map[int]section{}
+	// Each line of a hunk has a prefix, so no content can pass for a header.
+	for _, part := range strings.Split("\n"+strings.TrimSuffix(out.String(), "\n"), "\ndiff --git ")[1:] {
+		header, hunks, hasHunks := strings.Cut(part+"\n", "\n@@ ")
+		names := sectionNames.FindStringSubmatch(header)
+		if names == nil {
+			return nil, diag.Errorf(diag.CodeFailed, "cannot read git's diff at %.80q", header).
+				WithRemedy("check that git is version 2.38 or later")
+		}
+		from, _ := strconv.Atoi(names[1])
+		to, _ := strconv.Atoi(names[2])
+		s := section{from: from, similarity: sectionSimilarity.FindString(header)}
+		if hasHunks {
+			s.hunks = "@@ " + hunks
+		}
+		sections[to] = s
+	}
+	return sections, nil
+}

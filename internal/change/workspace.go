@@ -1,0 +1,201 @@
+package change
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/git"
+	"github.com/agentsmode/agents-mode/internal/layout"
+)
+
+// workspace is one look at a change, with a temporary folder that takes all that git writes.
+type workspace struct {
+	Spec
+	git         git.Repo // runs at the repository's top, on the scratch index and objects
+	prefix      string   // the project from the top: "", or a path that ends in a slash
+	scratch     string
+	keepContent bool // store the working tree's files, and not only their ids
+	unusual     bool // we show something that plain git would not
+}
+
+// settings override those of the user that would hide an edit, refuse a file or write to the repository.
+var settings = []string{
+	"core.ignoreStat=false", "core.trustCtime=true", "core.checkStat=default",
+	"core.sparseCheckout=false", "index.sparse=false",
+	"diff.ignoreSubmodules=none", "status.showUntrackedFiles=normal", // these two reach into submodules
+	"core.safecrlf=false", "core.protectNTFS=false", "core.protectHFS=false",
+	"core.splitIndex=false", "gc.auto=0", "maintenance.auto=false",
+	"core.bigFileThreshold=1m", "core.looseCompression=1", "pack.compression=1", // git streams larger files
+}
+
+var hashPattern = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
+
+func open(ctx context.Context, s Spec) (*workspace, error) {
+	if !hashPattern.MatchString(s.Base) || s.Commit != "" && !hashPattern.MatchString(s.Commit) {
+		return nil, diag.Errorf(diag.CodeBadRequest, "the base %q or the commit %q is no full hash", s.Base, s.Commit).
+			At(s.Repo.Dir, 0).WithRemedy("name them as `git rev-parse` prints them")
+	}
+	project, err := filepath.Abs(s.Repo.Dir)
+	if err != nil {
+		return nil, cannotPrepare(err)
+	}
+	// Git echoes a flag that it does not know. That parts the answers, which may hold newlines.
+	const next = "--next-answer"
+	out, err := s.Repo.Pipe(ctx, "", "rev-parse", "--show-cdup", next, "--show-prefix", next,
+		"--path-format=absolute", "--git-path", "index", next, "--git-path", "objects")
+	if err != nil {
+		return nil, err
+	}
+	answers := strings.Split(out, next+"\n")
+	for i := range answers {
+		answers[i] = strings.TrimSuffix(answers[i], "\n")
+	}
+	up, prefix, index, objects := answers[0], answers[1], answers[2], answers[3]
+
+	w := &workspace{Spec: s, prefix: prefix}
+	err = w.makeScratch(index, objects)
+	if err != nil {
+		w.close()
+		return nil, cannotPrepare(err)
+	}
+	w.git = unreplaced(s.Repo).WithConfig(settings...).WithConfig("core.hooksPath="+w.temp("none")).
+		WithEnv("GIT_INDEX_FILE="+w.temp("index"), "GIT_OBJECT_DIRECTORY="+w.temp("objects"))
+	w.git.Dir = filepath.Join(layout.RealPath(project), up)
+	return w, nil
+}
+
+func (w *workspace) makeScratch(index, objects string) error {
+	parent, err := filepath.Abs(os.TempDir())
+	if err != nil {
+		return err
+	}
+	w.scratch, err = os.MkdirTemp(parent, "agentsmode-change-")
+	if err != nil {
+		return err
+	}
+	err = errors.Join(
+		os.WriteFile(w.temp(".gitignore"), []byte("*\n"), 0o600), // the temporary folder may lie in the repository
+		os.MkdirAll(w.temp("objects/info"), 0o700),
+		os.WriteFile(w.temp("objects/info/alternates"), []byte(quote(objects)+"\n"), 0o600),
+		os.Mkdir(w.temp("old"), 0o700),
+		os.Mkdir(w.temp("new"), 0o700),
+	)
+	if err != nil || w.Commit != "" {
+		return err
+	}
+	return copyIndex(index, w.temp("index"))
+}
+
+// copyIndex keeps the time too, by which git knows which entries to distrust.
+func copyIndex(from, to string) error {
+	info, err := os.Stat(from)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	data, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
+}
+
+func cannotPrepare(err error) error {
+	return diag.Errorf(diag.CodeFailed, "cannot prepare the diff: %v", err).
+		WithRemedy("check that you can read git's index, and write to the temporary folder")
+}
+
+func (w *workspace) close() {
+	_ = os.RemoveAll(w.scratch) // the change stands either way
+}
+
+func (w *workspace) temp(name string) string   { return filepath.Join(w.scratch, name) }
+func (w *workspace) onDisk(path string) string { return filepath.Join(w.git.Dir, path) }
+
+// fromProject turns a path from the repository's top into one from the project.
+func (w *workspace) fromProject(path string) string {
+	rel, _ := filepath.Rel(w.prefix, path) // it cannot fail, as both start at the top
+	return filepath.ToSlash(rel)
+}
+
+// neutral makes a repository with the user's objects, but with no settings or attributes of theirs.
+func (w *workspace) neutral(ctx context.Context) (git.Repo, error) {
+	env := slices.DeleteFunc(w.Repo.Environ(), func(entry string) bool {
+		return strings.HasPrefix(entry, "GIT_") && !strings.HasPrefix(entry, "GIT_ALTERNATE_OBJECT_DIRECTORIES=")
+	})
+	none := w.temp("none")
+	repo := git.Repo{Dir: w.scratch, Env: env}.
+		WithEnv("GIT_DIR="+w.scratch, "GIT_INDEX_FILE="+w.temp("base-index")).
+		WithEnv("GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+none, "GIT_ATTR_NOSYSTEM=1").
+		WithConfig("core.attributesFile="+none, "core.protectNTFS=false", "core.protectHFS=false")
+	format := "sha1"
+	if len(w.Base) == 64 {
+		format = "sha256"
+	}
+	_, err := repo.Run(ctx, "init", "--bare", "--template=", "--object-format="+format)
+	return repo, err
+}
+
+// blobs streams the content of each id to visit, which need not read it all.
+func (w *workspace) blobs(ctx context.Context, ids []string, visit func(i int, content io.Reader) error) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	_, err := w.git.Stream(ctx, strings.Join(ids, "\n")+"\n", func(output io.Reader) error {
+		r := bufio.NewReader(output)
+		for i, id := range ids {
+			header, err := r.ReadString('\n')
+			if err != nil {
+				return err
+			}
+			content := &io.LimitedReader{R: r}
+			_, err = fmt.Sscanf(header, id+" blob %d", &content.N)
+			if err != nil {
+				return diag.Errorf(diag.CodeFailed, "git cannot read the object %s", id).At(w.Repo.Dir, 0).
+					WithRemedy("fetch again, or run `git fsck`")
+			}
+			err = visit(i, content)
+			if err != nil {
+				return err
+			}
+			_, err = io.CopyN(io.Discard, r, content.N+1) // a newline follows the content
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}, "cat-file", "--batch", "--buffer")
+	return err
+}
+
+// diffAttributes maps each path to its diff attribute: "unspecified", "set", "unset" or a driver's name.
+func diffAttributes(ctx context.Context, repo git.Repo, entries []*entry, flags ...string) (map[string]string, error) {
+	var paths []string
+	for _, e := range entries {
+		paths = append(paths, e.path)
+	}
+	args := slices.Concat([]string{"check-attr", "-z", "--stdin"}, flags, []string{"diff"})
+	out, err := repo.Pipe(ctx, terminated(paths), args...)
+	values := map[string]string{}
+	for fields := strings.Split(out, "\x00"); len(fields) >= 3; fields = fields[3:] {
+		values[fields[0]] = fields[2]
+	}
+	return values, err
+}
+
+// terminated makes the input of a command that is run with -z.
+func terminated(fields []string) string {
+	return strings.Join(append(slices.Clip(fields), ""), "\x00")
+}
