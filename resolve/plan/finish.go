@@ -86,9 +86,10 @@ func (in *integration) empty(ctx context.Context, w worker) error {
 		in.stop(OutcomeMerged, "it holds files that are not committed", "commit, move or delete them, and integrate again")
 	case slices.ContainsFunc(unseen, func(name string) bool { return strings.HasSuffix(name, "/") }):
 		in.stop(OutcomeMerged, "it holds a submodule's checkout, a repository or a folder that cannot be read",
-			"push or move what you need from there, then run `git worktree remove --force` with this path, and integrate again")
+			"push or move what you need, run `git worktree remove --force` with this path, and integrate again")
 	case len(unseen) > 0:
-		in.stop(OutcomeMerged, "it holds files that git's status does not show", "move or delete them, and integrate again")
+		in.stop(OutcomeMerged, "it holds files that git's status does not show",
+			"move or delete them, and integrate again")
 	case len(repositories) > 0:
 		in.stop(OutcomeMerged, "it holds ignored repositories with work that is not committed or not pushed",
 			"push, move or delete them, and integrate again with --prune")

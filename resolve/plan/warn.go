@@ -18,7 +18,8 @@ func (in *integration) warnOfGateChanges(ctx context.Context, m *merge) error {
 		return err
 	}
 	for _, name := range in.opts.gate().namedFiles(in.tree.Dir, git.Fields(out)) {
-		warning := diag.Warningf(diag.CodeRiskyValue, "the worker changed %s, which the gate uses", name).At(in.path(name), 0)
+		warning := diag.Warningf(diag.CodeRiskyValue, "the worker changed %s, which the gate uses", name).
+			At(in.path(name), 0)
 		remedy := fmt.Sprintf("check that the gate still tests what it should: `git diff %.12s %.12s` shows the change",
 			m.Base, m.Commit)
 		in.result.Warnings = append(in.result.Warnings, warning.WithRemedy(remedy))

@@ -20,7 +20,8 @@ func warnings(result plan.Integration, code diag.Code) diag.List {
 	return found
 }
 
-// The worker changes three scripts and deletes a fourth, and main changes another. Each gate ends red, to be tried again.
+// The worker changes three scripts and deletes a fourth, and main changes another.
+// Each gate ends red, to be tried again.
 func TestAChangeOfTheGatesFilesIsReported(t *testing.T) {
 	p := newProject(t, `mkdir scripts ci; for f in scripts/check-all.sh ci/run ci/main ci/gone 'ci/my check'; do
 		echo 'exit 1' > "$f"; chmod +x "$f"; done; ln -s ci/run link`)
