@@ -48,7 +48,7 @@ var libraries = map[string][]string{
 	"resolve/provider":  {"resolve", "internal/proc", "internal/audit", "internal/safefile", "internal/answer"},
 	"resolve/dispatch":  {"resolve/agentfile", "resolve/provider", "resolve/ledger", "internal/git", "internal/yamlsrc", "internal/proc", "internal/change", "internal/audit", "internal/answer"},
 	"resolve/ledger":    {"internal/safefile"},
-	"resolve/service":   {"resolve/provider", "internal/audit", "internal/proc", "internal/safefile"},
+	"resolve/service":   {"resolve/provider", "internal/audit", "internal/proc", "internal/safefile", "internal/answer"},
 	"resolve/plan":      {"internal/git", "internal/proc", "internal/safefile"},
 
 	"internal/answer":   {},

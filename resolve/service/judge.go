@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/answer"
 	"github.com/agentsmode/agents-mode/internal/audit"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 )
@@ -16,39 +17,69 @@ import (
 // auditTimeout bounds the audit, which a cancel does not stop.
 const auditTimeout = 5 * time.Minute
 
-// collect reads the executor's result. The lack of one is a fault only if it is due.
-func (r *run) collect(answer string, due bool) {
-	path := r.folder.path(resultFile)
+// inAnswer stands for a path in the diagnostics of a printed result.
+const inAnswer = "<the executor's answer>"
+
+// collect reads the executor's last result. The lack of one is a fault only if it is due.
+func (r *run) collect(output string, due bool) {
 	data, err := r.folder.read(resultFile)
-	if textfile.Missing(err) && r.packet.Mode == ModeReadOnly {
-		if printed := printedResult(answer); printed != nil {
-			path, data, err = "<the executor's answer>", printed, nil
-		}
-	}
 	var text textfile.Text
 	if err == nil {
-		text, err = textfile.Decode(path, data)
+		text, err = textfile.Decode(r.folder.path(resultFile), data)
 	}
-	var claim Result
-	if err == nil {
-		body := r.redactor.Replace(text.Body)
-		fmt.Fprintf(&r.transcript, "\n--- the result, as the executor gave it\n%s\n", body)
-		if claim, err = parse(path, []byte(body), parseResult); err != nil && due {
-			r.blockForForm(diag.From(err))
-			return
-		}
-	}
+	mayPrint := textfile.Missing(err) && r.packet.Mode == ModeReadOnly
+	// A command may echo its input, whose words on the status are ours.
+	output = strings.ReplaceAll(output, strings.TrimSpace(r.redactor.Replace(r.prompt())), "")
+	last, found := lastResult(output, mayPrint)
 	switch {
 	case err == nil:
-		if r.Result, r.ClaimedStatus = claim, claim.Status; claim.Status != StatusPass {
-			r.Diagnosis = cmp.Or(strings.TrimSpace(claim.Diagnosis), fmt.Sprintf("the executor reported %s, and gave no reason", claim.Status))
-			r.ProposedFix = cmp.Or(strings.TrimSpace(claim.ProposedFix), retry)
+		r.accept(r.folder.path(resultFile), text.Body, due)
+		// What it printed may be later than the file, so it can take a PASS back, and never give one.
+		if r.Status == StatusPass && found && !last.agrees {
+			r.acceptPrinted(last, due)
 		}
+	case mayPrint && found:
+		r.acceptPrinted(last, due)
 	case !due:
 	case textfile.Missing(err):
 		r.overrule(StatusFailed, "the executor left no result", "have it write to SERVICE_RESULT_PATH; "+retry)
 	default:
 		r.blockFor("the executor's result cannot be used", err)
+	}
+	if found {
+		output = last.rest
+	}
+	if due && r.Status == StatusPass && answer.Read(output, answer.Rules{}).Objects() {
+		r.overrule(StatusBlock, "the executor's result is a PASS, but its answer takes that back", retry)
+	}
+}
+
+func (r *run) acceptPrinted(last printed, due bool) {
+	if last.fault == "" {
+		r.accept(inAnswer, last.text, due)
+	} else if due {
+		problem := diag.Errorf(diag.CodeWrongShape, "%s", last.fault).At(inAnswer, 0)
+		r.blockForForm(diag.List{problem.WithRemedy("end the answer with the result, as one JSON object")})
+	}
+}
+
+// accept takes a result as the executor's claim, if it is well formed.
+func (r *run) accept(path, text string, due bool) {
+	text = r.redactor.Replace(text)
+	fmt.Fprintf(&r.transcript, "\n--- the result, as the executor gave it\n%s\n", text)
+	claim, err := parse(path, []byte(text), parseResult)
+	if err != nil {
+		if due {
+			r.blockForForm(diag.From(err))
+		}
+		return
+	}
+	r.Result = claim
+	r.ClaimedStatus = claim.Status
+	if claim.Status != StatusPass {
+		noReason := fmt.Sprintf("the executor reported %s, and gave no reason", claim.Status)
+		r.Diagnosis = cmp.Or(strings.TrimSpace(claim.Diagnosis), noReason)
+		r.ProposedFix = cmp.Or(strings.TrimSpace(claim.ProposedFix), retry)
 	}
 }
 

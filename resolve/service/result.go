@@ -2,7 +2,6 @@ package service
 
 import (
 	"encoding/json"
-	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 )
@@ -131,30 +130,6 @@ func (o object) remarks(name string) []string {
 		}
 	}
 	return remarks
-}
-
-// printedResult returns the last JSON object with a status in an answer, whatever prose or fence is around it.
-func printedResult(answer string) (last []byte) {
-	const mostMisses = 1000 // each can cost a pass over the rest
-	answer = answer[max(0, len(answer)-maxFileSize):]
-	for misses := 0; misses < mostMisses; {
-		start := strings.IndexByte(answer, '{')
-		if start < 0 {
-			return last
-		}
-		var fields map[string]json.RawMessage
-		decoder := json.NewDecoder(strings.NewReader(answer[start:]))
-		if decoder.Decode(&fields) != nil {
-			answer, misses = answer[start+1:], misses+1
-			continue
-		}
-		end := start + int(decoder.InputOffset())
-		if fields["status"] != nil {
-			last = []byte(answer[start:end])
-		}
-		answer = answer[end:]
-	}
-	return nil // a later result may take back the one that was found
 }
 
 // overrule gives the report a status of ours. Reasons add up, and nothing lifts a BLOCK.
