@@ -125,8 +125,10 @@ type Route struct {
 type Skip struct {
 	Candidate agentsmode.Candidate `json:"candidate"`
 	Reason    Reason               `json:"reason"`
-	// Detail holds the caller's words from [Facts.Unavailable].
+	// Detail holds the caller's words from [Facts.Unavailable] or [Facts.Cooldowns].
 	Detail string `json:"detail,omitzero"`
+	// Transient says that nothing stands in its way but a limit that will reset.
+	Transient bool `json:"transient,omitzero"`
 }
 
 // Modes holds the three standing modes; see [Standing].

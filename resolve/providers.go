@@ -172,7 +172,14 @@ func (d *decider) obstacle(route Route) (Skip, bool) {
 	if !unavailable {
 		why, unavailable = d.facts.Unavailable[agentsmode.Candidate(route.Provider)]
 	}
-	return Skip{Candidate: route.Candidate, Reason: ReasonUnavailable, Detail: why}, unavailable
+	skip := Skip{Candidate: route.Candidate, Reason: ReasonUnavailable, Detail: why}
+	for _, c := range d.facts.Cooldowns {
+		if c.covers(route) && (!unavailable || why == c.Detail) {
+			skip.Detail, skip.Transient = c.Detail, c.Transient
+			return skip, true
+		}
+	}
+	return skip, unavailable
 }
 
 func (d *decider) trusts(route Route) bool {

@@ -61,6 +61,8 @@ type Facts struct {
 	// Unavailable gives the reason why a candidate cannot run now.
 	// When claude cannot, nor can a reserve that runs on it.
 	Unavailable map[agentsmode.Candidate]string
+	// Cooldowns makes providers unavailable too, or only some of their models.
+	Cooldowns []Cooldown
 	// Trusted says whether a provider's command may run. Without an entry it
 	// may, unless the config shows that it comes from the project.
 	Trusted map[agentsmode.Provider]bool

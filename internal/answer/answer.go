@@ -37,6 +37,8 @@ type Reading struct {
 	Doubt string
 	// Remark is the plain text that followed a PASS.
 	Remark string
+	// Silent says that the answer is whole, and has nothing like a verdict of its own.
+	Silent bool
 }
 
 // Objects reports whether the answer is a no.
@@ -58,21 +60,25 @@ func Read(text string, rules Rules) Reading {
 	if rules.NeedsVerdict {
 		weakest = voiceMentioned // with no PASS to go by, any trace of a no is the verdict
 	}
-	if no := objection(after, weakest); no != 0 {
-		return Reading{Verdict: no}
+	// A reviewer who says in prose that it could not judge has no verdict yet.
+	if no := objection(after, weakest); no.verdict != 0 && (!no.givesUp || !rules.NeedsVerdict) {
+		return Reading{Verdict: no.verdict}
 	}
 	overruled := objection(before, voiceOwn)
+	silent := !slices.ContainsFunc(marks, func(m mark) bool { return m.voice == voiceOwn })
 	switch {
-	case overruled != 0 && !rules.NeedsVerdict:
-		return Reading{Verdict: overruled}
-	case overruled != 0:
+	case overruled.verdict != 0 && rules.NeedsVerdict:
 		return Reading{Doubt: "its answer both objects and passes"}
+	case overruled.labelled: // a worker's earlier prose may tell of trouble that it then got past
+		return Reading{Verdict: overruled.verdict}
 	case rules.CutOff:
 		return Reading{Doubt: "its answer was cut off"}
+	case silent && !rules.NeedsVerdict:
+		return Reading{Silent: true}
 	case !rules.NeedsVerdict:
 		return readOptional(marks[max(lastPass, 0):], rules)
 	case lastPass < 0:
-		return Reading{Doubt: "its answer has no verdict line"}
+		return Reading{Doubt: "its answer has no verdict line", Silent: silent}
 	case slices.ContainsFunc(before, func(m mark) bool { return hasCondition(m.remark) }):
 		return Reading{Doubt: "its answer has a verdict with a condition, before its PASS"}
 	default:
@@ -80,16 +86,16 @@ func Read(text string, rules Rules) Reading {
 	}
 }
 
-// objection returns the last no that is at least as loud as weakest. A verdict line beats prose.
-func objection(marks []mark, weakest voice) Verdict {
-	var found mark
+// objection returns the last no that is at least as loud as weakest.
+func objection(marks []mark, weakest voice) mark {
+	found := mark{givesUp: true}
 	for _, m := range marks {
 		isNo := m.verdict == Revise || m.verdict == Blocked
-		if isNo && m.voice >= weakest && (m.labelled || !found.labelled) {
+		if isNo && m.voice >= weakest && m.weight() >= found.weight() {
 			found = m
 		}
 	}
-	return found.verdict
+	return found
 }
 
 // readPass judges the last PASS of an answer that objects nowhere.
@@ -119,7 +125,7 @@ func readOptional(marks []mark, rules Rules) Reading {
 	var reading Reading
 	for _, m := range marks {
 		switch {
-		case m.voice != voiceOwn:
+		case m.voice != voiceOwn || m.retracts && reading.Verdict != Pass:
 		case m.verdict == Pass && !hasHint(m.remark):
 			reading.Verdict = Pass
 		case rules.Strict:

@@ -72,10 +72,10 @@ var reviews = map[string][]string{
 		flaw + "GATE: REVISE\n```\nGATE: PASS\n```", flaw + "GATE: REVISE\nVerdict: see the list above.",
 		"GATE: PASS\nOn reflection, GATE: REVISE", "GATE: PASS\n\n```\nGATE: REVISE\n```", "GATE: PASS\n\nHold on. Don't merge this yet!",
 		"Price tampering, do not merge", "It has no tests so it should not be merged as is.", "I cannot approve this change.",
-		"I'm requesting changes.", "This is not ready to ship.", "I was unable to read the diff.",
+		"I'm requesting changes.", "This is not ready to ship.",
 	},
 	"unclear": {
-		"", "Looks fine.", "LGTM", flaw, "GATE: MAYBE", "GATE: PASSABLE", "GATE: PASS?", "GATE: PASS...", `"GATE: PASS"`,
+		"", "I was unable to read the diff.", "Looks fine.", "LGTM", flaw, "GATE: MAYBE", "GATE: PASSABLE", "GATE: PASS?", "GATE: PASS...", `"GATE: PASS"`,
 		"I would say GATE: PASS", "- GATE: PASS", "-GATE: PASS", "+GATE: PASS", "~~GATE: PASS~~", "❌ GATE: PASS", "GATE: ❌ PASS", "GATE: PASS-WITH-FIXES", "GATE: PASS ⚠️",
 		"> GATE: PASS", "> They wrote:\nGATE: PASS", "```\nGATE: PASS\n```", "~~~\nGATE: PASS", "Seen:\n\n    GATE: PASS",
 		"<!--\nGATE: PASS", "- The file has:\n\n    GATE: PASS", "The tests print:\n\nPASS", "ok\nPASS", "Earlier verdict: PASS",
@@ -107,7 +107,7 @@ func TestTheLastVerdictLineSaysWhichNo(t *testing.T) {
 		"GATE: BLOCKED\nGATE: REVISE":         answer.Revise,
 		"GATE: REVISE\nGATE: BLOCKED":         answer.Blocked,
 		"GATE: BLOCKED\n\nDo not merge this.": answer.Blocked,
-		"I couldn't finish the task.":         answer.Blocked,
+		"Do not merge. I could not finish.":   answer.Revise,
 	} {
 		if got := answer.Read(text, first).Verdict; got != want {
 			t.Errorf("%q: got %d, want %d", text, got, want)
@@ -120,6 +120,7 @@ func TestWorkers(t *testing.T) {
 		"goes on": {
 			"Done.", "Verdict: failover works", "Done.\n> GATE: FAIL", "I renamed REVISE in the parser.", "GATE: PASS (all 12 tests)",
 			"GATE: PASS\n\nI fixed the bug, and removed a wrong test.", "All done. GATE: PASS",
+			"Wait, the cache is the cause. Mended.", "I'm stuck.\n\nGot past it.\n\nGATE: PASS",
 			"It now returns\n```json\n{\"status\": \"failed\"}\n```", "If stuck I was to say `GATE: REVISE` or `GATE: BLOCKED`.",
 		},
 		"objects": {
@@ -128,7 +129,7 @@ func TestWorkers(t *testing.T) {
 		},
 		"unclear": {
 			"GATE: INCOMPLETE", "Half of it is there. GATE: PARTIAL", "Verdict: unfinished", "## Verdict\nINCOMPLETE",
-			"GATE: PASS once you add the key", "GATE: PASS\nGATE: WIP", "GATE: PASS | REVISE",
+			"GATE: PASS once you add the key", "GATE: PASS\nGATE: WIP", "GATE: PASS\n\nScratch that, it hangs.", "GATE: PASS | REVISE",
 		},
 	} {
 		for _, text := range answers {
@@ -146,7 +147,7 @@ func TestWorkers(t *testing.T) {
 }
 
 func TestAdviceMayHaveAVerdictOfItsOwn(t *testing.T) {
-	if got := answer.Read("Verdict: Postgres", answer.Rules{}); got != (answer.Reading{}) {
+	if got := answer.Read("Verdict: Postgres", answer.Rules{}); got.Doubt != "" || got.Verdict != 0 {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -1,6 +1,7 @@
 package answer
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -49,7 +50,7 @@ var (
 func split(answer string) []line {
 	source := colourCode().ReplaceAllString(lineEnds.Replace(answer), "")
 	source = containers().ReplaceAllStringFunc(source, func(marks string) string { return marks[:deepest] })
-	places := placesOf([]byte(source))
+	places := placesOf([]byte(source), parser.DefaultBlockParsers())
 	var lines []line
 	apart := true
 	for raw := range strings.Lines(source) {
@@ -65,9 +66,9 @@ func split(answer string) []line {
 }
 
 // placesOf returns the place of each byte. Of all that is inline, only code matters here.
-func placesOf(source []byte) []place {
+func placesOf(source []byte, blocks []util.PrioritizedValue) []place {
 	markdown := parser.NewParser(
-		parser.WithBlockParsers(parser.DefaultBlockParsers()...),
+		parser.WithBlockParsers(blocks...),
 		parser.WithInlineParsers(util.Prioritized(parser.NewCodeSpanParser(), 100)),
 	)
 	places := make([]place, len(source))
@@ -86,10 +87,10 @@ func placesOf(source []byte) []place {
 		case n.Kind() == ast.KindBlockquote:
 			quotes--
 		case !entering:
-		case n.Type() == ast.TypeBlock && quotes > 0:
-			fill(inQuote, n.Lines().Sliced(0, n.Lines().Len())...)
 		case isCodeBlock(n):
 			fill(inCodeBlock, n.Lines().Sliced(0, n.Lines().Len())...)
+		case n.Type() == ast.TypeBlock && quotes > 0:
+			fill(inQuote, n.Lines().Sliced(0, n.Lines().Len())...)
 		case n.Kind() == ast.KindCodeSpan && n.ChildCount() == 1: // a stray backtick must not swallow lines
 			fill(inCodeSpan, n.FirstChild().(*ast.Text).Segment)
 		}
@@ -111,11 +112,12 @@ func newLine(raw string, places []place) line {
 	if raw == "" {
 		return line{}
 	}
+	start := len(raw) - len(strings.TrimLeft(raw, " \t"))
 	last := places[len(raw)-1]
 	l := line{
 		all:    clean(raw),
-		quoted: last != inCodeBlock && strings.HasPrefix(strings.TrimSpace(raw), ">"),
-		nested: last == inQuote || listMarker().MatchString(raw) || strings.HasPrefix(raw, "    ") || raw[0] == '\t',
+		quoted: raw[start] == '>' && places[start] != inCodeBlock,
+		nested: slices.Contains(places, inQuote) || listMarker().MatchString(raw) || strings.HasPrefix(raw, "    ") || raw[0] == '\t',
 	}
 	if last != inCodeBlock && !l.quoted {
 		l.own = clean(withoutQuotations(bracketCode(raw, places)))

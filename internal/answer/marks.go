@@ -18,6 +18,20 @@ type mark struct {
 	bare bool
 	// remark is what follows a PASS, or all of an unknown verdict.
 	remark string
+	// These mark a sentence that gives the work up, and one that takes back what came before.
+	givesUp, retracts bool
+}
+
+// weight orders the noes, so that a verdict line beats prose, and a refusal beats giving up.
+func (m mark) weight() int {
+	switch {
+	case m.labelled:
+		return 2
+	case m.givesUp:
+		return 0
+	default:
+		return 1
+	}
 }
 
 // voice says how surely a mark is the model's own word.
@@ -114,7 +128,7 @@ func marksOf(l, above line) []mark {
 	add(labelledNo(l.own, above.own), voiceOwn, true)
 	prose := emptyList().ReplaceAllString(l.own, "")
 	add(unlabelledNo(prose), voiceOwn, false)
-	add(proseNo(prose), voiceOwn, false)
+	marks = append(marks, proseMarks(prose)...)
 	if len(marks) == 0 {
 		add(matchNo(namesNo(), l.all), voiceMentioned, false)
 	}

@@ -89,7 +89,7 @@ var (
 	sentenceBreak = pattern(`[.!:;]+(?: |$)|—`)
 	intention     = pattern(`(?i)^(?:(?:ok|okay|first|next|now|then|sure),? )*(?:$|ok$|okay$|sure$|let me|let's|i'll|i will|i'm going to|` +
 		`(?:i'm |i am )?(?:start|read|look|check|inspect|review|examin|analy[sz]|open|search|runn|work|think|load|connect)ing)`)
-	finding = pattern(`(?i)\.\w+:\d|\bline \d|\b(?:found|noticed?|spotted|because|but|however)\b`)
+	finding = pattern(`(?i)\.[a-z]\w*:\d+(?::\d+)?:? \pL|\b(?:i (?:found|noticed?|spotted|see)|bugs?|injection|vulnerab\w+)\b`)
 )
 
 // OnlyAnnounces reports whether text says nothing of the work, but at most what the model is about to do.
@@ -106,5 +106,6 @@ func OnlyAnnounces(text string) bool {
 
 // Judges reports whether text has a verdict of any kind, or points at a place in the work.
 func Judges(text string) bool {
-	return len(findMarks(split(text))) > 0 || finding().MatchString(text)
+	isVerdict := func(m mark) bool { return m.labelled || m.voice == voiceOwn }
+	return slices.ContainsFunc(findMarks(split(text)), isVerdict) || finding().MatchString(text)
 }

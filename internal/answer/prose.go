@@ -1,6 +1,9 @@
 package answer
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 const (
 	theWork = `(?:(?:the|this|that|your|these) (?:\w+ )?(?:changes?|diff|patch|pr|branch|commit|code|work|task|review|fix|implementation)|this|it)`
@@ -30,26 +33,37 @@ var (
 
 	surrender = pattern(`(?i)` + strings.Join([]string{
 		`(?:^|` + iOrWe + `)` + unable + `(?:finish|complete|proceed|continue|implement)` + asItIs,
-		`(?:^|` + iOrWe + `)` + unable + `(?:read|see|open|access|review|judge|do|make|apply) ` + theWork +
+		`(?:^|` + iOrWe + `)` + unable + `(?:read|see|open|access|review|judge|do|make) ` + theWork +
 			`(?: (?:at all|because|since|as|without)\b.*)?$`,
 		iOrWe + `(?:blocked|stuck|giving up|gave up)\b`,
 	}, "|"))
+
+	retraction = pattern(`(?i)^(?:wait|correction|scratch that|on second thoughts?)$|\bi (?:retract|withdraw|take (?:that|it) back)\b|` +
+		`\b(?:ignore|disregard) (?:the|that|my) (?:\w+ )?(?:above|result|verdict|pass)\b|\b(?:pass|verdict|result) (?:above )?(?:was|is) wrong`)
 
 	// negation turns what follows it in a clause round, as in "no changes are needed".
 	negation = pattern(`(?i)\b(?:no|nothing|none|not|never|without|neither|nor|if|whether)\b|n't\b`)
 )
 
-// proseNo finds a sentence that refuses the work, or gives it up.
-func proseNo(text string) Verdict {
+// proseMarks finds the sentences that refuse the work, give it up, or take a verdict back.
+func proseMarks(text string) []mark {
+	var marks []mark
 	for _, clause := range clauses(text) {
-		if at := refusal().FindStringIndex(clause); at != nil && !isNegated(clause[:at[0]]) {
-			return Revise
-		}
-		if at := surrender().FindStringIndex(clause); at != nil && !isNegated(clause[:at[0]]) {
-			return Blocked
+		switch {
+		case affirms(refusal(), clause):
+			marks = append(marks, mark{verdict: Revise, voice: voiceOwn})
+		case affirms(surrender(), clause):
+			marks = append(marks, mark{verdict: Blocked, voice: voiceOwn, givesUp: true})
+		case affirms(retraction(), clause):
+			marks = append(marks, mark{voice: voiceOwn, retracts: true})
 		}
 	}
-	return 0
+	return marks
+}
+
+func affirms(re *regexp.Regexp, clause string) bool {
+	at := re.FindStringIndex(clause)
+	return at != nil && !isNegated(clause[:at[0]])
 }
 
 var conjunction = pattern(`(?i)^.*\b(?:and|so|but|therefore|hence)\b`)

@@ -34,19 +34,31 @@ func parseMessages(body []byte) (Request, error) {
 
 func messagesEvents(req Request, reply Reply) []event {
 	turn := len(req.ToolResults)
-	block, stop := `{"type":"text","text":""}`, "end_turn"
-	delta := fmt.Sprintf(`{"type":"text_delta","text":%s}`, quote(reply.Text))
+	events := []event{{"message_start", fmt.Sprintf(
+		`,"message":{"id":"msg_%d","type":"message","role":"assistant","model":%s,"content":[],"usage":{"input_tokens":%d,"output_tokens":0}}`,
+		turn, quote(req.Model), InputTokens)}}
+	blocks := 0
+	addBlock := func(block, delta string) {
+		index := fmt.Sprintf(`,"index":%d`, blocks)
+		blocks++
+		events = append(events,
+			event{"content_block_start", index + `,"content_block":` + block},
+			event{"content_block_delta", index + `,"delta":` + delta},
+			event{"content_block_stop", index})
+	}
+	stop := "end_turn"
+	if reply.Text != "" || reply.Call == nil {
+		addBlock(`{"type":"text","text":""}`, fmt.Sprintf(`{"type":"text_delta","text":%s}`, quote(reply.Text)))
+	}
 	if call := reply.Call; call != nil {
-		block, stop = fmt.Sprintf(`{"type":"tool_use","id":"toolu_%d","name":%s,"input":{}}`, turn, quote(call.Name)), "tool_use"
-		delta = fmt.Sprintf(`{"type":"input_json_delta","partial_json":%s}`, quote(call.Input))
+		stop = "tool_use"
+		addBlock(fmt.Sprintf(`{"type":"tool_use","id":"toolu_%d","name":%s,"input":{}}`, turn, quote(call.Name)),
+			fmt.Sprintf(`{"type":"input_json_delta","partial_json":%s}`, quote(call.Input)))
 	}
-	return []event{
-		{"message_start", fmt.Sprintf(`,"message":{"id":"msg_%d","type":"message","role":"assistant","model":%s,"content":[],"usage":{"input_tokens":%d,"output_tokens":0}}`,
-			turn, quote(req.Model), InputTokens)},
-		{"content_block_start", `,"index":0,"content_block":` + block},
-		{"content_block_delta", `,"index":0,"delta":` + delta},
-		{"content_block_stop", `,"index":0`},
-		{"message_delta", fmt.Sprintf(`,"delta":{"stop_reason":%q},"usage":{"output_tokens":%d}`, stop, OutputTokens)},
-		{"message_stop", ""},
+	if reply.CutOff {
+		stop = "max_tokens"
 	}
+	return append(events,
+		event{"message_delta", fmt.Sprintf(`,"delta":{"stop_reason":%q},"usage":{"output_tokens":%d}`, stop, OutputTokens)},
+		event{"message_stop", ""})
 }

@@ -46,8 +46,10 @@ type Request struct {
 type Reply struct {
 	// Text is the answer, or the message of an error.
 	Text string
-	// Call, if set, calls a tool in place of answering.
+	// Call, if set, calls a tool, after saying any Text.
 	Call *ToolCall
+	// CutOff ends the answer at the limit on output tokens.
+	CutOff bool
 	// Status, if set, refuses the request with that HTTP status.
 	Status int
 	// ErrorType is the API's name for the refusal, such as "rate_limit_error".

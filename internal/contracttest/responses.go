@@ -40,19 +40,25 @@ func parseResponses(body []byte) (Request, error) {
 }
 
 func responsesEvents(req Request, reply Reply) []event {
-	item := fmt.Sprintf(`{"type":"message","id":"msg_1","role":"assistant","content":[{"type":"output_text","text":%s}]}`, quote(reply.Text))
+	turn := len(req.ToolResults)
+	events := []event{{"response.created", `,"response":{"id":"resp_1"}`}}
+	if reply.Text != "" || reply.Call == nil {
+		events = append(events, event{"response.output_item.done", fmt.Sprintf(
+			`,"item":{"type":"message","id":"msg_%d","role":"assistant","content":[{"type":"output_text","text":%s}]}`,
+			turn, quote(reply.Text))})
+	}
 	if call := reply.Call; call != nil {
 		kind, field := "function_call", "arguments"
 		if call.Freeform {
 			kind, field = "custom_tool_call", "input"
 		}
-		item = fmt.Sprintf(`{"type":%q,"call_id":"call_%d","name":%s,%q:%s}`,
-			kind, len(req.ToolResults), quote(call.Name), field, quote(call.Input))
+		events = append(events, event{"response.output_item.done", fmt.Sprintf(
+			`,"item":{"type":%q,"call_id":"call_%d","name":%s,%q:%s}`, kind, turn, quote(call.Name), field, quote(call.Input))})
 	}
-	return []event{
-		{"response.created", `,"response":{"id":"resp_1"}`},
-		{"response.output_item.done", `,"item":` + item},
-		{"response.completed", fmt.Sprintf(`,"response":{"id":"resp_1","usage":{"input_tokens":%d,"output_tokens":%d,"total_tokens":%d}}`,
-			InputTokens, OutputTokens, InputTokens+OutputTokens)},
+	if reply.CutOff {
+		return append(events, event{"response.incomplete", `,"response":{"id":"resp_1","incomplete_details":{"reason":"max_output_tokens"}}`})
 	}
+	return append(events, event{"response.completed", fmt.Sprintf(
+		`,"response":{"id":"resp_1","usage":{"input_tokens":%d,"output_tokens":%d,"total_tokens":%d}}`,
+		InputTokens, OutputTokens, InputTokens+OutputTokens)})
 }

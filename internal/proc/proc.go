@@ -51,6 +51,7 @@ const (
 type Result struct {
 	End            End
 	Status         string // such as "exit status 1"
+	Code           int    // -1 if a signal ended it
 	Success        bool   // it exited by itself, with 0
 	Stdout, Stderr string
 	Truncated      bool // the start of Stdout is missing
@@ -66,7 +67,7 @@ func (r Result) Failure(timeout time.Duration) string {
 	case r.End == Flooded:
 		return fmt.Sprintf("it printed more than %d MiB, and was stopped", MaxPrinted>>20)
 	case r.End == PipeHeld:
-		return "it left a process behind that held its output open, so the output may be incomplete"
+		return "it left a process behind that held its output open"
 	case !r.Success:
 		return "it ended with " + r.Status
 	default:
@@ -135,6 +136,7 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 	result.Stdout, result.Truncated = stdout.text()
 	result.Stderr, _ = stderr.text()
 	result.Status, result.Success = cmd.ProcessState.String(), result.End == Exited && cmd.ProcessState.Success()
+	result.Code = cmd.ProcessState.ExitCode()
 	return result, nil
 }
 

@@ -21,16 +21,6 @@ type adapter struct {
 	unproven bool // its flags are not known to keep it from writing
 }
 
-// reply is what a CLI's output says.
-type reply struct {
-	answer     string
-	failure    string // the CLI's own report of an error
-	garbled    bool   // the output is not in the CLI's format
-	cutShort   bool   // it is, but its end is missing
-	tokens     Tokens
-	deviations []string
-}
-
 var builtins = map[agentsmode.Provider]adapter{
 	agentsmode.ProviderCodex: {
 		Adapter: agentsmode.Adapter{

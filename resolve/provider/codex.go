@@ -13,57 +13,79 @@ import (
 	"github.com/agentsmode/agents-mode/resolve"
 )
 
-// readCodex reads JSON Lines. Only a completed turn has an answer.
+type codexEvent struct {
+	Type    string
+	Message string
+	Error   struct{ Message string }
+	Item    struct{ Type, Text, Status string }
+	Usage   usage
+}
+
+// readCodex reads JSON Lines.
 func readCodex(stdout string) reply {
-	type event struct {
-		Type    string
-		Message string
-		Error   struct{ Message string }
-		Item    struct{ Type, Text string }
-		Usage   usage
-	}
-	var (
-		r                reply
-		began, completed bool
-		lastError        string
-	)
-	for e := range jsonLines[event](stdout) {
-		began = began || e.Type == "turn.started" || e.Type == "item.completed"
-		switch e.Type {
-		case "item.completed":
-			if e.Item.Type == "agent_message" {
-				r.answer = e.Item.Text
-			}
-		case "turn.completed":
-			completed, r.tokens = true, e.Usage.tokens()
-		case "turn.failed":
-			r.failure = cmp.Or(e.Error.Message, lastError, "the turn failed")
-		case "error": // it may yet reconnect
-			lastError = e.Message
+	var r reply
+	for raw := range jsonValues(stdout) {
+		var e codexEvent
+		if decode(raw, &e) {
+			e.addTo(&r)
 		}
-	}
-	if strings.HasPrefix(r.answer, "Review was interrupted. Please re-run /review") { // its own words for a reviewer's silence
-		r.answer = ""
-	}
-	if !completed {
-		r.failure = cmp.Or(r.failure, lastError)
-		r.cutShort = began
-		r.garbled = !began && r.failure == "" && strings.TrimSpace(stdout) != ""
 	}
 	return r
 }
 
-// codexReviewVerdict reads the answer of Codex's own review. Findings outweigh its verdict line.
-func codexReviewVerdict(answer string) resolve.Verdict {
-	var review struct{ Findings *[]json.RawMessage }
-	lower := strings.ToLower(answer)
-	switch isJSON := json.Unmarshal([]byte(answer), &review) == nil && review.Findings != nil; {
-	case isJSON && len(*review.Findings) == 0:
-		return resolve.VerdictPass
-	case isJSON || strings.Contains(lower, "review comment:") || strings.Contains(lower, "full review comments:"):
-		return resolve.VerdictRevise
+func (e codexEvent) addTo(r *reply) {
+	switch e.Type {
+	case "thread.started", "turn.started":
+		r.complete = false
+	case "item.completed":
+		e.addItemTo(r)
+	case "turn.completed":
+		r.complete = true
+		r.tokens = e.Usage.tokens()
+	case "turn.failed":
+		r.failure = cmp.Or(e.Error.Message, r.retrying, "the turn failed")
+		r.cutOff = strings.HasPrefix(r.failure, "Incomplete response returned")
+	case "error": // it may yet reconnect
+		r.retrying = e.Message
 	default:
-		return ParseVerdict(answer)
+		return
+	}
+	r.format = formatOwn
+}
+
+func (e codexEvent) addItemTo(r *reply) {
+	const silence = "Review was interrupted. Please re-run /review" // its own words for a reviewer that said nothing
+	switch item := e.Item; {
+	case item.Type == "agent_message" && !strings.HasPrefix(item.Text, silence):
+		r.say(item.Text)
+		r.retrying = ""
+	case item.Type == "file_change" && item.Status == "failed":
+		r.deny("apply_patch")
+	case item.Type == "command_execution" && item.Status == "declined":
+		r.deny("shell")
+	}
+}
+
+// codexRefusesPatch is what Codex logs to standard error, and nowhere else, when its sandbox stops a patch.
+const codexRefusesPatch = "error=patch rejected"
+
+// codexReviewVerdict returns what the report of Codex's own review says apart from its verdict line, or "".
+func codexReviewVerdict(answer string) resolve.Verdict {
+	var report struct {
+		Findings    []json.RawMessage
+		Correctness string `json:"overall_correctness"`
+	}
+	decode([]byte(answer), &report)
+	lower := strings.ToLower(answer)
+	switch {
+	case len(report.Findings) > 0 || report.Correctness == "patch is incorrect":
+		return resolve.VerdictRevise
+	case strings.Contains(lower, "review comment:") || strings.Contains(lower, "full review comments:"):
+		return resolve.VerdictRevise
+	case report.Findings != nil && report.Correctness == "patch is correct":
+		return resolve.VerdictPass
+	default:
+		return ""
 	}
 }
 

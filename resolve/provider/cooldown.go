@@ -1,13 +1,18 @@
 package provider
 
 import (
+	"cmp"
 	"context"
-	"regexp"
-	"strconv"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/resolve"
 )
 
 const (
@@ -21,97 +26,95 @@ type cooldownRecord struct {
 	Detail  string    `json:"detail"`
 }
 
-// cooldownFile is shared by all projects for a built-in command, since a limit is the account's.
-func (s setup) cooldownFile() stateFile[cooldownRecord] {
+// cooldownFile is that of one model or, for "", of all. It is shared by all
+// projects for a built-in command, since a limit is the account's.
+func (s setup) cooldownFile(model string) stateFile[cooldownRecord] {
 	name := string(s.name)
 	if s.replaced || s.name == agentsmode.ProviderWrapper {
 		name = hashName(s.executable + "\x00" + strings.Join(s.Command, "\x00"))
 	}
+	if model != "" {
+		name += "@" + url.QueryEscape(model)
+	}
 	return stateFile[cooldownRecord]{s.at.State, "cooldowns", name}
 }
 
-func (s setup) coolDown(complaint string, now time.Time) error {
+// coolDown starts the cooldown that a complaint calls for, after a run on model. It never shortens one.
+func (s setup) coolDown(model, complaint string, now time.Time) error {
 	until := announcedReset(complaint, now)
 	if !until.After(now) || until.Sub(now) > longestCooldown {
 		until = now.Add(defaultCooldown)
 	}
-	// It is saved even if the caller has given up by now.
-	return s.cooldownFile().update(context.Background(), func() (cooldownRecord, error) {
-		return cooldownRecord{stateVersion, until.UTC().Truncate(time.Second), complaint}, nil
-	})
+	for _, limited := range limitedModels(model, complaint) {
+		file := s.cooldownFile(limited)
+		// It is saved even if the caller has given up by now.
+		err := file.update(context.Background(), func() (cooldownRecord, error) {
+			if old, _ := file.read(); old.Until.After(until) { // one that cannot be read is none
+				return old, nil
+			}
+			return cooldownRecord{stateVersion, until.UTC().Truncate(time.Second), complaint}, nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// announcedReset returns when a complaint says that the limit ends, or the zero time.
-func announcedReset(complaint string, now time.Time) time.Time {
-	if m := regexp.MustCompile(`limit reached\|(\d{10})\b`).FindStringSubmatch(complaint); m != nil {
-		seconds, _ := strconv.ParseInt(m[1], 10, 64)
-		return time.Unix(seconds, 0)
+var oneModelsLimit = pattern(`\b(opus|sonnet|haiku|fable)(?: [\d.]+)?(?: weekly| daily| usage)* limit|` +
+	`limit (?:reached )?for (?:claude )?(opus|sonnet|haiku|fable|gpt-[\w.-]*\w)`)
+
+// limitedModels returns the models that a limit is on. That is "", for all, unless the complaint names one.
+func limitedModels(asked, complaint string) []string {
+	match := oneModelsLimit().FindStringSubmatch(complaint)
+	if match == nil {
+		return []string{""}
 	}
-	m := regexp.MustCompile(`(?i)(?:try again|retry|resets?)\b[ -]*(?:at|on|in|after)?:? *(.{1,80})`).FindAllStringSubmatch(complaint, -1)
-	for _, match := range m {
-		if wait := readWait(match[1]); wait > 0 {
-			return now.Add(wait)
-		}
-		if at := readClock(match[1], now); !at.IsZero() {
-			return at
-		}
+	named := strings.ToLower(cmp.Or(match[1:]...))
+	if asked == "" {
+		return []string{named, resolve.DefaultModel}
 	}
-	return time.Time{}
+	return []string{named}
 }
 
-// readWait reads the "2 hours 5 minutes" or "1m30s" that text starts with.
-func readWait(text string) time.Duration {
-	units := map[byte]time.Duration{'d': 24 * time.Hour, 'h': time.Hour, 'm': time.Minute, 's': time.Second}
-	part := regexp.MustCompile(`^[ ,]*(?:and )?(\d{1,6}(?:\.\d+)?) ?(days?|hours?|hrs?|minutes?|mins?|seconds?|secs?|[dhms])(\d|\W|$)`)
-	var wait time.Duration
-	for text = strings.ToLower(text); ; {
-		m := part.FindStringSubmatch(text)
-		if m == nil {
-			return wait
+// cooldowns returns those that have not ended, each with its warning.
+func (s setup) cooldowns(now time.Time) ([]resolve.Cooldown, diag.List) {
+	var (
+		active   []resolve.Cooldown
+		warnings diag.List
+	)
+	for _, model := range s.cooledModels() {
+		file := s.cooldownFile(model)
+		record, _ := file.read() // a cooldown only saves a wasted attempt, so one that cannot be read is none
+		if !record.Until.After(now) {
+			continue
 		}
-		n, _ := strconv.ParseFloat(m[1], 64)
-		wait += time.Duration(n * float64(units[m[2][0]]))
-		text = text[len(m[0])-len(m[3]):]
+		what := strings.TrimSpace(fmt.Sprint(s.name, " ", model))
+		warning := diag.Warningf(diag.CodeUnavailable, "%s hit a usage limit, and is cooling down until %s", what, record.Until.Local().Format("Jan 2 15:04 MST")).
+			WithRemedy("wait, or delete " + file.path() + " to try it sooner")
+		warnings = append(warnings, warning)
+		active = append(active, resolve.Cooldown{
+			Provider: s.name, Model: model, Until: record.Until, Detail: warning.Message + "; " + warning.Remedy,
+			Transient: classify(record.Detail) != faultCredit,
+		})
 	}
+	return active, warnings
 }
 
-// readClock reads the "3:45 PM", "Dec 27th, 2026 3pm (Europe/Berlin)" or RFC 3339 time that text starts with, as its next occurrence.
-func readClock(text string, now time.Time) time.Time {
-	word, _, _ := strings.Cut(text, " ")
-	if at, err := time.Parse(time.RFC3339, strings.TrimRight(word, ".,)")); err == nil {
-		return at
+// cooledModels returns "", and each model that has a cooldown's file.
+func (s setup) cooledModels() []string {
+	models := []string{""}
+	whole := s.cooldownFile("")
+	if whole.state == "" {
+		return models
 	}
-	m := regexp.MustCompile(`(?i)^(?:([a-z]{3})[a-z]* (\d{1,2})(?:st|nd|rd|th)?,? (?:(\d{4}),? )?(?:at )?)?(\d{1,2})(?::(\d\d))? ?([ap]m)?(?: \(([\w/+-]+)\))?`).FindStringSubmatch(text)
-	if m == nil || m[5] == "" && m[6] == "" {
-		return time.Time{}
-	}
-	number := func(i int) int {
-		n, _ := strconv.Atoi(m[i])
-		return n
-	}
-	if zone, err := time.LoadLocation(m[7]); err == nil && m[7] != "" {
-		now = now.In(zone)
-	}
-	hour := number(4)
-	if m[6] != "" {
-		if hour %= 12; strings.EqualFold(m[6], "pm") {
-			hour += 12
+	entries, _ := os.ReadDir(filepath.Dir(whole.path())) // as for a file that cannot be read
+	for _, entry := range entries {
+		escaped, isOurs := strings.CutPrefix(entry.Name(), whole.name+"@")
+		escaped, isRecord := strings.CutSuffix(escaped, ".json")
+		if model, err := url.QueryUnescape(escaped); isOurs && isRecord && err == nil {
+			models = append(models, model)
 		}
 	}
-	year, month, day := now.Date()
-	named, err := time.Parse("Jan", m[1])
-	if err == nil {
-		year, month, day = max(year, number(3)), named.Month(), number(2)
-	}
-	at := time.Date(year, month, day, hour, number(5), 0, 0, now.Location())
-	switch {
-	case at.After(now):
-		return at
-	case err == nil:
-		return at.AddDate(1, 0, 0)
-	case now.Sub(at) < defaultCooldown: // it is just now, rounded down
-		return time.Time{}
-	default:
-		return at.AddDate(0, 0, 1)
-	}
+	return models
 }

@@ -1,38 +1,123 @@
 package provider
 
 import (
-	"fmt"
+	"cmp"
+	"net/http"
 	"regexp"
-	"strings"
+	"strconv"
 	"sync"
 )
 
-var failurePatterns = sync.OnceValue(func() map[Outcome]*regexp.Regexp {
-	// A status counts only where it is given as one: a bare 429 may be a line number.
-	status := func(code string) string {
-		return `\(` + code + `\)|(?:status|error|code|http(?:/[\d.]+)?)\W{1,4}` + code + `\b`
-	}
-	return map[Outcome]*regexp.Regexp{
-		OutcomeRateLimited: regexp.MustCompile(`(?i)hit your .{0,40}limit|usage limit|rate[ _-]?limit|quota|credit balance is too low|too many requests|resource.exhausted|` + status("429")),
-		OutcomeNotAuthenticated: regexp.MustCompile(`(?i)unauthori[sz]ed|(?:invalid|incorrect|missing)[ _-](?:x-)?api[ _-]?key|api key not valid|not (?:logged|signed) in|not authenticated|` +
-			`authentication[ _](?:error|failed|required)|failed to authenticate|run /login|auth method|` + status("401")),
-	}
-})
+// fault is the kind of a failure. Outcomes are coarser.
+type fault uint8
 
-// withStatus adds an HTTP status, if there is one, in a form that classify knows.
-func withStatus(message string, status int) string {
-	if mark := fmt.Sprintf("(%d)", status); status != 0 && !strings.Contains(message, mark) {
-		return message + " " + mark
-	}
-	return message
+const (
+	faultUnknown fault = iota
+	faultLimit         // a limit that will reset
+	faultCredit        // one that takes money
+	faultSignIn
+	faultTooLong
+	faultServer
+)
+
+func (f fault) transient() bool { return f == faultLimit || f == faultServer }
+
+// sign is something in an error's text that shows its kind.
+type sign struct {
+	fault   fault
+	pattern func() *regexp.Regexp
 }
 
-// classify names the failure that a CLI's error text describes. It is never given an answer.
-func classify(text string) Outcome {
-	for _, outcome := range []Outcome{OutcomeRateLimited, OutcomeNotAuthenticated} {
-		if failurePatterns()[outcome].MatchString(text) {
-			return outcome
+// pattern ignores letter case. It compiles on first use, since most commands see no failure.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + expression) })
+}
+
+var (
+	// A status counts only where it is given as one: a bare 429 may be a line number.
+	httpStatus = pattern(`(?:^|\s)\(([45]\d\d)\)|(?:status(?:_?code)?|error|code|http(?:/[\d.]+)?)\W{1,4}([45]\d\d)\b|` +
+		`\b([45]\d\d) (?:unauthori|forbidden|payment req|too many req|internal server|bad gateway|service unavail|gateway time)`)
+
+	errorTypes = []sign{
+		{faultCredit, pattern(`\b(?:insufficient_quota|billing_error|billing_not_active|billing_hard_limit_reached|usage_not_included)\b`)},
+		{faultTooLong, pattern(`\b(?:context_length_exceeded|request_too_large|string_above_max_length)\b`)},
+		{faultLimit, pattern(`\b(?:usage_limit_reached|rate_limit_error|rate_limit_exceeded|resource_exhausted)\b`)},
+		{faultSignIn, pattern(`\b(?:authentication_error|permission_error|invalid_api_key|token_expired)\b`)},
+		{faultServer, pattern(`\b(?:overloaded_error|server_error|server_is_overloaded)\b`)},
+	}
+
+	// plainWords leave no doubt, so they also count beside a status that says little, such as 400.
+	plainWords = []sign{
+		{faultTooLong, pattern(`(?:prompt|input|request|message) (?:is |was )?too (?:long|large)|context (?:window|length)|` +
+			`input (?:token count .{0,20})?exceeds the max`)},
+		{faultCredit, pattern(`credit balance|(?:out of|no|not enough|insufficient|requires more) (?:\w+ )?(?:credits?|funds|balance)\b|` +
+			`payment required|billing details|spend(?:ing)? (?:limit|cap)|exceeded your current quota`)},
+		{faultLimit, pattern(`(?:hit|reached) your .{0,40}(?:usage|rate|session|weekly|daily|monthly|hour|opus|sonnet|haiku|fable).{0,20}limit|` +
+			`hit your limit|\busage limit|out of (?:extra )?usage|\b(?:\d+-hour|session|weekly|daily|monthly|opus|sonnet) limit (?:reached|exceeded)`)},
+		{faultSignIn, pattern(`(?:invalid|incorrect|missing|expired)[ _-](?:x-)?api[ _-]?key|api key (?:is )?(?:not valid|invalid|expired)|` +
+			`not (?:logged|signed) in|(?:sign|log) ?in again|run /login|token (?:has |is )?(?:expired|been revoked|could not be refreshed)`)},
+	}
+
+	looseWords = []sign{
+		{faultUnknown, pattern(`\b(?:disk|storage|inode|file ?system) quota|\bEDQUOT\b`)},
+		{faultCredit, pattern(`\bquota (?:\w+ ){0,2}(?:exceeded|exhausted|reached)|(?:exceeded|exhausted|out of) (?:\w+ ){0,3}quota\b`)},
+		{faultLimit, pattern(`\brate[ -]?limit(?:ed|s)?(?:$|[^\w./:]|[.:](?:\s|$))|too many requests|resource (?:has been )?exhausted`)},
+		{faultSignIn, pattern(`\bunauthori[sz]ed\b|not authenticated|authentication[ _](?:error|failed|required)|failed to authenticate|auth method`)},
+		{faultServer, pattern(`\boverloaded\b|high demand|at capacity|internal server error|bad gateway|service (?:is )?(?:temporarily )?unavailable|` +
+			`gateway time-?out|request timed out`)},
+	}
+
+	willReset = pattern(`\bresets?\b|resets_|(?:try again|retry) (?:in|at|on|after)\b|\bper (?:minute|hour|day)\b`)
+)
+
+// classify names the failure that a CLI's error text describes: by its status
+// and its error type first, and by its words last. It is never given an answer.
+func classify(text string) fault {
+	status := lastStatus(text)
+	byType := firstSign(errorTypes, text)
+	switch {
+	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		return faultSignIn
+	case status == http.StatusPaymentRequired || byType == faultCredit:
+		return faultCredit
+	case status == http.StatusRequestEntityTooLarge:
+		return faultTooLong
+	case status >= http.StatusInternalServerError || status == http.StatusRequestTimeout:
+		return faultServer
+	}
+	byWords := firstSign(plainWords, text)
+	if status == 0 && byWords == faultUnknown {
+		byWords = firstSign(looseWords, text)
+	}
+	if byWords == faultCredit && willReset().MatchString(text) {
+		byWords = faultLimit
+	}
+	// APIs also answer 429 where waiting will not help.
+	limited := status == http.StatusTooManyRequests || byType == faultLimit
+	switch {
+	case limited && (byWords == faultCredit || byWords == faultTooLong):
+		return byWords
+	case limited:
+		return faultLimit
+	default:
+		return cmp.Or(byType, byWords)
+	}
+}
+
+// lastStatus returns the last HTTP status in text, or 0. Earlier ones were retried.
+func lastStatus(text string) int {
+	status := 0
+	for _, match := range httpStatus().FindAllStringSubmatch(text, -1) {
+		status, _ = strconv.Atoi(cmp.Or(match[1:]...)) // it is three digits
+	}
+	return status
+}
+
+func firstSign(signs []sign, text string) fault {
+	for _, s := range signs {
+		if s.pattern().MatchString(text) {
+			return s.fault
 		}
 	}
-	return OutcomeFailed
+	return faultUnknown
 }

@@ -37,6 +37,9 @@ type Job struct {
 	// NeedsVerdict makes an answer with no verdict line a failure. Asking for
 	// that line is up to the prompt.
 	NeedsVerdict bool
+	// Strict makes more answers a failure. With NeedsVerdict, that is a PASS with
+	// even a plain remark. Without, it is a verdict that is unknown or has a condition.
+	Strict bool
 	// Commit, a full hash, has Codex's own review command review that commit,
 	// in place of the prompt. Other routes, and a Codex whose command is
 	// replaced, ignore it and take the prompt.
@@ -64,7 +67,7 @@ const (
 	OutcomeRateLimited      Outcome = "rate-limited" // a usage limit or a quota
 	OutcomeTimeout          Outcome = "timeout"
 	OutcomeEmpty            Outcome = "empty"      // it succeeded, and gave no answer
-	OutcomeNoVerdict        Outcome = "no-verdict" // a review with no verdict line
+	OutcomeNoVerdict        Outcome = "no-verdict" // it answered, and its verdict is missing or unclear
 	OutcomeFailed           Outcome = "failed"
 	OutcomeCancelled        Outcome = "cancelled"
 )
@@ -74,12 +77,20 @@ type Record struct {
 	Candidate agentsmode.Candidate `json:"candidate"`
 	Provider  agentsmode.Provider  `json:"provider"`
 	Outcome   Outcome              `json:"outcome"`
-	// Verdict is that of the answer's last verdict line, or empty; see [ParseVerdict].
+	// Verdict is that of the answer, or empty; see [ParseVerdict].
 	Verdict resolve.Verdict `json:"verdict"`
-	Answer  string          `json:"answer"`
+	// Answer holds each of the run's messages, with a blank line between them.
+	// A run that failed has one only if it had said something about the work.
+	Answer string `json:"answer"`
+	// CutOff says that the answer is not whole. It may then object, but not pass.
+	CutOff bool `json:"cutOff,omitzero"`
+	// DeniedWrite says that the agent was refused a tool that can write.
+	DeniedWrite bool `json:"deniedWrite,omitzero"`
 	// Detail and Remedy explain any outcome but ok.
 	Detail string `json:"detail,omitzero"`
 	Remedy string `json:"remedy,omitzero"`
+	// Transient marks a failure that mends itself: a limit that will reset, a time-out or a server's error.
+	Transient bool `json:"transient,omitzero"`
 
 	// Executable is the path of what ran. It is empty if nothing was started.
 	Executable string `json:"executable"`

@@ -15,38 +15,35 @@ type usage struct {
 
 func (u usage) tokens() Tokens { return Tokens(u) }
 
-// decode reports whether text is JSON of the right kind. A field of an
+// decode reports whether raw is JSON of the right kind. A field of an
 // unexpected type is passed over, since CLIs change their output freely.
-func decode[T any](text string, into *T) bool {
-	err := json.Unmarshal([]byte(text), into)
+func decode[T any](raw json.RawMessage, into *T) bool {
+	err := json.Unmarshal(raw, into)
 	mismatch := new(json.UnmarshalTypeError)
 	return err == nil || errors.As(err, &mismatch) && mismatch.Field != ""
 }
 
-// jsonLines yields the lines that decode, passing over any chatter between them.
-func jsonLines[T any](text string) iter.Seq[T] {
-	return func(yield func(T) bool) {
-		for line := range strings.Lines(text) {
-			var value T
-			if strings.HasPrefix(line, "{") && decode(line, &value) && !yield(value) {
-				return
-			}
-		}
-	}
-}
-
-// lastJSON returns the last object or list that starts a line of text, or "".
-func lastJSON(text string) string {
-	const attempts = 100 // each may read all that follows
-	for end, tried := len(text), 0; end > 0 && tried < attempts; {
-		start := strings.LastIndexByte(text[:end-1], '\n') + 1
-		if text[start] == '{' || text[start] == '[' {
+// jsonValues yields each object that starts a line, and each item of a list
+// that does. It passes over any chatter between them.
+func jsonValues(text string) iter.Seq[json.RawMessage] {
+	return func(yield func(json.RawMessage) bool) {
+		for text != "" {
 			var value json.RawMessage
-			if tried++; json.NewDecoder(strings.NewReader(text[start:])).Decode(&value) == nil {
-				return string(value)
+			decoder := json.NewDecoder(strings.NewReader(text))
+			if (text[0] == '{' || text[0] == '[') && decoder.Decode(&value) == nil {
+				items := []json.RawMessage{value}
+				if text[0] == '[' {
+					items = nil
+					decode(value, &items)
+				}
+				for _, item := range items {
+					if !yield(item) {
+						return
+					}
+				}
+				text = text[decoder.InputOffset():]
 			}
+			_, text, _ = strings.Cut(text, "\n")
 		}
-		end = start
 	}
-	return ""
 }

@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"errors"
 	"slices"
 	"time"
 
@@ -20,8 +19,10 @@ type Status struct {
 	// FromProject says that its setting or its executable comes from the project. Only then can Trusted be false.
 	FromProject bool `json:"fromProject"`
 	Trusted     bool `json:"trusted"`
-	// CooldownUntil is zero unless it has hit a usage limit that has not ended.
+	// CooldownUntil is zero unless it has hit a usage limit on all its models, which has not ended.
 	CooldownUntil time.Time `json:"cooldownUntil,omitzero"`
+	// Cooldowns holds that limit, and those on single models.
+	Cooldowns []resolve.Cooldown `json:"cooldowns,omitzero"`
 	// Diagnostics holds a warning for each thing that keeps it from running.
 	Diagnostics diag.List `json:"diagnostics"`
 }
@@ -43,11 +44,11 @@ func Inspect(cfg *agentsmode.Config, opts Options) []Status {
 		} else {
 			status.Trusted = true
 		}
-		// A cooldown only saves a wasted attempt, so one that cannot be read is none.
-		if cooldown, _ := s.cooldownFile().read(); cooldown.Until.After(time.Now()) {
-			status.CooldownUntil = cooldown.Until
-			warn(diag.Errorf(diag.CodeUnavailable, "%s hit a usage limit, and is cooling down until %s", s.name, cooldown.Until.Local().Format("Jan 2 15:04 MST")).
-				WithRemedy("wait, or delete " + s.cooldownFile().path() + " to try it sooner"))
+		cooldowns, warnings := s.cooldowns(time.Now())
+		status.Cooldowns = cooldowns
+		status.Diagnostics = append(status.Diagnostics, warnings...)
+		if len(cooldowns) > 0 && cooldowns[0].Model == "" {
+			status.CooldownUntil = cooldowns[0].Until
 		}
 		statuses = append(statuses, status)
 	}
@@ -65,10 +66,13 @@ func Probe(cfg *agentsmode.Config, opts Options) resolve.Facts {
 	facts := resolve.Facts{Unavailable: map[agentsmode.Candidate]string{}, Trusted: map[agentsmode.Provider]bool{}}
 	for _, status := range Inspect(cfg, opts) {
 		facts.Trusted[status.Provider] = status.Trusted
-		for _, problem := range status.Diagnostics {
-			if errors.Is(problem, diag.CodeUnavailable) {
-				facts.Unavailable[agentsmode.Candidate(status.Provider)] = problem.Message + "; " + problem.Remedy
-			}
+		facts.Cooldowns = append(facts.Cooldowns, status.Cooldowns...)
+		candidate := agentsmode.Candidate(status.Provider)
+		switch {
+		case status.Executable == "":
+			facts.Unavailable[candidate] = status.Diagnostics[0].Message + "; " + status.Diagnostics[0].Remedy
+		case !status.CooldownUntil.IsZero():
+			facts.Unavailable[candidate] = status.Cooldowns[0].Detail
 		}
 	}
 	return facts

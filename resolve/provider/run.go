@@ -16,6 +16,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/proc"
 	"github.com/agentsmode/agents-mode/internal/textfile"
+	"github.com/agentsmode/agents-mode/resolve"
 )
 
 // Run runs one job, and returns when it and all that it started have ended.
@@ -23,23 +24,19 @@ import (
 //   - A command that comes from the project runs only if it is trusted now.
 //   - Where flags cannot be relied on to make a route read-only, as with a
 //     wrapper, the project is compared before and after, and a change is a failure.
+//   - An objection stands, however the run went on to end.
 //   - A usage limit starts the provider's cooldown; see [Probe].
 func Run(ctx context.Context, cfg *agentsmode.Config, job Job, opts Options) Record {
-	route, began := job.Route, time.Now()
-	r := run{job: job, opts: opts, Record: Record{
-		Candidate: cmp.Or(route.Candidate, agentsmode.Candidate(route.Provider)), Provider: route.Provider,
-		Model: route.Model, Effort: route.Effort, ServiceTier: route.ServiceTier, Deviations: []string{},
-	}}
-	r.opts.Timeout = cmp.Or(opts.Timeout, DefaultTimeout)
-	r.redactor = proc.Redactor(proc.Environ(opts.Env, nil, job.Env...))
-	if err := r.start(ctx, cfg); ctx.Err() != nil && err != nil {
+	r := newRun(job, opts)
+	err := r.start(ctx, cfg)
+	switch {
+	case err != nil && ctx.Err() != nil:
 		r.fail(OutcomeCancelled, "it was cancelled", "run it again")
-	} else if err != nil {
+	case err != nil:
 		problem := diag.From(err)[0]
 		r.fail(OutcomeFailed, problem.WithRemedy("").Error(), cmp.Or(problem.Remedy, "mend that, and run it again"))
 	}
-	r.Answer, r.Duration = r.redactor.Replace(r.Answer), time.Since(began)
-	return r.Record
+	return r.finish()
 }
 
 // run holds a record while it is made.
@@ -49,12 +46,38 @@ type run struct {
 	job      Job
 	opts     Options
 	redactor *strings.Replacer
+	began    time.Time
+
+	fromModel       bool            // the answer is known to be the model's words, and no error message
+	endsWithVerdict bool            // only a verdict line can show that the answer is whole
+	unknownClaim    resolve.Verdict // a function's verdict that is none of ours
 }
 
-// fail takes any verdict away: a failed run is no opinion.
+func newRun(job Job, opts Options) *run {
+	route := job.Route
+	opts.Timeout = cmp.Or(opts.Timeout, DefaultTimeout)
+	return &run{
+		Record: Record{
+			Candidate: cmp.Or(route.Candidate, agentsmode.Candidate(route.Provider)), Provider: route.Provider,
+			Model: route.Model, Effort: route.Effort, ServiceTier: route.ServiceTier, Deviations: []string{},
+		},
+		job: job, opts: opts, redactor: proc.Redactor(proc.Environ(opts.Env, nil, job.Env...)), began: time.Now(),
+	}
+}
+
+func (r *run) finish() Record {
+	r.conclude()
+	r.Detail, r.Remedy = r.redactor.Replace(r.Detail), r.redactor.Replace(r.Remedy)
+	for i, deviation := range r.Deviations {
+		r.Deviations[i] = r.redactor.Replace(deviation)
+	}
+	r.Duration = cmp.Or(r.Duration, time.Since(r.began))
+	return r.Record
+}
+
 func (r *run) fail(outcome Outcome, detail, remedy string) {
 	const longest = 600
-	r.Outcome, r.Verdict, r.Remedy = outcome, "", remedy
+	r.Outcome, r.Remedy, r.Transient = outcome, remedy, false
 	r.Detail = textfile.Shorten(strings.Join(strings.Fields(r.redactor.Replace(detail)), " "), longest)
 }
 
@@ -69,6 +92,9 @@ func (r *run) start(ctx context.Context, cfg *agentsmode.Config) (err error) {
 	}
 	if err := s.checkTrust(); err != nil {
 		return err
+	}
+	if !r.job.Route.ReadOnly && s.project(r.job) == "" {
+		return diag.Errorf(diag.CodeBadRequest, "there is no project to write in").WithRemedy("run it in a project, or name one")
 	}
 	command, err := s.command(r.job, r.opts.Env)
 	if err != nil {
@@ -112,8 +138,9 @@ func (r *run) execute(ctx context.Context, spec proc.Spec) error {
 			r.Deviations = append(r.Deviations, "its transcript could not be saved: "+err.Error())
 		}
 	}
-	if r.judge(result); r.Outcome == OutcomeRateLimited {
-		if err := r.setup.coolDown(r.Detail, time.Now()); err != nil {
+	r.judge(result)
+	if r.Outcome == OutcomeRateLimited {
+		if err := r.setup.coolDown(r.job.Route.Model, r.Detail, time.Now()); err != nil {
 			r.Deviations = append(r.Deviations, "its cooldown could not be saved: "+err.Error())
 		}
 	}

@@ -53,12 +53,12 @@ func TestEachFaultHasItsOutcomeAndLeavesNothing(t *testing.T) {
 		"no verdict":         {"codex", standin.CodexAnswers("Looks fine."), provider.OutcomeNoVerdict, "no verdict"},
 		"pass, then crash":   {"codex", pass + "exit 3", provider.OutcomeFailed, "exit status 3"},
 		"endless":            {"codex", "yes 'GATE: PASS'", provider.OutcomeFailed, "printed more than"},
-		"hang":               {"codex", "trap '' TERM; sleep 60 & echo $! >$PIDS\n" + pass + "wait", provider.OutcomeTimeout, "did not finish"},
-		"child holds a pipe": {"codex", "sleep 60 & echo $! >$PIDS\n" + pass, provider.OutcomeFailed, "held its output open"},
+		"hang":               {"codex", "trap '' TERM; sleep 60 & echo $! >$PIDS\nwait", provider.OutcomeTimeout, "did not finish"},
+		"child holds a pipe": {"codex", "sleep 60 & echo $! >$PIDS\n" + unfinished, provider.OutcomeFailed, "held its output open"},
 	}
 	if runtime.GOOS == "linux" {
 		escaped := cases["child holds a pipe"]
-		escaped.body = "setsid sh -c 'echo $$ >$PIDS; exec sleep 60' &\n" + pass
+		escaped.body = "setsid sh -c 'echo $$ >$PIDS; exec sleep 60' &\n" + unfinished
 		cases["child leaves the group"] = escaped
 	}
 	for name, c := range cases {
@@ -83,6 +83,50 @@ func TestEachFaultHasItsOutcomeAndLeavesNothing(t *testing.T) {
 				t.Error(err)
 			}
 		})
+	}
+}
+
+func TestAnAnswerThatCameInStands(t *testing.T) {
+	const hang, holdPipe, crash = "sleep 60", "sleep 60 &", "exit 1"
+	for name, c := range map[string]struct {
+		route resolve.Route
+		body  string
+		want  resolve.Verdict
+	}{
+		"a no, then a hang":           {readOnly("codex"), standin.CodexAnswers("GATE: REVISE") + hang, "REVISE"},
+		"a no, then a crash":          {readOnly("codex"), standin.CodexAnswers("GATE: REVISE") + crash, "REVISE"},
+		"a pass, then a hang":         {readOnly("claude"), standin.ClaudeAnswers("GATE: PASS") + hang, "PASS"},
+		"a pass, and a held pipe":     {readOnly("claude"), standin.ClaudeAnswers("GATE: PASS") + holdPipe, "PASS"},
+		"a script's no, and exit 1":   {wrapper("ask"), "echo 'No rate limit here. GATE: REVISE'; " + crash, "REVISE"},
+		"a script's no, and a write":  {wrapper("ask"), `echo x >"$PROJECT/x"; echo 'GATE: BLOCKED'`, "BLOCKED"},
+		"a script's pass, and a hang": {wrapper("ask"), "echo 'GATE: PASS'; " + hang, "PASS"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			w.opts = provider.Options{Env: w.Env("PROJECT=" + w.project), Timeout: 2 * time.Second}
+			for _, name := range []string{"codex", "claude", "ask"} {
+				w.Script(name, c.body)
+			}
+			r := w.run(c.route)
+			if r.Outcome != provider.OutcomeOK || r.Verdict != c.want || !strings.Contains(fmt.Sprint(r.Deviations), "stands, although") {
+				t.Errorf("got %+v", r)
+			}
+			if cooldowns := provider.Probe(w.config(), w.opts).Cooldowns; len(cooldowns) > 0 {
+				t.Errorf("it began %+v", cooldowns)
+			}
+		})
+	}
+}
+
+func TestAWriterNeedsAProject(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.project = w.home
+	w.Script("codex", standin.CodexAnswers("Done."))
+	r := provider.Run(t.Context(), w.config(), provider.Job{Route: resolve.Route{Provider: "codex"}, Prompt: "Write."}, w.opts)
+	if r.Outcome != provider.OutcomeFailed || len(w.Calls("codex")) > 0 {
+		t.Errorf("got %+v", r)
 	}
 }
 

@@ -1,65 +1,108 @@
 package provider
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
 	"strings"
-	"unicode"
 
-	"github.com/agentsmode/agents-mode/internal/markdown"
+	"github.com/agentsmode/agents-mode/internal/answer"
 	"github.com/agentsmode/agents-mode/resolve"
 )
 
-// ParseVerdict returns the verdict of an answer's last verdict line, or "".
+// ParseVerdict returns the verdict of a reviewer's answer, or "" if that is unclear.
 //
-// That is a line such as "GATE: PASS" or "**Verdict:** revise", in any case or
-// emphasis, outside quotations and code fences. A remark may follow, but a PASS
-// with a condition is no verdict, and nor is a line that offers a choice. Such
-// a line, or one with an unknown word, also cancels a PASS before it.
-// FAIL and REJECT count as REVISE.
-func ParseVerdict(answer string) resolve.Verdict {
-	var verdict resolve.Verdict
-	for _, line := range markdown.Prose(answer) {
-		words, ok := afterLabel(line)
-		if next := verdictOf(words); ok && (next != "" || verdict == resolve.VerdictPass) {
-			verdict = next
-		}
-	}
-	return verdict
+// It is PASS if the answer ends with a line such as "GATE: PASS", with at most a
+// plain remark or footer after it, and objects nowhere outside quotations and code.
+// It is REVISE or BLOCKED if the answer gives a no, in any usual word or place,
+// and no PASS after that.
+func ParseVerdict(text string) resolve.Verdict {
+	return verdicts[answer.Read(text, answer.Rules{NeedsVerdict: true}).Verdict]
 }
 
-var unemphasize = strings.NewReplacer("*", "", "_", "", "`", "", "\u00a0", " ")
-
-// afterLabel returns, in upper case, what follows "GATE:" or "VERDICT:" at the start of a line.
-func afterLabel(line string) (string, bool) {
-	label, rest, ok := strings.Cut(line, ":")
-	const longest = 40
-	if !ok || len(label) > longest {
-		return "", false
-	}
-	label = strings.ToUpper(strings.Trim(unemphasize.Replace(label), " \t#-"))
-	label = strings.TrimPrefix(strings.TrimPrefix(label, "FINAL "), "OVERALL ")
-	return strings.ToUpper(strings.TrimSpace(unemphasize.Replace(rest))), label == "GATE" || label == "VERDICT"
+var verdicts = map[answer.Verdict]resolve.Verdict{
+	answer.Pass: resolve.VerdictPass, answer.Revise: resolve.VerdictRevise, answer.Blocked: resolve.VerdictBlocked,
 }
 
-func verdictOf(words string) resolve.Verdict {
-	if rest, ok := strings.CutPrefix(words, string(resolve.VerdictPass)); ok {
-		remark := strings.TrimSpace(rest)
-		setOff := remark == "" || strings.ContainsAny(string([]rune(remark)[:1]), ".!-–—(✅✓")
-		hedged := strings.Contains(remark, "REVISE") || strings.Contains(remark, "BLOCKED") || strings.Contains(" "+strings.Trim(remark, ".!-–—( "), " IF ")
-		if setOff && !hedged {
-			return resolve.VerdictPass
+// conclude reads the answer, and settles the outcome and the verdict. Until now,
+// the record's verdict is what a function or a report claimed beside the answer.
+func (r *run) conclude() {
+	r.Answer = r.redactor.Replace(trimLines(r.Answer))
+	reading := r.reading()
+	r.Verdict = ""
+	switch {
+	case reading.Objects():
+		r.stand(reading)
+	case reading.Verdict == answer.Pass && r.Outcome == OutcomeTimeout && r.endsWithVerdict:
+		r.stand(reading)
+	case r.Outcome != OutcomeOK:
+		if r.Outcome != OutcomeNoVerdict && !r.saysAnything() {
+			r.Answer = ""
 		}
+	case isBlank(r.Answer) && !r.CutOff && r.unknownClaim == "":
+		r.fail(OutcomeEmpty, "it gave no answer", "run it again")
+	case reading.Doubt != "":
+		r.fail(OutcomeNoVerdict, reading.Doubt, "read the answer, or run it again")
+	default:
+		r.stand(reading)
 	}
-	for _, verdict := range []resolve.Verdict{resolve.VerdictRevise, resolve.VerdictBlocked} {
-		if strings.HasPrefix(words, string(verdict)) && !strings.Contains(words, "GATE:") {
-			return verdict
-		}
+}
+
+// reading weighs the answer and the claim together. The graver of the two counts.
+func (r *run) reading() answer.Reading {
+	rules := answer.Rules{NeedsVerdict: r.job.NeedsVerdict, Strict: r.job.Strict, CutOff: r.CutOff}
+	reading := answer.Read(r.Answer, rules)
+	if r.Verdict == "" {
+		return reading
 	}
-	// A no in other words is an answer. Were it a failed run, a standby route could pass in its place.
-	spaced := strings.Join(strings.FieldsFunc(words, func(r rune) bool { return !unicode.IsLetter(r) }), " ") + " "
-	for _, no := range []string{"FAIL ", "FAILED ", "FAILURE ", "REJECT ", "REJECTED ", "NOT PASS ", "NOT PASSED "} {
-		if strings.HasPrefix(spaced, no) {
-			return resolve.VerdictRevise
-		}
+	claim := answer.Read("GATE: "+string(r.Verdict), rules)
+	switch {
+	case reading.Objects() || claim.Objects():
+		return answer.Reading{Verdict: max(reading.Verdict, claim.Verdict)}
+	case r.Verdict != resolve.VerdictPass:
+		r.unknownClaim = r.Verdict
+		return answer.Reading{Doubt: fmt.Sprintf("it gave the unknown verdict %q", r.Verdict)}
+	case reading.Silent:
+		return claim
+	default:
+		return reading
 	}
-	return ""
+}
+
+// stand makes the answer an opinion, whatever went wrong after it came in.
+func (r *run) stand(reading answer.Reading) {
+	if r.Outcome != OutcomeOK {
+		r.Deviations = append(r.Deviations, "its answer stands, although "+cmp.Or(r.Detail, "the run ended as "+string(r.Outcome)))
+	}
+	// A function may return the record of a CLI, which has this already.
+	remark := fmt.Sprintf("its PASS came with a remark: %.200q", reading.Remark)
+	if reading.Remark != "" && !slices.Contains(r.Deviations, remark) {
+		r.Deviations = append(r.Deviations, remark)
+	}
+	r.Outcome, r.Verdict = OutcomeOK, verdicts[reading.Verdict]
+	r.Detail, r.Remedy, r.Transient = "", "", false
+}
+
+var soundsLikeError = pattern(`^\W*(?:error|fatal|panic|traceback|exception|usage:|failed to|cannot|could not|unable to|connection|\S+: )`)
+
+// saysAnything reports whether the text of a failed run may be about the work, and so must not be passed over.
+func (r *run) saysAnything() bool {
+	const fewestWords = 4
+	switch {
+	case answer.Judges(r.Answer):
+		return true
+	case answer.OnlyAnnounces(r.Answer):
+		return false
+	case r.fromModel:
+		return true
+	default: // a script or a function may have put its own error there
+		return len(strings.Fields(r.Answer)) >= fewestWords && classify(r.Answer) == faultUnknown && !soundsLikeError().MatchString(r.Answer)
+	}
+}
+
+// trimLines drops the blank lines around text. It keeps the first line's indent, which may make that line code.
+func trimLines(text string) string {
+	text = strings.TrimRight(text, " \t\r\n")
+	indented := len(text) - len(strings.TrimLeft(text, " \t\r\n"))
+	return text[strings.LastIndexAny(text[:indented], "\r\n")+1:]
 }

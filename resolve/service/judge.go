@@ -49,9 +49,18 @@ func (r *run) collect(output string, due bool) {
 	if found {
 		output = last.rest
 	}
-	if due && r.Status == StatusPass && answer.Read(output, answer.Rules{}).Objects() {
+	if due && r.Status == StatusPass && takesBack(output, found) {
 		r.overrule(StatusBlock, "the executor's result is a PASS, but its answer takes that back", retry)
 	}
+}
+
+// takesBack reports whether prose objects or, where it is known to follow a PASS, leaves that in doubt.
+func takesBack(prose string, followsPass bool) bool {
+	if followsPass {
+		prose = "GATE: PASS\n\n" + prose
+	}
+	reading := answer.Read(prose, answer.Rules{Strict: true})
+	return reading.Objects() || reading.Doubt != ""
 }
 
 func (r *run) acceptPrinted(last printed, due bool) {

@@ -1,0 +1,76 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+)
+
+// Func answers a job in this process, in place of a CLI. It may be called from
+// several goroutines, and should return when ctx is done.
+//
+// Its record needs an Outcome and, if that is [OutcomeOK], an Answer. The verdict
+// is read from the answer. A Verdict in the record counts if it is a no, or if the answer gives none.
+type Func func(ctx context.Context, job Job) Record
+
+// patience is how long a function gets to return once its time is up.
+const patience = time.Second
+
+// Run calls f as [Run] starts a CLI: within the time limit, with secrets redacted
+// from the record, and with the same reading of the answer. A panic is a failure.
+func (f Func) Run(ctx context.Context, job Job, opts Options) Record {
+	r := newRun(job, opts)
+	r.call(ctx, f)
+	return r.finish()
+}
+
+func (r *run) call(ctx context.Context, f Func) {
+	limited, cancel := context.WithTimeout(ctx, r.opts.Timeout)
+	defer cancel()
+	returned := make(chan Record, 1)
+	go func() {
+		record := Record{Outcome: OutcomeFailed, Detail: "the function did not return"}
+		defer func() {
+			if cause := recover(); cause != nil {
+				record.Detail = fmt.Sprint("the function panicked: ", cause)
+			}
+			returned <- record
+		}()
+		record = f(limited, r.job)
+	}()
+	select {
+	case record := <-returned:
+		r.adopt(record)
+	case <-time.After(r.opts.Timeout + patience): // it is left to itself
+	}
+	switch {
+	case r.Outcome == OutcomeOK || r.Outcome == OutcomeNoVerdict:
+	case ctx.Err() != nil:
+		r.fail(OutcomeCancelled, "it was cancelled", "run it again")
+	case limited.Err() != nil:
+		r.timeOut(fmt.Sprintf("it did not finish within %v", r.opts.Timeout), "")
+	}
+}
+
+// adopt takes over a function's record. Who answered is not the function's to say.
+func (r *run) adopt(given Record) {
+	asked := r.Record
+	r.Record = given
+	r.Candidate, r.Provider = asked.Candidate, asked.Provider
+	r.Model, r.Effort = cmp.Or(given.Model, asked.Model), cmp.Or(given.Effort, asked.Effort)
+	r.Deviations = append([]string{}, given.Deviations...)
+	kind := classify(given.Detail)
+	switch given.Outcome {
+	case "":
+		r.fail(OutcomeFailed, cmp.Or(given.Detail, "the function gave no outcome"), "have it set one")
+	case OutcomeTimeout:
+		r.Transient = true
+	case OutcomeRateLimited:
+		r.Transient = given.Transient || kind != faultCredit
+	case OutcomeFailed:
+		r.Transient = given.Transient || kind == faultServer
+	default:
+		r.Transient = false
+	}
+}
