@@ -64,5 +64,6 @@ const (
 	CodeUnavailable Code = "unavailable" // a provider cannot run now
 	CodeExists      Code = "exists"      // it would overwrite something
 	CodeStillOpen   Code = "still-open"  // a run or a gate keeps a work item from closing
+	CodeMoved       Code = "moved"       // a change is no longer the one that was reviewed
 	CodeFailed      Code = "failed"      // any other failure
 )

@@ -142,8 +142,11 @@ func (t *tree) changesTo(ctx context.Context, now *tree, skip []string) (map[str
 		}
 	}
 	for path := range changes {
-		// A skipped folder may come and go, but nothing else may take its place.
-		if s, exists := now.stamps[path]; withinAny(path, skip) && (!exists || s.mode.IsDir()) {
+		// A skipped folder may come and go, and a skipped file may change, but nothing else may take their place.
+		old, existed := t.stamps[path]
+		s, exists := now.stamps[path]
+		stillAFile := existed && old.mode.IsRegular() && s.mode.IsRegular()
+		if withinAny(path, skip) && (!exists || s.mode.IsDir() || stillAFile) {
 			delete(changes, path)
 		}
 	}

@@ -66,9 +66,13 @@ func (a *app) brigadeCommand() *cobra.Command {
 			shared.opts.Progress = meter.update
 			result, err := dispatch.Brigade(ctx, cfg, items, facts, shared.opts)
 			meter.stop()
-			return a.conclude(result.Gate, result.Outage, err, func() {
+			for _, item := range result.Items {
+				a.report(item.Warnings)
+			}
+			err = a.conclude(result.Gate, result.Outage, err, func() {
 				emit(a, result, func() { fmt.Fprint(a.stdout, result.Markdown()) })
 			})
+			return a.excuse(err, result.OutageAllowed)
 		},
 	}
 	shared.add(cmd)

@@ -8,6 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/resolve/dispatch"
 	"github.com/agentsmode/agents-mode/resolve/ledger"
 )
 
@@ -84,14 +86,17 @@ func (a *app) ledgerCheckCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "check DIR",
 		Short:   "Say whether the ledger is sound and the item may close",
-		Long:    "Say whether the ledger is sound and the item may close. A bad line, an unproven PASS,\nan unfinished run or a standing REVISE or BLOCKED exits 1.",
+		Long:    "Say whether the ledger is sound and the item may close. A bad line, an unproven PASS,\nan unfinished run or a standing objection exits 1. It warns if a change has moved since it passed.",
 		Example: "  agentsmode ledger check work/login",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			report, err := ledger.Check(args[0])
 			if err != nil {
 				return err
 			}
+			at, _ := agentsmode.Locate(agentsmode.Options{Project: a.project, Home: a.home}) // a ledger needs no project
+			moved := dispatch.Moved(cmd.Context(), at.Project, dispatch.Options{WorkItem: args[0]})
+			report.Diagnostics = append(report.Diagnostics, moved...)
 			emit(a, report, func() {
 				a.report(report.Diagnostics)
 				a.stdout.line("%s, %s: %s", plural(report.Events, "event"), plural(len(report.Diagnostics), "problem"), closing(report.OK))

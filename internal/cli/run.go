@@ -23,6 +23,7 @@ func (f *dispatchFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.DurationVar(&f.opts.Provider.Timeout, "timeout", provider.DefaultTimeout, "the time limit of each run, such as 90s or 10m")
 	flags.StringVar(&f.opts.WorkItem, "work-item", "", "keep the ledger, the prompts and the answers in this `dir`")
+	flags.BoolVar(&f.opts.AllowOutage, "allow-outage", false, "exit 0, not 3, if only limits that will reset, time-outs or servers' errors left no verdict")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "say what would run, and start nothing")
 }
 
@@ -31,7 +32,7 @@ func (f *dispatchFlags) check(cmd *cobra.Command) error {
 		return err
 	}
 	// An unset variable in a script must not turn into a review of nothing, or one with no record.
-	return checkNotBlank(cmd, "base", "commit", "prompt-file", "work-item")
+	return checkNotBlank(cmd, "base", "commit", "prompt-file", "work-item", "subject")
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -48,7 +49,7 @@ func (a *app) runCommand() *cobra.Command {
 		Long: "Send a prompt or a diff to the providers that serve a lane or a role, and print each\n" +
 			"answer and the gate as Markdown.\n\n" +
 			"Exit codes: 0 the gate is PASS or advisory, 1 it is not, 2 bad input or a cancel,\n" +
-			"3 no verdict because providers failed or are unavailable.",
+			"3 no verdict because providers failed, were unclear or are unavailable.",
 		Example: "  agentsmode run review.pre-pr --base main --opinions 2\n" +
 			"  agentsmode run --role backend-engineer --prompt-file task.md --work-item work/login",
 		Args:              cobra.MaximumNArgs(1),
@@ -100,9 +101,11 @@ func (a *app) runCommand() *cobra.Command {
 			shared.opts.Progress = meter.update
 			result, err := dispatch.Run(ctx, cfg, d, task, shared.opts)
 			meter.stop()
-			return a.conclude(result.Gate, result.Outage, err, func() {
+			a.report(result.Warnings)
+			err = a.conclude(result.Gate, result.Outage, err, func() {
 				emit(a, result, func() { fmt.Fprint(a.stdout, result.Markdown()) })
 			})
+			return a.excuse(err, result.OutageAllowed)
 		},
 	}
 	flags.add(cmd)
@@ -110,6 +113,7 @@ func (a *app) runCommand() *cobra.Command {
 	cmd.Flags().StringVar(&promptFile, "prompt-file", "", "read the prompt from this `file`, or - for standard input")
 	cmd.Flags().StringVar(&task.Base, "base", "", "review all from the merge base with this `ref` to the working tree")
 	cmd.Flags().StringVar(&task.Commit, "commit", "", "review the commit with this `sha` or name")
+	cmd.Flags().StringVar(&task.Subject, "subject", "", "a `name` for what the task is about; a PASS closes only objections with the same one")
 	cmd.Flags().BoolVar(&explain, "explain", false, "give the reasons for the decision, on standard error")
 	return cmd
 }

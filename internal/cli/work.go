@@ -42,6 +42,16 @@ func (a *app) conclude(gate resolve.Verdict, outage bool, err error, show func()
 	}
 }
 
+// excuse turns the exit code of an outage into success, if --allow-outage applies to it.
+func (a *app) excuse(err error, allowed bool) error {
+	if !allowed || !errors.Is(err, exitOutage) {
+		return err
+	}
+	a.report(diag.List{diag.Warningf(diag.CodeUnavailable, "providers were out, so this work is not approved; --allow-outage lets it by").
+		WithRemedy("run it again when they are back")})
+	return nil
+}
+
 // cancelled is what every command says when it is interrupted.
 func cancelled() diag.Diagnostic {
 	return diag.Errorf(diag.CodeFailed, "cancelled").WithRemedy("run it again")

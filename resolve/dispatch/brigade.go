@@ -27,10 +27,11 @@ const (
 type Item struct {
 	ID string `json:"id"`
 	resolve.Request
-	// Prompt, Base and Commit are as in [Task]. The diff is taken when the item's turn comes.
-	Prompt string `json:"prompt,omitzero"`
-	Base   string `json:"base,omitzero"`
-	Commit string `json:"commit,omitzero"`
+	// Prompt, Base, Commit and Subject are as in [Task]. The diff is taken when the item's turn comes.
+	Prompt  string `json:"prompt,omitzero"`
+	Base    string `json:"base,omitzero"`
+	Commit  string `json:"commit,omitzero"`
+	Subject string `json:"subject,omitzero"`
 	// Scope lists the paths and globs that it is told to keep to. An item that
 	// may write, and has none, is taken to write everywhere.
 	Scope     []string `json:"scope,omitzero"`
@@ -40,8 +41,9 @@ type Item struct {
 	// Gate tells it the condition for passing. A worker must then give a verdict, as a reviewer does.
 	Gate string `json:"gate,omitzero"`
 
-	path  string         // of the file that it was read from
-	lines map[string]int // of each field there, and of the item under ""
+	path   string         // of the file that it was read from
+	lines  map[string]int // of each field there, and of the item under ""
+	beside []string       // the scopes of the other writers of its wave
 }
 
 // BrigadeResult is what came of a brigade.
@@ -50,8 +52,10 @@ type BrigadeResult struct {
 	// Otherwise it is the gravest gate among the items that did not wait for another.
 	Gate resolve.Verdict `json:"gate"`
 	// Outage says that nothing but outages kept the brigade from passing.
-	Outage bool       `json:"outage"`
-	Waves  [][]string `json:"waves"`
+	Outage bool `json:"outage"`
+	// OutageAllowed says that [Options.AllowOutage] applies to each of them.
+	OutageAllowed bool       `json:"outageAllowed,omitzero"`
+	Waves         [][]string `json:"waves"`
 	// Items is in the order given.
 	Items []ItemResult `json:"items"`
 }
@@ -69,27 +73,45 @@ type ItemResult struct {
 // empty or too large adds one, and the others still run. Unless [Options.Launch]
 // is set, an item is decided again if a cooldown has begun by its turn.
 func Brigade(ctx context.Context, cfg *agentsmode.Config, items []Item, facts resolve.Facts, opts Options) (BrigadeResult, error) {
+	r, err := newRunner(ctx, cfg, opts)
+	if err != nil {
+		return BrigadeResult{}, err
+	}
 	s, err := PlanBrigade(ctx, cfg, items, facts, opts)
 	if err != nil {
 		return BrigadeResult{}, err
 	}
-	limits := watchCooldowns(cfg, facts, opts)
-	opts = opts.complete(cfg)
 	index := make(map[string]int, len(items))
+	logs := make([]*journal, len(items))
 	for i, item := range items {
 		index[item.ID] = i
+		logs[i] = newJournal(opts, s.Decisions[item.ID], item)
+		if !hasGate(s.Decisions[item.ID]) {
+			continue
+		}
+		// Or a kill between two items would leave a ledger that may close.
+		if err := logs[i].plan(ctx); err != nil {
+			return BrigadeResult{}, err
+		}
 	}
+	limits := watchCooldowns(cfg, facts, opts)
 	results, errs := make([]ItemResult, len(items)), make([]error, len(items))
 	slots := make(chan struct{}, cmp.Or(opts.Concurrency, DefaultConcurrency))
 	for _, wave := range s.Waves {
 		var wg sync.WaitGroup
 		for _, id := range wave {
 			i := index[id]
-			unmet := slices.DeleteFunc(slices.Clone(items[i].DependsOn), func(id string) bool { return results[index[id]].Gate.Clears() })
+			item := items[i]
+			for _, other := range wave {
+				if other != id && writes(s.Decisions[id]) && writes(s.Decisions[other]) {
+					item.beside = append(item.beside, items[index[other]].Scope...)
+				}
+			}
+			unmet := slices.DeleteFunc(slices.Clone(item.DependsOn), func(id string) bool { return results[index[id]].Gate.Clears() })
 			slots <- struct{}{}
 			wg.Go(func() {
 				defer func() { <-slots }()
-				results[i], errs[i] = runItem(ctx, cfg, limits.redecide(items[i], s.Decisions[id]), items[i], unmet, opts)
+				results[i], errs[i] = r.runItem(ctx, limits.redecide(item, s.Decisions[id]), item, unmet, logs[i])
 			})
 		}
 		wg.Wait()
@@ -103,39 +125,48 @@ func Brigade(ctx context.Context, cfg *agentsmode.Config, items []Item, facts re
 			}
 		}
 	}
-	result := BrigadeResult{Waves: s.Waves, Items: results}
-	result.Gate, result.Outage = judgeItems(results)
-	return result, errors.Join(problems.Err(), ctx.Err())
+	result := judgeItems(results)
+	result.Waves = s.Waves
+	return result, errors.Join(problems.Err(), r.panicked, ctx.Err())
 }
 
-func runItem(ctx context.Context, cfg *agentsmode.Config, d resolve.Decision, item Item, unmet []string, opts Options) (ItemResult, error) {
-	r := ItemResult{ID: item.ID, Result: Result{Gate: resolve.VerdictBlocked, Reason: ReasonNotStarted, Decision: d, Runs: []Attempt{}}}
+func (r *runner) runItem(ctx context.Context, d resolve.Decision, item Item, unmet []string, log *journal) (ItemResult, error) {
+	unrun := ItemResult{ID: item.ID, Result: Result{
+		Gate: resolve.VerdictBlocked, Reason: ReasonNotStarted, Decision: d, Runs: []Attempt{}, Unseen: []Unseen{}, Warnings: diag.List{},
+	}}
 	var err error
 	switch {
 	case ctx.Err() != nil:
-		r.Detail = "the brigade was cancelled"
+		unrun.Detail = "the brigade was cancelled"
 	case len(unmet) > 0:
-		r.Reason, r.Detail = ReasonDependency, "it depends on "+strings.Join(unmet, ", ")+", which did not pass"
+		unrun.Reason, unrun.Detail = ReasonDependency, "it depends on "+strings.Join(unmet, ", ")+", which did not pass"
 	default:
 		var result Result
-		if result, err = run(ctx, cfg, d, item, opts); result.Gate != "" {
+		result, err = r.run(ctx, d, item, log)
+		if result.Gate != "" {
 			return ItemResult{ID: item.ID, Result: result}, err
 		}
-		r.Detail = diag.From(err)[0].Message
+		unrun.Detail = diag.From(err)[0].Message
 	}
-	log := newJournal(opts, d, item)
-	log.notRun(ctx, r.Detail)
-	return r, cmp.Or(err, log.err)
+	log.notRun(ctx, unrun.Detail)
+	return unrun, cmp.Or(err, log.err)
 }
 
-func judgeItems(items []ItemResult) (gate resolve.Verdict, outage bool) {
-	order := slices.Concat([]resolve.Verdict{resolve.VerdictAdvisory}, byGravity)
-	gravity, refused := 0, false
+var byGravity = []resolve.Verdict{resolve.VerdictAdvisory, resolve.VerdictPass, resolve.VerdictRevise, resolve.VerdictBlocked}
+
+func judgeItems(items []ItemResult) BrigadeResult {
+	r := BrigadeResult{Gate: resolve.VerdictAdvisory, Outage: true, OutageAllowed: true, Items: items}
 	for _, item := range items {
-		if item.Reason != ReasonDependency { // the cause is the other item's
-			gravity = max(gravity, slices.Index(order, item.Gate))
-			refused = refused || !item.Gate.Clears() && !item.Outage
+		if item.Reason == ReasonDependency { // the cause is the other item's
+			continue
 		}
+		if slices.Index(byGravity, item.Gate) > slices.Index(byGravity, r.Gate) {
+			r.Gate = item.Gate
+		}
+		r.Outage = r.Outage && (item.Gate.Clears() || item.Outage)
+		r.OutageAllowed = r.OutageAllowed && (item.Gate.Clears() || item.OutageAllowed)
 	}
-	return order[gravity], !order[gravity].Clears() && !refused
+	r.Outage = r.Outage && !r.Gate.Clears()
+	r.OutageAllowed = r.OutageAllowed && r.Outage
+	return r
 }

@@ -85,7 +85,7 @@ func TestACancelledBrigadeCannotClose(t *testing.T) {
 	r, err := dispatch.Brigade(ctx, config(t), reviews(3), resolve.Facts{}, dispatch.Options{Concurrency: 1, WorkItem: dir,
 		Launch: func(context.Context, provider.Job) provider.Record { cancel(); return pass }})
 	report, _ := ledger.Check(dir)
-	if !errors.Is(err, context.Canceled) || r.Gate != "BLOCKED" || r.Outage || r.Items[2].Reason != dispatch.ReasonNotStarted || report.OK || len(events(t, dir)) != 5 {
+	if !errors.Is(err, context.Canceled) || r.Gate != "BLOCKED" || r.Outage || r.Items[2].Reason != dispatch.ReasonNotStarted || report.OK || len(events(t, dir)) != 8 {
 		t.Errorf("%v, %+v\n%s", err, report, r.Markdown())
 	}
 }
@@ -113,13 +113,13 @@ func TestTwoHundredItemsLeaveAWholeLedger(t *testing.T) {
 		}
 	}
 	want := map[string]int{
-		"item PASS": 140, "item REVISE": 20, "item BLOCKED": 40, "gate PASS": 140, "gate REVISE": 20, "gate BLOCKED:dependency": 40,
+		"item PASS": 140, "item REVISE": 20, "item BLOCKED": 40, "gate none": 200, "gate PASS": 140, "gate REVISE": 20, "gate BLOCKED:dependency": 40,
 		"run running": 180, "run completed": 140, "run revise": 20, "run blocked": 20,
 	}
 	if diff := cmp.Diff(want, got); diff != "" || r.Gate != "BLOCKED" || r.Outage {
 		t.Errorf("%s, outage %t\n%s", r.Gate, r.Outage, diff)
 	}
-	if report, err := ledger.Check(dir); err != nil || report.OK || report.Events != 560 {
+	if report, err := ledger.Check(dir); err != nil || report.OK || report.Events != 760 {
 		t.Errorf("%v, ok %t, %d events", err, report.OK, report.Events)
 	}
 }

@@ -3,7 +3,6 @@ package dispatch
 import (
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/resolve"
@@ -15,7 +14,7 @@ type cooldowns struct {
 	cfg    *agentsmode.Config
 	facts  resolve.Facts
 	opts   provider.Options
-	before map[agentsmode.Provider]time.Time
+	before []resolve.Cooldown
 }
 
 // watchCooldowns returns nil for a launch function, which the CLIs' limits do not bind.
@@ -23,21 +22,22 @@ func watchCooldowns(cfg *agentsmode.Config, facts resolve.Facts, opts Options) *
 	if opts.Launch != nil {
 		return nil
 	}
-	c := &cooldowns{cfg, facts, opts.Provider, map[agentsmode.Provider]time.Time{}}
-	for _, status := range provider.Inspect(cfg, c.opts) {
-		c.before[status.Provider] = status.CooldownUntil
-	}
-	return c
+	return &cooldowns{cfg, facts, opts.Provider, provider.Probe(cfg, opts.Provider).Cooldowns}
 }
 
 // redecide returns an item's decision without the providers that have begun to cool down.
 // Its routes come from the planned routes and standby, so the waves still hold.
 func (c *cooldowns) redecide(item Item, planned resolve.Decision) resolve.Decision {
-	if c == nil || !slices.ContainsFunc(provider.Inspect(c.cfg, c.opts), c.begun) {
+	if c == nil {
+		return planned
+	}
+	now := provider.Probe(c.cfg, c.opts)
+	if !slices.ContainsFunc(now.Cooldowns, c.isNew) {
 		return planned
 	}
 	facts := c.facts
-	facts.Unavailable = provider.Probe(c.cfg, c.opts).Unavailable
+	facts.Unavailable = now.Unavailable
+	facts.Cooldowns = slices.Concat(c.facts.Cooldowns, now.Cooldowns)
 	maps.Copy(facts.Unavailable, c.facts.Unavailable)
 	d, err := item.decide(c.cfg, facts)
 	if err != nil {
@@ -46,6 +46,6 @@ func (c *cooldowns) redecide(item Item, planned resolve.Decision) resolve.Decisi
 	return d
 }
 
-func (c *cooldowns) begun(status provider.Status) bool {
-	return status.CooldownUntil.After(c.before[status.Provider])
+func (c *cooldowns) isNew(cooldown resolve.Cooldown) bool {
+	return !slices.Contains(c.before, cooldown)
 }

@@ -4,168 +4,154 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
+	"path"
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/change"
 	"github.com/agentsmode/agents-mode/internal/git"
-	"github.com/agentsmode/agents-mode/internal/layout"
+	"github.com/agentsmode/agents-mode/resolve"
 )
 
 // maxDiff keeps a prompt below the 1 MiB that Codex accepts.
 const maxDiff = 768 << 10
 
-// plainDiff undoes the settings that would run a program or change the format.
-var plainDiff = []string{"--no-ext-diff", "--no-textconv", "--no-color", "--relative", "--find-renames",
-	"--submodule=short", "--src-prefix=a/", "--dst-prefix=b/"}
-
-// change is what is to be reviewed: one commit, all since a merge base, or nothing.
-type change struct {
-	repo         git.Repo
-	ref          string // as it was typed
-	commit, base string // full hashes
+// Change names the diff that went with a task.
+type Change struct {
+	// Base is the commit that it starts from.
+	Base string `json:"base"`
+	// Commit is where it ends, or empty for the working tree.
+	Commit string `json:"commit,omitzero"`
+	// Digest is a hash of each changed file's path, and of its content before and after.
+	Digest string `json:"digest"`
+	// Moved says that the working tree had another digest by the end of the review.
+	Moved bool `json:"moved"`
 }
 
-// findChange turns the item's ref into a hash, which cannot read as a flag.
-func findChange(ctx context.Context, cfg *agentsmode.Config, item Item, opts Options) (change, error) {
-	c := change{repo: git.Repo{Dir: cfg.Location().Project, Env: opts.Provider.Env}, ref: cmp.Or(item.Base, item.Commit)}
-	if c.ref == "" {
-		return c, nil
-	}
-	if c.repo.Dir == "" {
-		return c, badRequest("there is no project to take a diff of", "run it in a git repository, or name the project")
-	}
-	unknown := diag.Errorf(diag.CodeNotFound, "%q is no commit of this repository", c.ref).At(c.repo.Dir, 0).
-		WithRemedy("check the name, or fetch it; in CI a branch is often origin/NAME, and needs the whole history")
-	ref := strings.TrimSpace(c.ref)
-	if strings.HasPrefix(ref, "-") || strings.HasPrefix(ref, "^") {
-		return c, unknown
-	}
-	hash, err := c.repo.Resolve(ctx, ref+"^{commit}")
-	switch {
-	case err == nil && hash == "":
-		return c, unknown
-	case err != nil || item.Commit != "":
-		c.commit = hash
-		return c, err
-	}
-	if c.base, err = c.repo.Run(ctx, "merge-base", hash, "HEAD"); git.ExitCode(err) == 1 {
-		err = diag.Errorf(diag.CodeNotFound, "%q and HEAD have no common ancestor", c.ref).At(c.repo.Dir, 0).
-			WithRemedy("name another base or, in a shallow clone, run `git fetch --unshallow`")
-	}
-	return c, err
+// Unseen is a changed file whose content the reviewers were not shown.
+type Unseen struct {
+	// Path is slash-separated, and starts from the project.
+	Path   string       `json:"path"`
+	Reason UnseenReason `json:"reason"`
 }
 
-func (c change) diff(ctx context.Context, workItem string) (diff string, err error) {
+// UnseenReason says why a file was not shown. Later releases may add reasons.
+type UnseenReason string
+
+// The reasons.
+const (
+	UnseenAttribute        UnseenReason = "attribute"         // the base marks it -diff or binary
+	UnseenBinary           UnseenReason = "binary"            // it is not mostly text
+	UnseenLFS              UnseenReason = "lfs"               // git holds only a Git LFS pointer
+	UnseenSubmodule        UnseenReason = "submodule"         // a submodule's commits, or uncommitted work in it
+	UnseenNestedRepository UnseenReason = "nested-repository" // an untracked repository
+	UnseenUnreadable       UnseenReason = "unreadable"        // no permission, or nothing that git can store
+	UnseenOutsideProject   UnseenReason = "outside-project"   // untracked, and not in the project's folder
+	UnseenRecord           UnseenReason = "record"            // a work item's ledger, or a file of ours beside it
+)
+
+// diff is a change as it was read. The zero value stands for none.
+type diff struct {
+	change.Change
+	spec   change.Spec
+	folder string // of the project, from the top of the repository
+}
+
+func (d diff) exists() bool { return d.spec.Base != "" }
+
+// judgedBy returns d, or none if the work is a worker's, to whom a diff is only something to know.
+func (d diff) judgedBy(decision resolve.Decision) diff {
+	if decision.ExecutionRole == resolve.ExecutionExternalWorker {
+		return diff{spec: change.Spec{Repo: d.spec.Repo}}
+	}
+	return d
+}
+
+// findChange turns the item's ref, if it has one, into hashes.
+func findChange(ctx context.Context, cfg *agentsmode.Config, item Item, opts Options) (change.Spec, error) {
+	repo := git.Repo{Dir: cfg.Location().Project, Env: opts.Provider.Env}
 	switch {
-	case c.commit != "":
-		diff, err = c.read(ctx, nil, slices.Concat([]string{"show", "--format=", "--no-show-signature", "--root", "-m", "--first-parent"}, plainDiff, []string{c.commit, "--"}))
-	case c.base != "":
-		diff, err = c.sinceBase(ctx, workItem)
+	case item.Base != "":
+		return change.Since(ctx, repo, item.Base)
+	case item.Commit != "":
+		return change.Of(ctx, repo, item.Commit)
 	default:
-		return "", nil
+		return change.Spec{Repo: repo}, nil
 	}
-	if err == nil && strings.TrimSpace(diff) == "" {
-		err = badRequest("there is nothing to review: the diff for "+c.ref+" is empty", "name another base or commit").At(c.repo.Dir, 0)
-	}
-	return strings.ToValidUTF8(diff, "\uFFFD"), err
 }
 
-// sinceBase brings untracked files into the diff by announcing them in a copy of the index.
-func (c change) sinceBase(ctx context.Context, workItem string) (string, error) {
-	index, err := c.repo.Run(ctx, "rev-parse", "--git-path", "index")
+func readDiff(ctx context.Context, cfg *agentsmode.Config, item Item, opts Options) (diff, error) {
+	spec, err := findChange(ctx, cfg, item, opts)
+	if err != nil || spec.Base == "" {
+		return diff{spec: spec}, err
+	}
+	ref := cmp.Or(item.Base, item.Commit)
+	read, err := spec.Read(ctx, maxDiff)
+	if errors.Is(err, diag.CodeLimit) {
+		return diff{}, diag.Errorf(diag.CodeLimit, "the diff for %s is larger than %d KiB", ref, maxDiff>>10).At(spec.Repo.Dir, 0).
+			WithRemedy("review it commit by commit, or mark generated files -diff in the base's .gitattributes")
+	}
 	if err != nil {
-		return "", err
+		return diff{}, err
 	}
-	if !filepath.IsAbs(index) {
-		index = filepath.Join(realPath(c.repo.Dir), index)
+	d := diff{Change: read, spec: spec}
+	if d.text() == "" {
+		return diff{}, badRequest("there is nothing to review: the diff for "+ref+" is empty", "name another base or commit").At(spec.Repo.Dir, 0)
 	}
-	scratch, err := os.MkdirTemp("", "agentsmode-index-")
-	if err != nil {
-		return "", cannotCopy(index, err)
+	d.folder, err = folderOf(ctx, spec.Repo)
+	return d, err
+}
+
+func folderOf(ctx context.Context, repo git.Repo) (string, error) {
+	prefix, err := repo.Run(ctx, "rev-parse", "--show-prefix")
+	return strings.TrimSuffix(prefix, "/"), err
+}
+
+func (d diff) text() string {
+	var b strings.Builder
+	for _, f := range d.Files {
+		b.WriteString(f.Patch)
 	}
-	defer os.RemoveAll(scratch) //nolint:errcheck // the diff stands either way
-	copied := filepath.Join(scratch, "index")
-	if err := copyIndex(index, copied); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", cannotCopy(index, err)
-	}
-	env := []string{"GIT_INDEX_FILE=" + copied}
-	if _, err := c.read(ctx, env, []string{"-c", "core.splitIndex=false", "add", "--intent-to-add", "--", "."}); err != nil {
-		return "", err
-	}
-	args := slices.Concat([]string{"--no-literal-pathspecs", "diff"}, plainDiff, []string{c.base, "--", "."})
-	// Earlier answers lie there, and no reviewer may see another's.
-	if rel, ok := within(c.repo.Dir, workItem); ok {
-		for _, name := range ownFiles(rel) {
-			args = append(args, ":(exclude,literal)"+filepath.ToSlash(name))
+	return b.String()
+}
+
+func (d diff) unseen() []Unseen {
+	unseen := []Unseen{}
+	for _, f := range d.Files {
+		if f.Unseen != "" {
+			unseen = append(unseen, Unseen{f.Path, UnseenReason(f.Unseen)})
 		}
 	}
-	return c.read(ctx, env, args)
+	return unseen
 }
 
-// within returns the path of dir from the project, if it lies there.
-func within(project, dir string) (string, bool) {
-	rel, err := filepath.Rel(realPath(project), realPath(dir))
-	return rel, dir != "" && err == nil && filepath.IsLocal(rel)
+// shown returns the paths of the files that were shown, from the top of the repository. A renamed file has two.
+func (d diff) shown() []string {
+	paths := []string{}
+	for _, f := range d.Files {
+		for _, name := range []string{f.OldPath, f.Path} {
+			if name != "" && f.Unseen == "" {
+				paths = append(paths, path.Join(d.folder, name))
+			}
+		}
+	}
+	return paths
 }
 
-func realPath(path string) string {
-	if abs, err := filepath.Abs(path); err == nil {
-		path = abs
+// describe names the change, or returns nil if there is none.
+func (d diff) describe() *Change {
+	if !d.exists() {
+		return nil
 	}
-	return layout.RealPath(path)
+	return &Change{Base: d.spec.Base, Commit: d.spec.Commit, Digest: d.Digest}
 }
 
-func cannotCopy(index string, err error) error {
-	return diag.Errorf(diag.CodeFailed, "cannot copy git's index to take the diff: %v", err).At(index, 0).
-		WithRemedy("check that you can read it, and write to the temporary folder")
-}
-
-// copyIndex keeps the time too, by which git knows which entries to distrust.
-func copyIndex(from, to string) error {
-	info, err := os.Stat(from)
-	if err != nil {
-		return err
+// hasMoved takes a working tree that cannot be read any more for one that has moved.
+func (d diff) hasMoved(ctx context.Context) bool {
+	if !d.exists() || d.spec.Commit != "" {
+		return false
 	}
-	data, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
-}
-
-// read returns git's output, and stops it once that is too much to review.
-func (c change) read(ctx context.Context, env, args []string) (string, error) {
-	limited, stop := context.WithCancel(ctx)
-	defer stop()
-	var stderr strings.Builder
-	cmd := c.repo.Command(limited, append([]string{"-c", "core.quotePath=false"}, args...)...)
-	cmd.Env, cmd.Stderr = append(cmd.Env, env...), &stderr
-	stdout, err := cmd.StdoutPipe()
-	if err != nil {
-		return "", err
-	}
-	if err := cmd.Start(); err != nil {
-		return "", err
-	}
-	out, err := io.ReadAll(io.LimitReader(stdout, maxDiff+1))
-	if len(out) > maxDiff {
-		stop()
-	}
-	switch err = errors.Join(err, cmd.Wait()); {
-	case ctx.Err() != nil:
-		return "", ctx.Err()
-	case len(out) > maxDiff:
-		return "", diag.Errorf(diag.CodeLimit, "the diff for %s is larger than %d KiB", c.ref, maxDiff>>10).At(c.repo.Dir, 0).
-			WithRemedy("review it commit by commit or as a brigade, and have git ignore generated files")
-	case err != nil:
-		return "", diag.Errorf(diag.CodeFailed, "git cannot take the diff (%v): %.500s", err, strings.Join(strings.Fields(stderr.String()), " ")).
-			At(c.repo.Dir, 0).WithRemedy("mend what git reports, and try again")
-	}
-	return string(out), nil
+	now, err := d.spec.List(ctx)
+	return ctx.Err() == nil && (err != nil || now.Digest != d.Digest)
 }

@@ -1,5 +1,5 @@
 // Package dispatch carries a decision out: it gathers the opinions, lets standby
-// routes replace those that fail, and judges the gate.
+// routes replace those that give no answer, and judges the gate.
 //
 // [Gather] reads the facts, [Assign] makes the decision for work that is to be run, [Run] runs it, and
 // [DryRun] returns the commands instead. [Brigade] runs many items in waves.
@@ -10,11 +10,8 @@ package dispatch
 import (
 	"context"
 	"errors"
-	"path/filepath"
-	"sync"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
-	"github.com/agentsmode/agents-mode/internal/proc"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 	"github.com/agentsmode/agents-mode/resolve/role"
@@ -24,18 +21,21 @@ import (
 type Options struct {
 	// Provider holds the environment, which git gets too, and the time limit.
 	Provider provider.Options
-	// Launch replaces [provider.Run]. It may be called from several goroutines,
-	// and must return when ctx is done. Only a record with [provider.OutcomeOK]
-	// and an answer counts; its verdict is read from the answer if it has none.
+	// Launch is called in place of the CLIs, on the terms of [provider.Func].
 	Launch func(ctx context.Context, job provider.Job) provider.Record
 	// WorkItem is the folder that takes the ledger, and each prompt and answer.
 	// It is created if need be.
 	WorkItem string
 	// Progress is told when each attempt starts and ends. Calls never overlap.
+	// If it panics, the work goes on, and the panic is returned as an error beside the result.
 	Progress func(Progress)
 	// Concurrency is how many items of a brigade may run at once. Zero means
 	// [DefaultConcurrency], or one if parallelMode is manual.
 	Concurrency int
+	// AllowOutage sets [Result.OutageAllowed] where each missing opinion is down to a limit
+	// that will reset, a time-out or a server's error. If such a limit has blocked
+	// the decision, the routes that it did find are run all the same, so that they can object.
+	AllowOutage bool
 }
 
 // Progress is the start or the end of one attempt.
@@ -76,13 +76,21 @@ func worksOrReviews(name string, facts resolve.Facts) bool {
 // result's gate is empty. After a cancel, or a failure to write to the work
 // item, the result holds what was collected, beside the error.
 func Run(ctx context.Context, cfg *agentsmode.Config, d resolve.Decision, task Task, opts Options) (Result, error) {
-	return run(ctx, cfg, d, Item{Prompt: task.Prompt, Base: task.Base, Commit: task.Commit}, opts.complete(cfg))
+	r, err := newRunner(ctx, cfg, opts)
+	if err != nil {
+		return Result{}, err
+	}
+	result, err := r.run(ctx, d, task.item(), newJournal(opts, d, task.item()))
+	if r.panicked != nil {
+		err = errors.Join(err, r.panicked)
+	}
+	return result, err
 }
 
 // DryRun returns the command that [Run] would start for each route, and writes
 // nothing. A decision that is not external has none.
 func DryRun(ctx context.Context, cfg *agentsmode.Config, d resolve.Decision, task Task, opts Options) ([]provider.Command, error) {
-	job, err := newJob(ctx, cfg, d, Item{Prompt: task.Prompt, Base: task.Base, Commit: task.Commit}, opts)
+	job, _, err := newJob(ctx, cfg, d, task.item(), opts)
 	if err != nil {
 		return nil, err
 	}
@@ -98,46 +106,4 @@ func DryRun(ctx context.Context, cfg *agentsmode.Config, d resolve.Decision, tas
 		commands = append(commands, command)
 	}
 	return commands, nil
-}
-
-// complete fills in the functions, and keeps calls of Progress apart.
-func (o Options) complete(cfg *agentsmode.Config) Options {
-	if o.Launch == nil {
-		o.Launch = func(ctx context.Context, job provider.Job) provider.Record {
-			return provider.Run(ctx, cfg, job, o.Provider)
-		}
-	}
-	var mu sync.Mutex
-	tell := o.Progress
-	o.Progress = func(p Progress) {
-		if tell != nil {
-			mu.Lock()
-			defer mu.Unlock()
-			tell(p)
-		}
-	}
-	return o
-}
-
-// run carries out one item. Outside a brigade it has no ID.
-func run(ctx context.Context, cfg *agentsmode.Config, d resolve.Decision, item Item, opts Options) (Result, error) {
-	job, err := newJob(ctx, cfg, d, item, opts)
-	if err != nil {
-		return Result{}, err
-	}
-	log := newJournal(opts, d, item)
-	attempts := []Attempt{}
-	if d.Status == resolve.StatusExternal {
-		if err := log.savePrompt(proc.Redactor(proc.Environ(opts.Provider.Env, nil)).Replace(job.Prompt)); err != nil {
-			return Result{}, err
-		}
-		p := panel{decision: d, job: job, item: item.ID, opts: opts, log: log, standby: d.Standby}
-		if dir, err := filepath.Abs(opts.WorkItem); err == nil && opts.WorkItem != "" {
-			p.job.Shared = ownFiles(dir)
-		}
-		attempts = p.gather(ctx)
-	}
-	result := judge(d, attempts)
-	log.gate(ctx, result)
-	return result, errors.Join(log.err, ctx.Err())
 }

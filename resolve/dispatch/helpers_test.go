@@ -82,7 +82,7 @@ func events(t *testing.T, dir string) (all []ledger.Event) {
 	for e, err := range ledger.Read(dir) {
 		must(t, err)
 		id, _, _ := strings.Cut(e.RunID, "~")
-		if all, open[id] = append(all, e), true; e.Status != ledger.StateRunning {
+		if all, open[id] = append(all, e), true; e.Status != ledger.StateRunning && e.Status != ledger.StatePlanned {
 			delete(open, id)
 		}
 	}
@@ -114,6 +114,7 @@ func (r repo) git(args ...string) string {
 }
 
 func (r repo) write(name, text string) {
+	must(r.t, os.MkdirAll(filepath.Dir(filepath.Join(r.Dir, name)), 0o777))
 	must(r.t, os.WriteFile(filepath.Join(r.Dir, name), []byte(text), 0o666))
 }
 

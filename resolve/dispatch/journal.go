@@ -19,31 +19,57 @@ import (
 // savedRuns is the folder of a work item that takes prompts and answers.
 const savedRuns = "agent-runs"
 
-// ownFiles returns what dispatch writes in a work item's folder.
-func ownFiles(dir string) []string {
-	return []string{filepath.Join(dir, ledger.FileName), filepath.Join(dir, savedRuns)}
-}
+const promptSuffix = ".prompt.md"
 
 // journal records one decision's runs in a work item. With no folder it does nothing.
 type journal struct {
-	dir  string
-	base ledger.Event // the gate's event, and the pattern of the others
+	dir      string
+	name     string       // of the files that are the whole decision's
+	base     ledger.Event // the gate's event, and the pattern of the others
+	coverage ledger.Coverage
 
 	mu  sync.Mutex // guards err
 	err error
 }
 
 func newJournal(opts Options, d resolve.Decision, item Item) *journal {
-	// The ID keeps one item's PASS from settling another's REVISE.
+	// The ID and the subject keep one task's PASS from settling another's REVISE.
 	scope := []string{cmp.Or(string(d.Lane), d.Role)}
 	if item.ID != "" {
 		scope = append(scope, "item "+item.ID)
 	}
+	if subject := strings.TrimSpace(item.Subject); subject != "" {
+		scope = append(scope, "subject "+subject)
+	}
 	execution := cmp.Or(ledger.ExecutionRole(d.ExecutionRole), ledger.ExecutionExternalBrigade)
-	return &journal{dir: opts.WorkItem, base: ledger.Event{
-		RunID: ledger.NewRunID(), Role: cmp.Or(d.Role, string(execution)), AssignedRole: d.Role,
-		ExecutionRole: execution, Scope: scope, StartedAt: time.Now().UTC().Truncate(time.Second),
+	id := ledger.NewRunID()
+	return &journal{dir: opts.WorkItem, name: id, base: ledger.Event{
+		RunID: id, Role: cmp.Or(d.Role, string(execution)), AssignedRole: d.Role, ExecutionRole: execution, Scope: scope,
 	}}
+}
+
+// now is as exact as the times that the ledger fills in, with which it is compared.
+func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
+
+// begin comes before the diff is taken, since a PASS closes only what had ended by then.
+func (j *journal) begin(d resolve.Decision) {
+	j.base.StartedAt = now()
+	// A count that no outage explains can never be met, so no later PASS is held to it.
+	if d.Status == resolve.StatusExternal || blockedByOutage(d) {
+		j.coverage.Opinions = max(d.Opinions, 1)
+	}
+}
+
+// hasGate reports whether a decision is recorded. Work that stays with the host, or is skipped, is not.
+func hasGate(d resolve.Decision) bool {
+	return d.Status == resolve.StatusExternal || d.Status == resolve.StatusBlocked
+}
+
+// plan records an item of a brigade before any has started. Its gate ends this event.
+func (j *journal) plan(ctx context.Context) error {
+	e := j.base
+	e.Status = ledger.StatePlanned
+	return j.add(ctx, e)
 }
 
 // write does one write, and remembers the first that fails.
@@ -77,8 +103,14 @@ func (j *journal) save(name, text string) (saved string) {
 	return saved
 }
 
-// add outlasts a cancel, which is to be recorded too.
+// add appends an event with the coverage.
 func (j *journal) add(ctx context.Context, e ledger.Event) error {
+	e.Evidence = append(e.Evidence, j.coverage.Evidence()...)
+	return j.append(ctx, e)
+}
+
+// append outlasts a cancel, which is to be recorded too.
+func (j *journal) append(ctx context.Context, e ledger.Event) error {
 	return j.write(func() error {
 		_, err := ledger.Append(context.WithoutCancel(ctx), j.dir, e)
 		return err
@@ -86,14 +118,14 @@ func (j *journal) add(ctx context.Context, e ledger.Event) error {
 }
 
 func (j *journal) savePrompt(prompt string) error {
-	j.base.PromptFile = j.save(j.base.RunID+".prompt.md", prompt)
+	j.base.PromptFile = j.save(j.name+promptSuffix, prompt)
 	return j.err
 }
 
 // start opens a run, and returns its event. That has no ID if it could not be written.
 func (j *journal) start(ctx context.Context, route resolve.Route) ledger.Event {
 	e := j.base
-	e.RunID, e.Status, e.StartedAt = ledger.NewRunID(), ledger.StateRunning, time.Now().UTC().Truncate(time.Second)
+	e.RunID, e.Status, e.StartedAt = ledger.NewRunID(), ledger.StateRunning, now()
 	e.Provider, e.Model = string(route.Provider), route.Model
 	if j.add(ctx, e) != nil {
 		return ledger.Event{}
@@ -106,8 +138,8 @@ func (j *journal) end(ctx context.Context, e ledger.Event, a Attempt) Attempt {
 	if e.RunID == "" {
 		return a
 	}
-	if a.Answer != "" {
-		a.Artifact = j.save(e.RunID+".answer.md", a.Answer)
+	if a.Answer != "" || a.Outcome == provider.OutcomeOK {
+		a.Artifact = j.save(e.RunID+".answer.md", cmp.Or(a.Answer, a.account()))
 	}
 	e.Artifact, e.Notes = a.Artifact, strings.Join(append([]string{a.account()}, a.Deviations...), "; ")
 	e.Evidence = []ledger.Evidence{{Kind: ledger.EvidenceCommand, Ref: cmp.Or(a.Executable, string(a.Provider)), Result: string(a.Outcome)}}
@@ -138,18 +170,18 @@ func standing(verdict resolve.Verdict) (ledger.State, ledger.Gate) {
 	}
 }
 
-// gate records the lane's gate. Work that stays with the host, or is skipped, has none.
-// Nor has work whose record has a gap, which must not read as settled.
+// gate records the lane's gate, unless the record has a gap, which must not read as settled.
 func (j *journal) gate(ctx context.Context, r Result) {
-	if j.err != nil || r.Decision.Status != resolve.StatusExternal && r.Decision.Status != resolve.StatusBlocked {
+	if j.err != nil || !hasGate(r.Decision) {
 		return
 	}
 	e := j.base
-	if e.Status, e.Gate = standing(r.Gate); r.Outage {
+	e.Status, e.Gate = standing(r.Gate)
+	if r.Outage {
 		e.Gate = ledger.GateBlockedDependency
 	}
 	e.Notes = r.account()
-	e.Artifact = j.save(e.RunID+".gate.md", r.Markdown())
+	e.Artifact = j.save(j.name+".gate.md", r.Markdown())
 	for _, a := range r.Runs {
 		if a.Artifact != "" {
 			e.Evidence = append(e.Evidence, ledger.Evidence{Kind: ledger.EvidenceReview, Ref: a.Artifact, Result: a.account()})
@@ -158,9 +190,9 @@ func (j *journal) gate(ctx context.Context, r Result) {
 	_ = j.add(ctx, e)
 }
 
-// notRun records an item of a brigade that never started.
+// notRun records an item of a brigade that never started. It looked at nothing, so it has no coverage.
 func (j *journal) notRun(ctx context.Context, why string) {
 	e := j.base
 	e.Status, e.Gate, e.Notes = ledger.StateBlocked, ledger.GateBlockedDependency, "not run: "+why
-	_ = j.add(ctx, e)
+	_ = j.append(ctx, e)
 }

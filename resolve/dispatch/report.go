@@ -3,6 +3,7 @@ package dispatch
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,8 +11,10 @@ import (
 	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/answer"
 	"github.com/agentsmode/agents-mode/internal/markdown"
 	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/ledger"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 )
 
@@ -21,7 +24,7 @@ func (r Result) Markdown() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "# %s\n\n", markdown.Text(cmp.Or(string(r.Decision.Lane), r.Decision.Role)))
 	r.writeRuns(&b, "##")
-	fmt.Fprintf(&b, "**Gate: %s**%s\n", r.Gate, explanation(r.Reason, r.Outage))
+	fmt.Fprintf(&b, "**Gate: %s**%s\n", r.Gate, explanation(r.Reason, r.Outage, r.OutageAllowed))
 	return b.String()
 }
 
@@ -39,14 +42,16 @@ func (r BrigadeResult) Markdown() string {
 		}
 		table.WriteString(markdown.Row(markdown.Text(item.ID), string(item.Gate), markdown.Text(detail)))
 	}
-	fmt.Fprintf(&b, "## Summary\n\n%s\n**Gate: %s**%s\n", &table, r.Gate, explanation("", r.Outage))
+	fmt.Fprintf(&b, "## Summary\n\n%s\n**Gate: %s**%s\n", &table, r.Gate, explanation("", r.Outage, r.OutageAllowed))
 	return b.String()
 }
 
-func explanation(reason resolve.Reason, outage bool) string {
+func explanation(reason resolve.Reason, outage, allowed bool) string {
 	switch {
+	case allowed:
+		return " (no verdict: the outage was allowed, and this work is not approved)"
 	case outage:
-		return " (no verdict: providers failed or are unavailable)"
+		return " (no verdict: providers failed, were unclear or are unavailable)"
 	case reason == resolve.ReasonNotExternal:
 		return " (nothing was run)"
 	case reason != "":
@@ -77,6 +82,9 @@ func (r Result) writeRuns(b *strings.Builder, heading string) {
 		route := resolve.Route{Candidate: a.Candidate, Provider: a.Provider, Model: a.Model, Effort: a.Effort, ServiceTier: a.ServiceTier}
 		paragraph(heading+" ", fmt.Sprintf("%s: %s, in %s", route, cmp.Or(string(a.Verdict), string(a.Outcome)), a.Duration.Round(100*time.Millisecond)))
 		paragraph("In place of ", string(a.Replaces))
+		if a.AskedAgain {
+			paragraph("", "Asked again, since its first answer was unclear.")
+		}
 		for _, deviation := range a.Deviations {
 			paragraph("Deviation: ", deviation)
 		}
@@ -84,14 +92,49 @@ func (r Result) writeRuns(b *strings.Builder, heading string) {
 			paragraph("No opinion: ", a.Detail)
 			paragraph("Remedy: ", a.Remedy)
 		}
-		if answer := strings.Trim(a.Answer, "\r\n"); answer != "" {
-			writeQuote(b, answer)
+		if text := strings.Trim(a.Answer, "\r\n"); text != "" {
+			b.WriteString(answer.Quote(text) + "\n")
 		}
 	}
 	if writes(r.Decision) && !r.Gate.Clears() && slices.ContainsFunc(r.Runs, Attempt.brokeOff) {
 		paragraph("", "The work did not finish, and may have left changes in the project.")
 	}
 	paragraph("", r.Memo)
+	if c := r.Change; c != nil {
+		paragraph("Change: ", fmt.Sprintf("from %s to %s, with the digest %s", c.Base, cmp.Or(c.Commit, "the working tree"), c.Digest))
+	}
+	writeList(b, "Not shown to the reviewers:", r.unseenLines())
+	writeList(b, "Changed:", r.Changed)
+	for _, warning := range r.Warnings {
+		paragraph("Warning: ", warning.Error())
+	}
+}
+
+// unseenLines names each unseen file, but only the folder of saved runs, of which every run adds some.
+func (r Result) unseenLines() []string {
+	var lines, records []string
+	for _, u := range r.Unseen {
+		if u.Reason == UnseenRecord && path.Base(u.Path) != ledger.FileName {
+			records = append(records, path.Dir(u.Path))
+		} else {
+			lines = append(lines, fmt.Sprintf("%s (%s)", u.Path, u.Reason))
+		}
+	}
+	for _, folder := range slices.Compact(records) {
+		lines = append(lines, fmt.Sprintf("the saved runs in %s (%s)", folder, UnseenRecord))
+	}
+	return lines
+}
+
+func writeList(b *strings.Builder, title string, names []string) {
+	if len(names) == 0 {
+		return
+	}
+	b.WriteString(title + "\n\n")
+	for _, name := range names {
+		b.WriteString("- " + prose(name) + "\n")
+	}
+	b.WriteString("\n")
 }
 
 func (a Attempt) brokeOff() bool {
@@ -99,9 +142,9 @@ func (a Attempt) brokeOff() bool {
 }
 
 // literal matches what reads and pastes better unescaped, and is harmless so:
-// a code span, and a word with underscores inside it.
+// a code span with nothing that a table or a backslash could set free, and a word with underscores inside it.
 var literal = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("`[^`]+`|[[:alnum:]]+(?:_[[:alnum:]]+)+")
+	return regexp.MustCompile("`[^`<|\\[]+`|[[:alnum:]]+(?:_[[:alnum:]]+)+")
 })
 
 // prose is [markdown.Text] for sentences that name commands and variables.
@@ -113,15 +156,4 @@ func prose(text string) string {
 		end = at[1]
 	}
 	return b.String() + markdown.Text(text[end:])
-}
-
-func writeQuote(b *strings.Builder, text string) {
-	for line := range strings.Lines(text) {
-		cells := strings.Split(strings.TrimRight(line, "\r\n"), "\t") // tabs are harmless, and code needs them
-		for i, cell := range cells {
-			cells[i] = diag.Printable(cell)
-		}
-		b.WriteString(strings.TrimRight("> "+strings.Join(cells, "\t"), " ") + "\n")
-	}
-	b.WriteString("\n")
 }

@@ -23,7 +23,7 @@ func TestAWorkerThatAdmitsFailureDoesNotPass(t *testing.T) {
 		"**Verdict:** not passed":           "REVISE",
 		"Done.\n> GATE: FAIL":               "PASS",
 		"Verdict: failover works":           "PASS",
-		"GATE: FAIL\nMended.\nGATE: PASS":   "PASS",
+		"GATE: FAIL\nMended.\nGATE: PASS":   "REVISE",
 	} {
 		if got := workerSays(t, says(answer)).Gate; got != want {
 			t.Errorf("%q: got %s, want %s", answer, got, want)

@@ -2,9 +2,12 @@ package dispatch
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 )
@@ -14,8 +17,15 @@ type Attempt struct {
 	provider.Record
 	// Replaces names the failed candidate that this one stood in for.
 	Replaces agentsmode.Candidate `json:"replaces,omitzero"`
+	// AskedAgain marks the attempt that follows an unclear answer on the same route.
+	AskedAgain bool `json:"askedAgain,omitzero"`
 	// Artifact is the path of the saved answer, from the work item's folder.
 	Artifact string `json:"artifact,omitzero"`
+}
+
+// answered reports whether it said anything about the work, clearly or not.
+func (a Attempt) answered() bool {
+	return a.Outcome == provider.OutcomeOK || a.Outcome == provider.OutcomeNoVerdict || a.Answer != ""
 }
 
 // Result is what came of a decision.
@@ -23,43 +33,114 @@ type Result struct {
 	Gate resolve.Verdict `json:"gate"`
 	// Reason is empty if the gate clears.
 	Reason resolve.Reason `json:"reason"`
-	// Outage says that there is no verdict only because providers failed or are
-	// unavailable: nobody objected, and the same request may pass later.
-	Outage   bool             `json:"outage"`
-	Decision resolve.Decision `json:"decision"`
+	// Outage says that there is no verdict only because providers failed, were
+	// unclear or are unavailable: nobody objected, and the same request may pass later.
+	Outage bool `json:"outage"`
+	// OutageAllowed says that [Options.AllowOutage] applies to this outage. The gate is still BLOCKED.
+	OutageAllowed bool             `json:"outageAllowed,omitzero"`
+	Decision      resolve.Decision `json:"decision"`
 	// Runs holds every attempt in the order of the routes, each followed by its
-	// retry or its stand-ins. A worker that answered with no verdict line has PASS.
+	// retries or its stand-ins. A worker that answered with no verdict line has PASS.
 	Runs []Attempt `json:"runs"`
 	// Memo is set when an external consultant could not be had, and says why.
 	Memo string `json:"memo,omitzero"`
+
+	// Change is nil if the task had no diff.
+	Change *Change  `json:"change,omitzero"`
+	Unseen []Unseen `json:"unseen"`
+	// Changed lists the files that a writer changed, from the project, less those that git ignores.
+	// It is nil if no writer ran.
+	Changed  []string  `json:"changed,omitzero"`
+	Warnings diag.List `json:"warnings"`
 }
 
-func judge(d resolve.Decision, attempts []Attempt) Result {
-	var failed, cancelled bool
-	opinions := make([]resolve.Opinion, len(attempts))
-	for i, a := range attempts {
-		opinions[i] = resolve.Opinion{Candidate: a.Candidate, Verdict: a.Verdict, Failed: a.Outcome != provider.OutcomeOK}
-		failed, cancelled = failed || opinions[i].Failed, cancelled || a.Outcome == provider.OutcomeCancelled
+func objects(v resolve.Verdict) bool {
+	return v == resolve.VerdictRevise || v == resolve.VerdictBlocked
+}
+
+func judge(d resolve.Decision, seats []seat, cancelled bool) Result {
+	r := Result{Decision: d, Runs: []Attempt{}, Warnings: diag.List{}}
+	var opinions []resolve.Opinion
+	for _, a := range slices.Concat(seats...) {
+		r.Runs = append(r.Runs, a)
+		opinions = append(opinions, resolve.Opinion{Candidate: a.Candidate, Verdict: a.Verdict, Failed: a.Outcome != provider.OutcomeOK})
+		cancelled = cancelled || a.Outcome == provider.OutcomeCancelled
 	}
-	gate := d.Gate(opinions)
-	short := gate.Reason == resolve.ReasonOpinionShortfall
-	r := Result{Gate: gate.Verdict, Reason: gate.Reason, Decision: d, Runs: attempts}
-	r.Outage = short && failed && !cancelled || blockedByOutage(d)
+	asked := d
+	if len(seats) > 0 { // the routes of a blocked decision can object too
+		asked.Status = resolve.StatusExternal
+	}
+	gate := asked.Gate(opinions)
+	r.Gate, r.Reason = gate.Verdict, gate.Reason
+	if r.Gate.Clears() && slices.ContainsFunc(seats, seat.isUnclear) {
+		r.Gate, r.Reason = resolve.VerdictBlocked, resolve.ReasonOpinionShortfall
+	}
+	short := r.Reason == resolve.ReasonOpinionShortfall
+	missing := short && slices.ContainsFunc(seats, seat.isEmpty) || blockedByOutage(d)
+	r.Outage = missing && r.Reason != resolve.ReasonObjection && !cancelled
 	if d.ExecutionRole == resolve.ExecutionConsultant && (short || d.Status == resolve.StatusBlocked) {
 		r.Memo = "The external consultant could not be had, and nothing stood in for it: " + r.account() + "."
+	}
+	if r.Gate.Clears() {
+		r.Warnings = vendorWarnings(d, r.Runs)
 	}
 	return r
 }
 
+// isEmpty reports whether the seat gave no opinion.
+func (s seat) isEmpty() bool { return s[len(s)-1].Outcome != provider.OutcomeOK }
+
+// isUnclear reports whether it gave none, although something was said.
+func (s seat) isUnclear() bool { return s.isEmpty() && slices.ContainsFunc(s, Attempt.answered) }
+
 // blockedByOutage reports whether the decision would have been external with every provider up.
 func blockedByOutage(d resolve.Decision) bool {
+	return blockedBy(d, func(skip resolve.Skip) bool { return skip.Reason == resolve.ReasonUnavailable })
+}
+
+// waitsForLimits reports whether it will be, once some limits have reset.
+func waitsForLimits(d resolve.Decision) bool {
+	return blockedBy(d, func(skip resolve.Skip) bool { return skip.Transient })
+}
+
+func blockedBy(d resolve.Decision, isCause func(resolve.Skip) bool) bool {
 	possible := len(d.Routes)
 	for _, skip := range d.Skipped {
-		if skip.Reason == resolve.ReasonUnavailable {
+		if isCause(skip) {
 			possible++
 		}
 	}
-	return d.Reason == resolve.ReasonProviderUnavailable || d.Reason == resolve.ReasonOpinionShortfall && possible >= d.Opinions
+	return (d.Reason == resolve.ReasonProviderUnavailable || d.Reason == resolve.ReasonOpinionShortfall) && possible >= d.Opinions
+}
+
+// mendsItself reports whether only transient failures left seats empty.
+func mendsItself(seats []seat) bool {
+	return !slices.ContainsFunc(seats, func(s seat) bool {
+		return s.isEmpty() && slices.ContainsFunc(s, func(a Attempt) bool { return !a.Transient || a.answered() })
+	})
+}
+
+// vendorWarnings warns if standby has left several opinions with one vendor.
+func vendorWarnings(d resolve.Decision, runs []Attempt) diag.List {
+	routes := slices.Concat(d.Routes, d.Standby)
+	var vendors []agentsmode.Provider
+	replaced := false
+	for _, a := range runs {
+		if a.Outcome != provider.OutcomeOK {
+			continue
+		}
+		route := routes[slices.IndexFunc(routes, func(r resolve.Route) bool { return r.Candidate == a.Candidate })]
+		if route.Command == contract.WrapperCommand(contract.ReserveWrapper) {
+			route.Provider = agentsmode.ProviderClaude
+		}
+		vendors = append(vendors, route.Provider)
+		replaced = replaced || a.Replaces != ""
+	}
+	if !replaced || len(vendors) < 2 || len(slices.Compact(vendors)) > 1 {
+		return diag.List{}
+	}
+	return diag.List{diag.Warningf(diag.CodeSameProvider, "standby left all the opinions on %s with one vendor, %s", d.Lane, vendors[0]).
+		WithRemedy("for opinions that are more independent, run it again when the failed provider is back")}
 }
 
 // account says on one line what happened.
@@ -78,6 +159,9 @@ func (a Attempt) account() string {
 	text := string(a.Candidate)
 	if a.Replaces != "" {
 		text += " in place of " + string(a.Replaces)
+	}
+	if a.AskedAgain {
+		text += ", asked again"
 	}
 	text += ": " + strings.TrimSpace(string(a.Outcome)+" "+string(a.Verdict))
 	if a.Detail != "" {

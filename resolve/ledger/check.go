@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -44,7 +45,11 @@ type Obligation struct {
 	Status State    `json:"status"`
 	Gate   Gate     `json:"gate"`
 
-	byName bool // only closesRunIds can close it
+	byName     bool // only closesRunIds can close it
+	superseded bool // it was planned, and another run has done it
+	// Its event has a coverage, with so many opinions, and perhaps a diff.
+	exact, onDiff bool
+	opinions      int
 }
 
 // Reason says why an event keeps a work item open.
@@ -54,15 +59,18 @@ type Reason string
 const (
 	ReasonUnfinished Reason = "unfinished" // a run is planned or running
 	ReasonNoGate     Reason = "no-gate"    // an opinion came back, and no gate event followed
-	ReasonObjection  Reason = "objection"  // a REVISE or BLOCKED stands
+	ReasonObjection  Reason = "objection"  // a REVISE, a BLOCKED or a RETURN stands
 )
 
 // Check says whether the ledger in dir is sound, and its work item may close.
 // The error is for a ledger that is missing or cannot be read.
 //
-// A REVISE or BLOCKED stands until a later PASS for the same role and scope,
-// or a later PASS or waiver that names it in ClosesRunIDs. One of version 2
-// must be named. [Event] tells how runs end, and how opinions count.
+// An objection is a REVISE, BLOCKED or RETURN gate, or the status revise or
+// blocked. It stands until a later PASS for the same role and scope, or a later
+// PASS or waiver that names it in ClosesRunIDs. A REVISE or BLOCKED of version 2
+// must be named. If it has a [Coverage], the PASS must also have begun after it
+// ended, have had as many opinions, and cover its diff, or like it have none.
+// [Event] tells how runs end, and how opinions count.
 func Check(dir string) (Report, error) {
 	s, err := Status(dir)
 	if err != nil {
@@ -117,11 +125,32 @@ func (o Obligation) diagnostic() diag.Diagnostic {
 	case o.Reason == ReasonNoGate:
 		return diag.Errorf(diag.CodeStillOpen, "run %s (%s) has ended, but no gate followed", o.RunID, subject).
 			WithRemedy("run it again, or append the gate with the same role and scope, under a new runId")
-	case o.byName:
-		return diag.Errorf(diag.CodeStillOpen, "the %s of %s stands", o.Gate, subject).
-			WithRemedy("it takes a later PASS or waiver with " + o.RunID + " in closesRunIds")
 	default:
-		return diag.Errorf(diag.CodeStillOpen, "the %s of %s stands", o.Gate, subject).
-			WithRemedy("it takes a later PASS for the same role and scope")
+		objection := string(o.Gate)
+		if !o.Gate.objects() {
+			objection = "status " + string(o.Status)
+		}
+		return diag.Errorf(diag.CodeStillOpen, "the %s of %s stands", objection, subject).WithRemedy(o.remedy())
 	}
+}
+
+func (o Obligation) remedy() string {
+	const later = "it takes a later PASS for the same role and scope"
+	byName := "PASS or waiver with " + o.RunID + " in closesRunIds"
+	switch {
+	case o.byName:
+		return "it takes a later " + byName
+	case !o.exact:
+		return later
+	}
+	needs := ", begun after it ended"
+	if o.opinions > 1 {
+		needs += fmt.Sprintf(", with %d opinions or more", o.opinions)
+	}
+	if o.onDiff {
+		needs += ", and shown each of its files that still differs from its base"
+	} else {
+		needs += ", and with no diff"
+	}
+	return later + needs + "; or a version 2 " + byName
 }

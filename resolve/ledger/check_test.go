@@ -44,6 +44,10 @@ func TestWhatKeepsAnItemOpen(t *testing.T) {
 		"version 2 is named":         {revise2 + line("9", "completed", "PASS", proof, v2, closes), ""},
 		"version 2 is waived":        {revise2 + line("9", "completed", "WAIVED:user", v2, closes), ""},
 		"advice cannot name it":      {revise2 + line("9", "completed", "advisory", proof, v2, closes), "1:objection"},
+		"a status objects":           {line("1", "revise", "none") + line("2", "blocked", "none", v2), "1:objection 2:objection"},
+		"a return objects":           {line("1", "completed", "RETURN(dev)") + advisory, "1:objection"},
+		"a pass closes those":        {line("1", "blocked", "none") + line("2", "completed", "RETURN(dev)", v2) + pass, ""},
+		"an opinion's status stands": {launches + line("1", "revise", "none", codex) + line("2", "blocked", "none", codex) + advisory, "3:objection"},
 		"named before it exists":     {line("9", "completed", "PASS", proof, v2, closes) + revise2, "1:not-found 2:objection"},
 	} {
 		t.Run(name, func(t *testing.T) { equal(t, c[1], standing(t, item(t, c[0]))) })

@@ -122,8 +122,10 @@ const (
 )
 
 func (g Gate) objects() bool {
-	return g == GateRevise || g == GateBlockedDependency || g == GateBlockedPrerequisite
+	return g == GateRevise || g == GateBlockedDependency || g == GateBlockedPrerequisite || g.returns()
 }
+
+func (g Gate) returns() bool { return g.wraps("RETURN(", ")") }
 
 func (g Gate) waives() bool { return g.wraps("WAIVED:", "") }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 )
@@ -24,7 +25,7 @@ func agentKey(e Event) digest {
 	return sha256.Sum256(fmt.Appendf(nil, "%x%s", subjectKey(e), e.Provider))
 }
 
-// tally follows a ledger event by event, each in amortized constant time.
+// tally follows a ledger event by event.
 type tally struct {
 	dir      string
 	accepted string
@@ -33,15 +34,41 @@ type tally struct {
 	running map[digest]Obligation // the unfinished runs
 	ended   map[digest]Obligation // the ended runs that keep the item open
 
-	// By subject, the runs in ended that the next gate, or the next PASS, closes.
-	awaitGate, awaitPass map[digest][]digest
+	// By subject, the runs that a gate, or a PASS, may close.
+	awaitGate, awaitPass map[digest][]waiter
 	queued               map[digest][]digest // by agent, the runs that were launched
+}
+
+// waiter is a run that keeps the item open, and what it takes to close it.
+type waiter struct {
+	run digest
+	// The rest is set only if its event has a coverage.
+	coverage *Coverage
+	at       time.Time
+	panel    digest // of its prompt's file, which its gate shares
+	planned  bool
+}
+
+func newWaiter(e Event) waiter {
+	w := waiter{run: runKey(e.RunID)}
+	if coverage, ok := e.Coverage(); ok {
+		w.coverage = &Coverage{Opinions: coverage.Opinions, Digest: brief(coverage.Digest)}
+		w.at, w.panel, w.planned = e.UpdatedAt, panelKey(e), e.Status == StatePlanned
+	}
+	return w
+}
+
+func panelKey(e Event) digest { return sha256.Sum256([]byte(e.PromptFile)) }
+
+// coveredBy reports whether a gate's run, which had the given coverage, takes the place of w's.
+func (w waiter) coveredBy(gate Event, coverage Coverage) bool {
+	return w.coverage == nil || !gate.StartedAt.Before(w.at) && (w.planned || coverage.includes(*w.coverage))
 }
 
 func newTally(dir string) *tally {
 	return &tally{
 		dir: dir, seen: map[digest]bool{}, running: map[digest]Obligation{}, ended: map[digest]Obligation{},
-		awaitGate: map[digest][]digest{}, awaitPass: map[digest][]digest{}, queued: map[digest][]digest{},
+		awaitGate: map[digest][]waiter{}, awaitPass: map[digest][]waiter{}, queued: map[digest][]digest{},
 	}
 }
 
@@ -55,9 +82,7 @@ func (t *tally) add(e Event, line int) diag.List {
 	found := append(e.unproven(t.dir), t.dangling(e)...)
 	t.seen[run] = true
 	if e.Status.unfinished() {
-		if t.running[run] = obligation(e, line, ReasonUnfinished); !launched {
-			t.queued[agentKey(e)] = append(t.queued[agentKey(e)], run)
-		}
+		t.begin(e, line, launched)
 		return found
 	}
 	delete(t.running, run)
@@ -67,22 +92,52 @@ func (t *tally) add(e Event, line int) diag.List {
 		t.endOldest(agentKey(e))
 	}
 
-	subject, opinion := subjectKey(e), launched && e.Provider != "" && e.SchemaVersion == 1
+	subject := subjectKey(e)
+	opinion := launched && e.Provider != "" && e.SchemaVersion == 1
 	if !opinion && len(found) == 0 {
 		t.settle(e, subject)
 	}
 	switch {
-	// A consultant only advises, and a blocked opinion may be a failure that standby made up for.
-	case opinion && (e.Gate != GateRevise || e.ExecutionRole == ExecutionConsultant):
+	case opinion && !e.opinionObjects():
 		t.ended[run] = obligation(e, line, ReasonNoGate)
-		t.awaitGate[subject] = append(t.awaitGate[subject], run)
-	case e.Gate.objects():
+		t.awaitGate[subject] = append(t.awaitGate[subject], newWaiter(e))
+	case e.objects():
 		t.ended[run] = obligation(e, line, ReasonObjection)
-		if e.SchemaVersion == 1 {
-			t.awaitPass[subject] = append(t.awaitPass[subject], run)
+		if !e.closesByName() {
+			t.awaitPass[subject] = append(t.awaitPass[subject], newWaiter(e))
 		}
 	}
 	return found
+}
+
+// begin notes an unfinished run. What a brigade planned is also settled by a later brigade's gate.
+func (t *tally) begin(e Event, line int, launched bool) {
+	w := newWaiter(e)
+	t.running[w.run] = obligation(e, line, ReasonUnfinished)
+	switch {
+	case w.planned:
+		t.awaitGate[subjectKey(e)] = append(t.awaitGate[subjectKey(e)], w)
+	case !launched:
+		t.queued[agentKey(e)] = append(t.queued[agentKey(e)], w.run)
+	}
+}
+
+// objects reports whether an event is a no, by its gate or its status. A PASS with such a status is a fault instead.
+func (e Event) objects() bool {
+	return e.Gate.objects() || e.Gate != GatePass && (e.Status == StateRevise || e.Status == StateBlocked)
+}
+
+// opinionObjects reports whether an opinion stands by itself, whatever its gate says. A consultant only
+// advises, and a blocked opinion may be a failure that standby made up for. One with a coverage is not.
+func (e Event) opinionObjects() bool {
+	_, exact := e.Coverage()
+	said := e.Gate == GateRevise || e.Gate.returns() || e.Status == StateRevise || exact && e.Gate.objects()
+	return said && e.ExecutionRole != ExecutionConsultant
+}
+
+// closesByName reports whether only closesRunIds can close an objection.
+func (e Event) closesByName() bool {
+	return e.SchemaVersion == 2 && e.Gate.objects() && !e.Gate.returns()
 }
 
 // endOldest ends an agent's oldest unfinished run, for writers that give each event an unrelated id.
@@ -99,18 +154,18 @@ func (t *tally) endOldest(agent digest) {
 
 // settle closes what the gate of e closes.
 func (t *tally) settle(e Event, subject digest) {
-	release := func(waiting map[digest][]digest) {
-		for _, run := range waiting[subject] {
-			delete(t.ended, run)
-		}
-		delete(waiting, subject)
-	}
+	coverage, _ := e.Coverage()
 	if e.Gate != GateNone {
-		release(t.awaitGate)
+		t.awaitGate[subject] = slices.DeleteFunc(t.awaitGate[subject], func(w waiter) bool {
+			ownGate := e.PromptFile != "" && w.panel == panelKey(e)
+			return t.closeIf(w, ownGate || w.coveredBy(e, coverage))
+		})
 	}
 	// A consultant never passes, so its advice is what ends an earlier failure to get it.
 	if e.Gate == GatePass || e.Gate == GateAdvisory && e.ExecutionRole == ExecutionConsultant {
-		release(t.awaitPass)
+		t.awaitPass[subject] = slices.DeleteFunc(t.awaitPass[subject], func(w waiter) bool {
+			return t.closeIf(w, w.coveredBy(e, coverage))
+		})
 	}
 	if e.Gate == GatePass {
 		t.accepted = e.Artifact
@@ -120,6 +175,20 @@ func (t *tally) settle(e Event, subject digest) {
 			delete(t.ended, runKey(id))
 		}
 	}
+}
+
+// closeIf closes w's run if it is settled, and returns settled.
+func (t *tally) closeIf(w waiter, settled bool) bool {
+	plan, unfinished := t.running[w.run]
+	switch {
+	case !settled:
+	case !w.planned:
+		delete(t.ended, w.run)
+	case unfinished: // it stays among the running, since its brigade may be alive and end it yet
+		plan.superseded = true
+		t.running[w.run] = plan
+	}
+	return settled
 }
 
 // dangling reports the first run that e names and no earlier line has.
@@ -135,6 +204,7 @@ func (t *tally) dangling(e Event) diag.List {
 
 func (t *tally) open() []Obligation {
 	all := slices.AppendSeq(slices.AppendSeq([]Obligation{}, maps.Values(t.running)), maps.Values(t.ended))
+	all = slices.DeleteFunc(all, func(o Obligation) bool { return o.superseded })
 	slices.SortFunc(all, func(a, b Obligation) int { return a.Line - b.Line })
 	return all
 }
@@ -149,8 +219,10 @@ func obligation(e Event, line int, reason Reason) Obligation {
 		}
 		scope = append(scope, brief(s))
 	}
+	coverage, exact := e.Coverage()
 	return Obligation{
 		Reason: reason, Line: line, RunID: brief(e.RunID), Role: brief(e.Role), Scope: scope,
-		Status: e.Status, Gate: Gate(brief(e.Gate)), byName: e.SchemaVersion == 2,
+		Status: e.Status, Gate: Gate(brief(e.Gate)), byName: e.closesByName(),
+		exact: exact, opinions: coverage.Opinions, onDiff: coverage.Digest != "",
 	}
 }

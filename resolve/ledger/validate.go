@@ -64,7 +64,7 @@ func (e Event) faults() diag.List {
 			ExecutionConsultant, ExecutionExternalWorker, ExecutionExternalReviewer, ExecutionExternalBrigade)...)
 	}
 	found = append(found, oneOf("status", e.Status, StatePlanned, StateRunning, StateCompleted, StateRevise, StateBlocked, StateCancelled)...)
-	if !e.Gate.waives() && !e.Gate.wraps("RETURN(", ")") {
+	if !e.Gate.waives() && !e.Gate.returns() {
 		found = append(found, oneOf("gate", e.Gate, GatePass, GateRevise, GateBlockedDependency, GateBlockedPrerequisite,
 			"RETURN(<role>)", GateAdvisory, GateNone)...)
 	}

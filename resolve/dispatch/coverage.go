@@ -1,0 +1,157 @@
+package dispatch
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/change"
+	"github.com/agentsmode/agents-mode/internal/git"
+	"github.com/agentsmode/agents-mode/internal/textfile"
+	"github.com/agentsmode/agents-mode/resolve/ledger"
+)
+
+// filesSuffix ends the name of the file that lists what a run was shown. A ledger's line has no room for that.
+const filesSuffix = ".files.json"
+
+// shownFiles is that file.
+type shownFiles struct {
+	Version int      `json:"version"`
+	Files   []string `json:"files"` // from the top of the repository
+}
+
+// cover notes the diff in the journal's events, with each open objection's diff that it includes.
+func (j *journal) cover(ctx context.Context, d diff) {
+	if j.dir == "" {
+		return
+	}
+	if d.exists() {
+		j.coverage.Base, j.coverage.Commit = d.spec.Base, d.spec.Commit
+		j.coverage.Digest, j.coverage.Folder = d.Digest, d.folder
+		list, _ := json.Marshal(shownFiles{1, d.shown()}) // it is plain data
+		j.save(j.name+filesSuffix, string(list))
+	}
+	open := j.openDiffs()
+	for _, digest := range slices.Sorted(maps.Keys(open)) {
+		if digest != d.Digest && j.includes(ctx, d, open[digest]) {
+			j.coverage.Covers = append(j.coverage.Covers, digest)
+		}
+	}
+}
+
+// openDiffs returns, by the digest of its diff, an event that keeps the item open for the journal's role and scope.
+func (j *journal) openDiffs() map[string]ledger.Event {
+	status, _ := ledger.Status(j.dir) // with no ledger, nothing is open
+	isOpen := map[string]bool{}
+	for _, o := range status.Open {
+		isOpen[o.RunID] = true
+	}
+	events := map[string]ledger.Event{}
+	for e := range ledger.Read(j.dir) {
+		coverage, _ := e.Coverage()
+		if isOpen[e.RunID] && coverage.Digest != "" && e.Role == j.base.Role && slices.Equal(e.Scope, j.base.Scope) {
+			events[coverage.Digest] = e
+		}
+	}
+	return events
+}
+
+// includes reports whether d shows each file of an earlier event's diff that still differs from that diff's base.
+// Where that cannot be told, it does not.
+func (j *journal) includes(ctx context.Context, d diff, earlier ledger.Event) bool {
+	data, _, err := textfile.Read(filepath.Join(j.dir, strings.TrimSuffix(earlier.PromptFile, promptSuffix)+filesSuffix), 8*maxDiff)
+	text, _ := textfile.Decode("", data) // what is not text is not JSON either
+	var list shownFiles
+	if err != nil || json.Unmarshal([]byte(text.Body), &list) != nil || list.Version != 1 {
+		return false
+	}
+	missed := map[string]bool{}
+	for _, name := range list.Files {
+		missed[name] = true
+	}
+	for _, name := range d.shown() {
+		delete(missed, name)
+	}
+	if len(missed) == 0 {
+		return true
+	}
+	coverage, _ := earlier.Coverage()
+	differing, err := differingFrom(ctx, coverage.Base, d)
+	return err == nil && !slices.ContainsFunc(differing, func(name string) bool { return missed[name] })
+}
+
+// differingFrom returns the paths, from the top, that differ from a base in the working tree or in d's commit.
+func differingFrom(ctx context.Context, base string, d diff) ([]string, error) {
+	if !isHash(base) || d.spec.Repo.Dir == "" {
+		return nil, errors.New("there is no such base")
+	}
+	folder, err := folderOf(ctx, d.spec.Repo)
+	if err != nil {
+		return nil, err
+	}
+	var paths []string
+	for _, commit := range slices.Compact([]string{"", d.spec.Commit}) {
+		now, err := change.Spec{Repo: d.spec.Repo, Base: base, Commit: commit}.List(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, f := range now.Files {
+			paths = append(paths, path.Join(folder, f.Path))
+		}
+	}
+	return paths, nil
+}
+
+// isHash keeps a ledger's text from reaching git as a flag.
+func isHash(text string) bool { return text != "" && strings.Trim(text, "0123456789abcdef") == "" }
+
+// Moved warns of each review in the ledger of [Options.WorkItem] whose latest
+// gate passed a working tree that has changed since. It looks for the review's
+// base in the repository that holds the work item, and then in project's.
+func Moved(ctx context.Context, project string, opts Options) diag.List {
+	latest := map[string]ledger.Event{}
+	for e := range ledger.Read(opts.WorkItem) {
+		if _, ok := e.Coverage(); ok && e.Provider == "" && e.Gate != ledger.GateNone {
+			latest[fmt.Sprintf("%s on %s", e.Role, strings.Join(e.Scope, ", "))] = e
+		}
+	}
+	warnings := diag.List{}
+	for _, subject := range slices.Sorted(maps.Keys(latest)) {
+		coverage, _ := latest[subject].Coverage()
+		if latest[subject].Gate != ledger.GatePass || !isHash(coverage.Base) || coverage.Commit != "" {
+			continue
+		}
+		digest, found := digestNow(ctx, coverage, opts.Provider.Env, opts.WorkItem, project)
+		warning := diag.Warningf(diag.CodeMoved, "the change has moved since the PASS of %s", subject).WithRemedy("review it again")
+		if !found {
+			warning = diag.Notef(diag.CodeNotFound, "cannot tell whether the change has moved since the PASS of %s", subject).
+				WithRemedy("check it in the project that was reviewed")
+		}
+		if digest != coverage.Digest {
+			warnings = append(warnings, warning.At(filepath.Join(opts.WorkItem, ledger.FileName), 0))
+		}
+	}
+	return warnings
+}
+
+// digestNow returns the digest of the working tree, in the first of the folders whose repository has the base.
+func digestNow(ctx context.Context, coverage ledger.Coverage, env []string, folders ...string) (string, bool) {
+	for _, dir := range folders {
+		top, err := git.Repo{Dir: dir, Env: env}.Run(ctx, "rev-parse", "--show-toplevel")
+		if dir == "" || err != nil || !filepath.IsLocal("./"+coverage.Folder) {
+			continue
+		}
+		spec := change.Spec{Repo: git.Repo{Dir: filepath.Join(top, coverage.Folder), Env: env}, Base: coverage.Base}
+		if now, err := spec.List(ctx); err == nil {
+			return now.Digest, true
+		}
+	}
+	return "", false
+}

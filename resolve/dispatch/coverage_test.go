@@ -1,0 +1,205 @@
+package dispatch_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/agentsmodetest"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/dispatch"
+	"github.com/agentsmode/agents-mode/resolve/ledger"
+	"github.com/agentsmode/agents-mode/resolve/provider"
+)
+
+// workItem is a branch with two commits, and a folder for its ledger.
+type workItem struct {
+	repo
+	cfg *agentsmode.Config
+	dir string
+}
+
+func newWorkItem(t *testing.T) workItem {
+	cfg := config(t)
+	w := workItem{newRepo(t, cfg), cfg, filepath.Join(cfg.Location().Project, "work")}
+	w.commit("risky.go", "package risky\n")
+	w.commit("notes.md", "Notes.\n")
+	return w
+}
+
+func (w workItem) run(lane agentsmode.Lane, opinions int, task dispatch.Task, answer func() provider.Record) dispatch.Result {
+	w.t.Helper()
+	opts := dispatch.Options{WorkItem: w.dir, Provider: provider.Options{Env: w.Env}}
+	opts.Launch = func(context.Context, provider.Job) provider.Record { return answer() }
+	r, err := dispatch.Run(w.t.Context(), w.cfg, decide(w.t, w.cfg, lane, opinions), task, opts)
+	must(w.t, err)
+	return r
+}
+
+func (w workItem) review(opinions int, task dispatch.Task, record provider.Record) dispatch.Result {
+	return w.run(review, opinions, task, func() provider.Record { return record })
+}
+
+func mayClose(t *testing.T, dir string) bool {
+	report, err := ledger.Check(dir)
+	must(t, err)
+	return report.OK
+}
+
+var branch = dispatch.Task{Base: "main"}
+
+func TestWhichPassClosesAnObjection(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		objected dispatch.Task
+		between  func(workItem)
+		passed   dispatch.Task
+		opinions int
+		closes   bool
+	}{
+		"the mended branch":     {branch, func(w workItem) { w.write("risky.go", "package safe\n") }, branch, 2, true},
+		"more opinions":         {branch, nil, branch, 3, true},
+		"fewer opinions":        {branch, nil, branch, 1, false},
+		"only the last commit":  {branch, nil, dispatch.Task{Commit: "HEAD"}, 2, false},
+		"a later base":          {branch, nil, dispatch.Task{Base: "HEAD~"}, 2, false},
+		"no diff":               {branch, nil, ask, 2, false},
+		"the file is taken out": {branch, func(w workItem) { w.git("rm", "risky.go") }, branch, 2, true},
+		"the file is renamed":   {branch, func(w workItem) { w.git("mv", "risky.go", "other.go") }, branch, 2, true},
+		"the file turns binary": {branch, func(w workItem) { w.write("risky.go", strings.Repeat("\x00\x01\x02", 99)) }, branch, 2, false},
+		"its list is lost":      {branch, func(w workItem) { w.write("b.go", "b\n"); w.loseLists() }, branch, 2, false},
+		"a commit, then all":    {dispatch.Task{Commit: "HEAD~"}, nil, branch, 2, true},
+		"no subject":            {ask, nil, dispatch.Task{Prompt: "And this?"}, 2, true},
+		"another subject":       {dispatch.Task{Prompt: "?", Subject: "plan"}, nil, ask, 2, false},
+		"a diff for a question": {ask, nil, branch, 2, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorkItem(t)
+			w.review(2, c.objected, revise)
+			if c.between != nil {
+				c.between(w)
+			}
+			if r := w.review(c.opinions, c.passed, pass); r.Gate != "PASS" || mayClose(t, w.dir) != c.closes {
+				t.Errorf("after %s, want closing to be %t", r.Gate, c.closes)
+			}
+		})
+	}
+}
+
+func (w workItem) loseLists() {
+	lists, _ := filepath.Glob(filepath.Join(w.dir, "agent-runs", "*.files.json"))
+	must(w.t, os.Remove(lists[0]))
+}
+
+func TestAPassThatBeganEarlierClosesNothing(t *testing.T) {
+	t.Parallel()
+	w := newWorkItem(t)
+	w.run(review, 1, branch, func() provider.Record {
+		time.Sleep(2 * time.Millisecond)
+		w.review(1, branch, revise)
+		return pass
+	})
+	if mayClose(t, w.dir) {
+		t.Error("the objection is lost")
+	}
+	w.review(1, branch, pass)
+	if !mayClose(t, w.dir) {
+		t.Error("a later pass does not close it")
+	}
+}
+
+// The sample stands for work items that users have. Never edit it.
+func TestAFrozenObjectionIsCovered(t *testing.T) {
+	t.Parallel()
+	w := newWorkItem(t)
+	must(t, os.CopyFS(w.dir, os.DirFS("testdata/objection")))
+	if w.review(1, branch, pass); mayClose(t, w.dir) {
+		t.Error("one opinion closes the objection of two")
+	}
+	w.write("notes.md", "Other notes.\n")
+	if w.review(2, branch, pass); !mayClose(t, w.dir) {
+		t.Error("two opinions on its files do not close it")
+	}
+}
+
+func TestAChangeThatMovesIsNamed(t *testing.T) {
+	t.Parallel()
+	w := newWorkItem(t)
+	w.write("logo.png", strings.Repeat("\x00\x01\x02", 99))
+	moved := func() string {
+		return dispatch.Moved(t.Context(), "", dispatch.Options{WorkItem: w.dir, Provider: provider.Options{Env: w.Env}}).Error()
+	}
+	r := w.review(1, branch, pass)
+	w.git("add", ".")
+	w.git("commit", "-m", "All, with the records")
+	if r.Change.Moved || r.Change.Base != w.git("rev-parse", "main") || moved() != "" {
+		t.Errorf("nothing moved, but: %+v, %s", r.Change, moved())
+	}
+	if diff := cmp.Diff([]dispatch.Unseen{{Path: "logo.png", Reason: dispatch.UnseenBinary}}, r.Unseen); diff != "" || !strings.Contains(r.Markdown(), "- logo.png (binary)") {
+		t.Error(diff, r.Markdown())
+	}
+	r = w.run(review, 1, branch, func() provider.Record {
+		w.write("risky.go", "package riskier\n")
+		return pass
+	})
+	if !r.Change.Moved || !errors.Is(r.Warnings, diag.CodeMoved) || !strings.Contains(moved(), "has moved since") {
+		t.Errorf("it moved, but: %+v, %s", r.Change, moved())
+	}
+}
+
+func TestAWritersChangesAreListed(t *testing.T) {
+	t.Parallel()
+	w := newWorkItem(t)
+	w.write(".gitignore", "*.o\n")
+	r := w.run(work, 1, ask, func() provider.Record {
+		w.write("risky.o", "built")
+		w.write("new/[a].go", "package new\n")
+		w.git("rm", "notes.md")
+		return provider.Record{Outcome: provider.OutcomeOK, Answer: "Done.", DeniedWrite: true}
+	})
+	if diff := cmp.Diff([]string{"new/[a].go", "notes.md"}, r.Changed); diff != "" || r.Gate != "PASS" {
+		t.Error(diff, r.Markdown())
+	}
+	r = w.run(work, 1, ask, func() provider.Record { return says("Done.") })
+	if r.Gate != "PASS" || !strings.Contains(fmt.Sprint(r.Runs[0].Deviations), "changed no file") {
+		t.Error(r.Markdown())
+	}
+}
+
+func TestAWriterWithNoProjectIsRefused(t *testing.T) {
+	cfg := agentsmodetest.Config(t, "claude")
+	_, err := dispatch.Run(t.Context(), cfg, decide(t, cfg, work, 1), ask, dispatch.Options{Provider: provider.Options{Env: []string{}}})
+	if !errors.Is(err, diag.CodeBadRequest) {
+		t.Error(err)
+	}
+}
+
+func TestABrigadeKilledBetweenItemsCannotClose(t *testing.T) {
+	cfg, dir, killed := config(t), t.TempDir(), t.TempDir()
+	opts := dispatch.Options{Concurrency: 1, WorkItem: dir, Launch: (&fake{}).launch}
+	_, err := dispatch.Brigade(t.Context(), cfg, reviews(2), resolve.Facts{}, opts)
+	must(t, err)
+	must(t, os.CopyFS(killed, os.DirFS(dir)))
+	whole, err := os.ReadFile(filepath.Join(dir, ledger.FileName))
+	must(t, err)
+	lines := strings.SplitAfter(string(whole), "\n")
+	// Two plans, and the first item's start, end and gate.
+	must(t, os.WriteFile(filepath.Join(killed, ledger.FileName), []byte(strings.Join(lines[:5], "")), 0o666))
+	if !mayClose(t, dir) || mayClose(t, killed) {
+		t.Fatal("only the whole brigade may close")
+	}
+	opts.WorkItem = killed
+	_, err = dispatch.Brigade(t.Context(), cfg, reviews(2), resolve.Facts{}, opts)
+	if err != nil || !mayClose(t, killed) {
+		t.Errorf("running it again does not settle it: %v", err)
+	}
+}

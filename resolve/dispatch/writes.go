@@ -1,0 +1,74 @@
+package dispatch
+
+import (
+	"context"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/audit"
+	"github.com/agentsmode/agents-mode/internal/git"
+	"github.com/agentsmode/agents-mode/internal/layout"
+	"github.com/agentsmode/agents-mode/resolve/provider"
+)
+
+// writeWatch finds the files that a writer changes. A decision has at most one writer at a time.
+type writeWatch struct {
+	repo   git.Repo
+	exempt []string // absolute paths that we write to ourselves
+	others []string // the scopes of the writers beside it
+
+	before  *audit.Snapshot
+	err     error
+	changed []string // nil until a writer has run
+}
+
+// begin looks at the project, unless an earlier attempt has.
+func (w *writeWatch) begin(ctx context.Context) {
+	if w.repo.Dir != "" && w.before == nil && w.err == nil {
+		w.before, w.err = audit.Take(ctx, w.repo.Dir, w.repo.Env)
+	}
+}
+
+// end looks again, and returns the writer's record as that leaves it.
+func (w *writeWatch) end(ctx context.Context, r provider.Record) provider.Record {
+	if w.before != nil {
+		// What a cancelled writer had changed matters most of all.
+		w.changed, w.err = w.list(context.WithoutCancel(ctx))
+	}
+	switch {
+	case w.err != nil:
+		r.Deviations = append(r.Deviations, "its changes could not be listed: "+diag.From(w.err)[0].WithRemedy("").Error())
+	case w.before != nil && len(w.changed) == 0 && r.Outcome == provider.OutcomeOK:
+		r.Deviations = append(r.Deviations, "it changed no file, apart from any that git ignores")
+	}
+	if r.DeniedWrite && len(w.changed) == 0 && r.Outcome == provider.OutcomeOK && !objects(r.Verdict) {
+		r.Outcome, r.Verdict = provider.OutcomeFailed, ""
+		r.Detail, r.Remedy = "it was denied a write, and changed nothing", "check what its CLI's settings allow, and run it again"
+	}
+	return r
+}
+
+func (w *writeWatch) list(ctx context.Context) ([]string, error) {
+	var allowed []string
+	for _, scope := range w.others {
+		if scope = path.Clean(filepath.ToSlash(scope)); filepath.IsLocal(scope) {
+			allowed = append(allowed, scope, scope+"/")
+		}
+	}
+	exempt := slices.DeleteFunc(slices.Clone(w.exempt), func(dir string) bool { return dir == "" || layout.Within(dir, w.repo.Dir) })
+	changes, err := w.before.Violations(ctx, allowed, exempt...)
+	if err != nil {
+		return nil, err
+	}
+	names := []string{}
+	for _, c := range changes {
+		if c.Change != audit.ChangeLinked && !slices.Contains(strings.Split(c.Path, "/"), ".git") {
+			names = append(names, c.Path)
+		}
+	}
+	ignored := w.repo.Ignored(ctx, names)
+	return slices.DeleteFunc(names, func(name string) bool { return ignored[name] }), nil
+}
