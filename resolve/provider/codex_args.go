@@ -9,7 +9,10 @@ const codexReviewRule = `developer_instructions="End overall_explanation with a 
 
 // codexReviewArgs returns what follows the executable to have Codex review a commit by its own method.
 func codexReviewArgs(route resolve.Route) []string {
-	args := []string{"exec", "-C", "{project}", "--sandbox", "read-only", "-c", `approval_policy="never"`, "review", "--commit", "{commit}", "--ephemeral", "--json", "-c", codexReviewRule}
+	args := []string{
+		"exec", "-C", "{project}", "--sandbox", "read-only", "-c", `approval_policy="never"`,
+		"review", "--commit", "{commit}", "--skip-git-repo-check", "--ephemeral", "--json", "-c", codexReviewRule,
+	}
 	if route.Model != "" {
 		args = append(args, "-m", "{model}", "-c", `review_model="{model}"`)
 	}

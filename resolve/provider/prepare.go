@@ -2,6 +2,7 @@ package provider
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -43,15 +44,23 @@ func (s setup) command(job Job, env layout.Env) (Command, error) {
 		return Command{}, diag.Errorf(diag.CodeBadRequest, "the job's project %q is not an absolute path", project).WithRemedy("make it one")
 	}
 	c := Command{UnsetEnv: unsetEnv(), Deviations: []string{}}
-	if project != "" && (route.Workdir == agentsmode.WorkdirProject || s.reviewsNatively(job)) {
-		c.Dir = project
-	} else if route.Workdir == agentsmode.WorkdirProject {
-		c.Deviations = append(c.Deviations, "there is no project, so it runs in an empty folder")
+	now := s.place(job, &c)
+	if now&keptOut != 0 {
+		project = layout.RealPath(project) // the prompt must name the path that is granted
 	}
-	fill := strings.NewReplacer("{model}", route.Model, "{effort}", string(route.Effort), "{tier}", route.ServiceTier, "{project}", project, "{commit}", job.Commit)
+	fixed, rest := s.arguments(job, now, &c)
+	guards := s.safeguardsFor(now, slices.Concat(fixed, rest))
+	// They go ahead of the route's own lists, so that a value in one of those has the last word.
+	for _, g := range guards {
+		fixed = append(fixed, g.args...)
+	}
+	fill := strings.NewReplacer(
+		"{model}", route.Model, "{effort}", string(route.Effort), "{tier}", route.ServiceTier, "{commit}", job.Commit,
+		"{project}", project, "{escapedProject}", escapeString(layout.RealPath(project)),
+	)
 	c.Argv = s.launcher(env)
 	scripts := s.projectFiles()
-	for _, arg := range s.arguments(job, &c) {
+	for _, arg := range slices.Concat(fixed, rest) {
 		// A neutral folder is empty, so "./script" can only mean the project's.
 		if script := filepath.Join(s.at.Project, arg); slices.Contains(scripts, script) && strings.ContainsAny(arg, `/\.`) {
 			c.Argv = append(c.Argv, script)
@@ -59,11 +68,45 @@ func (s setup) command(job Job, env layout.Env) (Command, error) {
 			c.Argv = append(c.Argv, fill.Replace(arg))
 		}
 	}
-	c.SetEnv = slices.Concat(s.setEnv(route.ReadOnly, env), job.Env)
+	c.SetEnv = slices.Concat(s.setEnv(guards, fill, env), job.Env)
 	if !s.reviewsNatively(job) {
-		c.Stdin = preamble(job, project, c.Dir) + job.Prompt
+		c.Stdin = guardPrompt(guards, preamble(job, project, c.Dir)+job.Prompt)
 	}
 	return c, nil
+}
+
+// place chooses c's working folder, notes in c why if that is not the route's, and returns the run's situation.
+func (s setup) place(job Job, c *Command) situation {
+	now := writing
+	if job.Route.ReadOnly || s.reviewsNatively(job) {
+		now = reading
+	}
+	project := s.project(job)
+	enters := job.Route.Workdir == agentsmode.WorkdirProject || s.reviewsNatively(job)
+	if project == "" {
+		if job.Route.Workdir == agentsmode.WorkdirProject {
+			c.Deviations = append(c.Deviations, "there is no project, so it runs in an empty folder")
+		}
+		return now
+	}
+	if (enters || s.grantEnters) && !s.isForeign(now) {
+		if settings := s.findProjectSettings(project); settings != "" {
+			why := fmt.Sprintf("%s would obey %s, so it runs in an empty folder", s.name, settings)
+			c.Deviations = append(c.Deviations, why)
+			return now | keptOut
+		}
+	}
+	if !enters {
+		return now
+	}
+	c.Dir = project
+	return now | inProject
+}
+
+// escapeString returns s as it is written between the quotes of a JSON or TOML string.
+func escapeString(s string) string {
+	quoted, _ := json.Marshal(s) // a string always encodes
+	return string(quoted[1 : len(quoted)-1])
 }
 
 // isPlainValue reports whether no CLI can take s for a flag, and no shim's shell for syntax.
@@ -84,9 +127,11 @@ func (s setup) launcher(env layout.Env) []string {
 	return []string{cmp.Or(pwsh, powershell, "pwsh"), "-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-File", executable}
 }
 
-// arguments returns all that follows the executable, and notes in c what the adapter cannot pass on.
-func (s setup) arguments(job Job, c *Command) []string {
-	route, args := job.Route, slices.Clone(s.Command[1:])
+// arguments returns all that follows the executable, but for safeguards: the command's own
+// arguments, and the rest. It notes in c what the adapter cannot pass on.
+func (s setup) arguments(job Job, now situation, c *Command) (fixed, args []string) {
+	route := job.Route
+	fixed = slices.Clone(s.Command[1:])
 	pin := func(what, value string, with []string) {
 		if value != "" && len(with) == 0 {
 			c.Deviations = append(c.Deviations, fmt.Sprintf("%s has no way to be given the %s %s", s.name, what, value))
@@ -99,20 +144,23 @@ func (s setup) arguments(job Job, c *Command) []string {
 		mode, grant = s.ReadOnlyArgs, s.readGrant
 	}
 	if s.reviewsNatively(job) {
-		args = codexReviewArgs(route)
+		fixed = codexReviewArgs(route)
 	} else {
 		args = append(args, mode...)
 		pin("model", route.Model, s.ModelArgs)
 	}
 	pin("effort", string(route.Effort), s.EffortArgs)
 	pin("service tier", route.ServiceTier, s.tierArgs)
+	if now&keptOut != 0 && s.grantEnters {
+		grant = nil
+	}
 	if c.Dir == "" && s.project(job) != "" {
 		args = append(args, grant...)
 	}
 	if !s.replaced && !s.reviewsNatively(job) {
 		args = append(args, s.lastArgs...)
 	}
-	return args
+	return fixed, args
 }
 
 // unsetEnv returns the variables that would tell the child that it is our host, or overrule its route.
@@ -124,17 +172,43 @@ func unsetEnv() []string {
 	return names
 }
 
-func (s setup) setEnv(readOnly bool, env layout.Env) []string {
+// setEnv returns the child's variables. Of two entries with one name, the later holds.
+func (s setup) setEnv(guards []safeguard, fill *strings.Replacer, env layout.Env) []string {
 	set := []string{"AGENTSMODE_NO_WRITE=1"}
-	for _, entry := range s.defaultEnv {
-		if name, _, _ := strings.Cut(entry, "="); env.Get(name) == "" {
-			set = append(set, entry)
+	add := func(entry string) {
+		name, _, _ := strings.Cut(entry, "=")
+		set = slices.DeleteFunc(set, func(old string) bool { return strings.HasPrefix(old, name+"=") })
+		set = append(set, fill.Replace(entry))
+	}
+	addDefaults := func(entries []string) {
+		for _, entry := range entries {
+			if name, _, _ := strings.Cut(entry, "="); env.Get(name) == "" {
+				add(entry)
+			}
 		}
 	}
-	if readOnly {
-		set = append(set, s.readOnlyEnv...)
+	addDefaults(s.defaultEnv)
+	for _, g := range guards {
+		addDefaults(g.defaultEnv)
+		for _, entry := range g.env {
+			add(entry)
+		}
 	}
 	return set
+}
+
+// guardPrompt returns a prompt with the notes and the escapes of the safeguards.
+func guardPrompt(guards []safeguard, prompt string) string {
+	for _, g := range guards {
+		if g.escapeAt && strings.Contains(prompt, "@") {
+			prompt = "In what follows, a backslash was put before each at sign. Read it without that backslash.\n\n" +
+				strings.ReplaceAll(prompt, "@", `\@`)
+		}
+		if g.note != "" {
+			prompt = g.note + "\n\n" + prompt
+		}
+	}
+	return prompt
 }
 
 func preamble(job Job, project, dir string) string {

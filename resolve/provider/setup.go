@@ -23,6 +23,8 @@ type setup struct {
 	executable   string // "" if it was not found
 	setByProject bool
 	ownLists     [][]string // the lists of arguments that the user set
+	// ownReadOnlyArgs and ownWriteArgs say that the user set that list.
+	ownReadOnlyArgs, ownWriteArgs bool
 }
 
 // newSetup finds a provider. wrapper is the command of [agentsmode.ProviderWrapper].
@@ -40,6 +42,8 @@ func newSetup(cfg *agentsmode.Config, name agentsmode.Provider, wrapper string, 
 			WithRemedy(suggest.DidYouMean(string(name), contract.AdapterNames) + "set " + key + ".command, or use one of: " + strings.Join(contract.AdapterNames, ", "))
 	}
 	s.ownLists = [][]string{own.Command, own.ModelArgs, own.EffortArgs, own.ReadOnlyArgs, own.WriteArgs}
+	s.ownReadOnlyArgs = own.ReadOnlyArgs != nil
+	s.ownWriteArgs = own.WriteArgs != nil
 	s.setByProject = slices.ContainsFunc(cfg.Leaves(key), func(l agentsmode.Leaf) bool { return l.Rank.InProject() })
 	if bin := env.Get(s.binVariable); s.binVariable != "" && bin != "" && (!s.replaced || s.Command[0] == builtins[name].Command[0]) {
 		s.Command = append([]string{bin}, s.Command[1:]...)
