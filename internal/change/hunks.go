@@ -122,7 +122,7 @@ func (w *workspace) writeContent(ctx context.Context, folder string, entries []*
 		written, err := io.Copy(file, io.LimitReader(text, room-size+1))
 		err = errors.Join(err, file.Close())
 		if err != nil {
-			return cannotPrepare(errors.Join(ctx.Err(), err))
+			return cannotPrepare(err)
 		}
 		size += written
 		if size > room {

@@ -150,8 +150,9 @@ func (s staging) untracked(ctx context.Context) ([]string, error) {
 	paths, err := s.others(ctx, "--", "./"+s.prefix)
 	var files []string
 	for _, path := range paths {
-		if strings.HasSuffix(path, "/") {
-			s.marks[strings.TrimSuffix(path, "/")] = NestedRepository
+		folder, isFolder := strings.CutSuffix(path, "/")
+		if isFolder {
+			s.marks[folder] = NestedRepository
 		} else {
 			files = append(files, path)
 		}
