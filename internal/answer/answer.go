@@ -37,6 +37,8 @@ type Reading struct {
 	Doubt string
 	// Remark is the plain text that followed a PASS.
 	Remark string
+	// GivesUp says that its no is only a sentence such as "unable to connect", which an error message may be too.
+	GivesUp bool
 	// Silent says that the answer is whole, and has nothing like a verdict of its own.
 	Silent bool
 }
@@ -62,7 +64,7 @@ func Read(text string, rules Rules) Reading {
 	}
 	// A reviewer who says in prose that it could not judge has no verdict yet.
 	if no := objection(after, weakest); no.verdict != 0 && (!no.givesUp || !rules.NeedsVerdict) {
-		return Reading{Verdict: no.verdict}
+		return Reading{Verdict: no.verdict, GivesUp: no.givesUp}
 	}
 	overruled := objection(before, voiceOwn)
 	silent := !slices.ContainsFunc(marks, func(m mark) bool { return m.voice == voiceOwn })

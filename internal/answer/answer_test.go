@@ -49,6 +49,8 @@ var reviews = map[string][]string{
 		"I see no reason why it should not be merged.\n\nGATE: PASS",
 		"I could not run the tests here, but the logic holds.\n\nGATE: PASS",
 		"## Blocking\nNone.\n\n## Verdict\nNo real issues, but two nits.\n\nGATE: PASS",
+		"The states are:\n\n- OPEN\n- BLOCKED\n\nGATE: PASS", "The CI gate: fails closed.\n\nGATE: PASS", "Here is my verdict:\n\nGATE: PASS",
+		"I couldn't make it misbehave. The old tests still fail without it.\n\nGATE: PASS",
 		"Verdict: APPROVE\n\nGATE: PASS", "Verdict: no issues found\n\nGATE: PASS",
 		"## Result\nFailed jobs are retried.\n\nGATE: PASS", "Changes requested: none\n\nGATE: PASS",
 		"You asked for `GATE: PASS` or `GATE: REVISE`.\n\nGATE: PASS",
@@ -72,7 +74,8 @@ var reviews = map[string][]string{
 		flaw + "GATE: REVISE\n```\nGATE: PASS\n```", flaw + "GATE: REVISE\nVerdict: see the list above.",
 		"GATE: PASS\nOn reflection, GATE: REVISE", "GATE: PASS\n\n```\nGATE: REVISE\n```", "GATE: PASS\n\nHold on. Don't merge this yet!",
 		"Price tampering, do not merge", "It has no tests so it should not be merged as is.", "I cannot approve this change.",
-		"I'm requesting changes.", "This is not ready to ship.",
+		"I'm requesting changes.", "Hold off on merging for now.", "This does not pass review.", "Safe to merge? **No.**",
+		"Overall: NO-GO", `{"approved": false}`, "GATE: RETURN(backend-engineer)", "This is not ready to ship.",
 	},
 	"unclear": {
 		"", "I was unable to read the diff.", "Looks fine.", "LGTM", flaw, "GATE: MAYBE", "GATE: PASSABLE", "GATE: PASS?", "GATE: PASS...", `"GATE: PASS"`,
@@ -88,6 +91,8 @@ var reviews = map[string][]string{
 		"GATE: PASS for the docs", "GATE: PASS, I think", "GATE: PASS (tests not run)", "GATE: PASS — good apart from the leak",
 		"GATE: PASS. No, wait.", "GATE: PASS\nGATE: MAYBE", "GATE: PASS\n\n" + flaw, "GATE: PASS\nThe token is public.",
 		"GATE: PASS\nAnyone can read other users' carts.", "GATE: PASS\nNicht zusammenführen.", "GATE: PASS\n(input truncated)",
+		"With the leak mended, my verdict would be:\n\nGATE: PASS", "The last reviewer wrote:\nGATE: PASS", flaw + "### Style\n\nPASS",
+		"GATE: PASS (0 files read)", "GATE: PASS (model unavailable)", "GATE: PASS\n\nChecked 3 of 12 files.",
 		"GATE: PASS\nexit code 1", "GATE: PASS\nsession tokens are reused", "GATE: PASS\n2 issues found",
 	},
 }
@@ -120,12 +125,15 @@ func TestWorkers(t *testing.T) {
 		"goes on": {
 			"Done.", "Verdict: failover works", "Done.\n> GATE: FAIL", "I renamed REVISE in the parser.", "GATE: PASS (all 12 tests)",
 			"GATE: PASS\n\nI fixed the bug, and removed a wrong test.", "All done. GATE: PASS",
-			"Wait, the cache is the cause. Mended.", "I'm stuck.\n\nGot past it.\n\nGATE: PASS",
+			"Wait, the cache is the cause. Mended.", "Done. I couldn't run the tests here, and I can't find other callers.",
+			"I can't finish this without the schema, so let me find it.\n\nDone.", "I'm stuck.\n\nGot past it.\n\nGATE: PASS",
 			"It now returns\n```json\n{\"status\": \"failed\"}\n```", "If stuck I was to say `GATE: REVISE` or `GATE: BLOCKED`.",
 		},
 		"objects": {
 			"The tests still fail.\nGATE: FAIL", "GATE: FAIL\nMended.\nGATE: PASS", "Status: blocked", "```\nGATE: BLOCKED\n```",
 			"No database here (`GATE: BLOCKED`), sorry.", "I wasn't able to complete the task because the disk is full.", "I'm stuck.",
+			"I was unable to add the route.", "I have not been able to get it working.", "Couldn't finish the import.", "❌ Task failed",
+			"The work is incomplete.", "Status: incomplete", "Three tests still fail.", "I can't help with that.", "I did not implement it.",
 		},
 		"unclear": {
 			"GATE: INCOMPLETE", "Half of it is there. GATE: PARTIAL", "Verdict: unfinished", "## Verdict\nINCOMPLETE",
@@ -164,6 +172,7 @@ func TestACutOffAnswerOnlyObjects(t *testing.T) {
 func TestOnlyAnnounces(t *testing.T) {
 	for text, want := range map[string]bool{
 		"": true, "I'll read the diff first.\n\nNow checking the tests…": true, "Okay. Let me look at cart.py.": true,
+		"I'll look for bugs first.": true, "Looking at the diff, the check is gone.": false, "Let me see the callers, since this drops a lock.": false,
 		flaw: false, "Looking closer, cart.py:31 is wrong.": false, "I'll go on. The price is forged.": false, "Let me say GATE: MAYBE": false,
 	} {
 		if answer.OnlyAnnounces(text) != want {

@@ -49,19 +49,19 @@ func pattern(expression string) func() *regexp.Regexp {
 }
 
 const (
-	qualifier = `(?:(?:my|the|final|overall|review|gate) )*`
+	qualifier = `(?:(?:my|the|final|overall|review|gate|merge) )*`
 	labelWord = `(?:gate|verdict)(?: (?:result|status|decision))?`
 	label     = `\b` + labelWord + `["' ]*(?:[:=|>→—–]|- )`
 	passLabel = qualifier + `(?:gate|verdict) ?(?::|—|–|- )`
 	// A loose label also heads other things than verdicts.
-	looseLabelWord = `(?:decision|recommendation|conclusion|result|status|outcome|assessment|review)`
+	looseLabelWord = `(?:decision|recommendation|conclusion|result|status|outcome|assessment|review|overall)`
 	// decoration is a heading mark, an emoji, or one of its modifiers.
 	decoration = `[# \p{So}\x{1F3FB}-\x{1F3FF}]*`
 	// alarms are the emoji that say something of their own.
 	alarms = "❌❎⛔🚫🛑🔴🟥🟠🟡🚨🚩🚧👎🤔✖✗✘⚠❓❗\uFFFD"
 
 	blockedWords = `block(?:ed|er|ing)?|cannot (?:judge|review)|unable to (?:judge|review)`
-	reviseWords  = `revis(?:e|ion|ions)(?: (?:needed|required|requested))?|rework|fail(?:ed|s|ure)?|reject(?:ed)?|den(?:y|ied)|` +
+	reviseWords  = `revis(?:e|ion|ions)(?: (?:needed|required|requested))?|rework|fail(?:ed|ure)?|return ?\([\w -]+|reject(?:ed)?|den(?:y|ied)|` +
 		`declined?|veto|nack|nak|no[ -]go|unsafe|unacceptable|disapproved?|` +
 		`request(?:ed|ing|s)?[ -]changes?|(?:changes?|fix(?:es)?)[ -](?:requested|required|needed)|` +
 		`(?:needs?|requires?)[ -](?:more )?(?:revisions?|changes?|work|rework|fix(?:es|ing)?)|` +
@@ -80,15 +80,16 @@ var (
 	passAlone   = pattern(`(?i)^([^\pL]*)pass\b(.*)`)
 	onlyDecor   = pattern(`^` + decoration + `[.。]?` + decoration + `$`)
 
-	startsWithNo = pattern(`(?i)^[^\pL]*(?:` + noWords + `|(?:no|hold|stop)` + clauseEnd + `)`)
-	isJustNo     = pattern(`(?i)^[^\pL]*(?:` + noWords + `|no)` + clauseEnd)
-	lineIsNo     = pattern(`(?i)^[^\pL]*` + noWords + `[^\pL\pN]*$`)
-	shoutedNo    = pattern(`^[^\pL]*(?:(BLOCKED)|REVISE|REJECT(?:ED)?|NACK)\b`)
-	namesNo      = pattern(`\b(?:(BLOCKED)|REVISE|REJECT(?:ED)?|NACK)\b`)
-	headsAList   = pattern(`(?i)blocking|blocker|failure|^[^\pL]*revisions?[^\pL]*$|unsafe|:$`)
-	emptyList    = pattern(`(?i)^[\pL -]{1,25}: (?:none|n/a|0)[^\pL\pN]*$`) // as in "Changes requested: none"
-	namesVerdict = pattern(`\b(?:PASS|REVISE|BLOCKED)\b`)
-	offersChoice = pattern(`(?i)\b(?:pass|revise|blocked)\b[^.]*(?: or |[|/]) ?(?:gate: ?)?(?:pass|revise|blocked)\b`)
+	startsWithNo  = pattern(`(?i)^[^\pL]*(?:` + noWords + `|(?:no|hold|stop)` + clauseEnd + `)`)
+	isJustNo      = pattern(`(?i)^[^\pL]*(?:` + noWords + `|no)` + clauseEnd)
+	lineIsNo      = pattern(`(?i)^[^\pL]*` + noWords + `[^\pL\pN]*$`)
+	shoutedNo     = pattern(`^[^\pL]*(?:(BLOCKED)|REVISE|REJECT(?:ED)?|NACK)\b`)
+	namesNo       = pattern(`\b(?:(BLOCKED)|REVISE|REJECT(?:ED)?|NACK)\b`)
+	headsAList    = pattern(`(?i)blocking|blocker|failure|^#+ fail$|^[^\pL]*revisions?[^\pL]*$|unsafe|:$`)
+	emptyList     = pattern(`(?i)^[\pL -]{1,25}: (?:none|n/a|0)[^\pL\pN]*$`) // as in "Changes requested: none"
+	reportsSpeech = pattern(`(?i)\b(?:if|once|when|unless|would|becomes?|wrote|said|says|reads|prints?|expects?|contains?|has|example|asked me|told me)\b[^.]*$`)
+	namesVerdict  = pattern(`\b(?:PASS|REVISE|BLOCKED)\b`)
+	offersChoice  = pattern(`(?i)\b(?:pass|revise|blocked)\b[^.]*(?: or |[|/]) ?(?:gate: ?)?(?:pass|revise|blocked)\b`)
 )
 
 // findMarks returns the marks of an answer, in order.
@@ -127,7 +128,11 @@ func marksOf(l, above line) []mark {
 	add(labelledNo(l.all, above.all), shown, true)
 	add(labelledNo(l.own, above.own), voiceOwn, true)
 	prose := emptyList().ReplaceAllString(l.own, "")
-	add(unlabelledNo(prose), voiceOwn, false)
+	if l.nested && !looseLabel().MatchString(prose) { // a list may just name states
+		add(unlabelledNo(prose), voiceMentioned, false)
+	} else {
+		add(unlabelledNo(prose), voiceOwn, false)
+	}
 	marks = append(marks, proseMarks(prose)...)
 	if len(marks) == 0 {
 		add(matchNo(namesNo(), l.all), voiceMentioned, false)
@@ -145,7 +150,7 @@ func ownVerdict(l, above line) (mark, bool) {
 	m := mark{voice: voiceOwn, labelled: true}
 	if match := findPass(l, above); match != nil {
 		m.verdict = Pass
-		m.bare = !l.nested && isDecoration(labelOfPass().ReplaceAllString(match[1], ""))
+		m.bare = !l.nested && !isHearsay(above) && isDecoration(labelOfPass().ReplaceAllString(match[1], ""))
 		if !isDecoration(match[2]) {
 			m.remark = match[2]
 		}
@@ -177,10 +182,16 @@ func findPass(l, above line) []string {
 		return match
 	}
 	// With no label, it must be the word alone, and not what the line above it leads up to.
-	if l.apart && !strings.HasSuffix(above.all, ":") && isDecoration(match[2]) {
+	leadsUp := strings.HasSuffix(above.all, ":") || strings.HasPrefix(above.all, "#")
+	if l.apart && !leadsUp && isDecoration(match[2]) {
 		return match
 	}
 	return nil
+}
+
+// isHearsay reports whether a line leads up to what someone else said, or to what might be said later.
+func isHearsay(l line) bool {
+	return strings.HasSuffix(l.all, ":") && reportsSpeech().MatchString(l.all)
 }
 
 // isHeading reports whether a line is just "Verdict" or the like, so that the verdict is on the next.

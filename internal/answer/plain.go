@@ -21,7 +21,7 @@ var (
 		faults + `(?: (?:or|and) ` + faults + `)?(?: (?:are|is|were|was))?(?: (?:found|needed|required|requested|remain|seen))?\b|` +
 		`\b` + faults + `: (?:none|0)\b|` +
 		`\bnothing (?:(?:else|further|more) )?(?:to (?:revise|change|fix|report|add|flag)|found|blocking|wrong|stands out|stood out|of note)\b|` +
-		`\blet me know if you (?:need|want|have|would like) (?:anything else|any(?: other| more| further)? questions|more details?)\b`)
+		`\blet me know if you(?: need| want| have| would like|'d like) (?:anything else|any(?: other| more| further)? questions|more details?)\b`)
 
 	condition = pattern(`(?i)\b(?:if|once|when|after|before|until|unless|provided|providing|assuming|pending|subject to|long as|` +
 		`condition\w*|contingent|provisional\w*|tentative\w*|modulo|barring|with[ -](?:\w+ )?(?:changes|fixes|reservations)|` +
@@ -35,7 +35,7 @@ var (
 		`fix\w*|add|remove|revert\w*|revis\w*|reject\w*|block\w*|fail\w*|hold|stop\w*|abort\w*|retract\w*|ignor\w*|skip\w*|skim\w*|` +
 		`truncat\w*|cut|omit\w*|limit\w*|exceed\w*|timed out|timeout|fallback|default\w*|placeholder|example|dry|` +
 		`miss\w*|lack\w*|wrong|bad|broke\w*|break\w*|crash\w*|panic\w*|leak\w*|inject\w*|expos\w*|bypass\w*|race|deadlock|overflow\w*|` +
-		`hard-?coded|plaintext|logged|critical|severe|danger\w*|vulnerab\w*|insecure|incorrect|invalid|un\w+(?:ed|afe|ound|ad)|` +
+		`hard-?coded|plaintext|logged|critical|severe|danger\w*|vulnerab\w*|insecure|incorrect|invalid|un\w+(?:ed|afe|ound|ad|able)|offline|empty|mock\w*|stub\w*|0 (?:files|lines|tokens)|\d+ of \d+|` +
 		faultWords + `)\b|` +
 		`n't\b|\b(?:exit|status|code|rc)\W+[1-9]|\.\w+:\d|\.\.\.|[?…"` + alarms + `]`)
 
@@ -89,14 +89,16 @@ var (
 	sentenceBreak = pattern(`[.!:;]+(?: |$)|—`)
 	intention     = pattern(`(?i)^(?:(?:ok|okay|first|next|now|then|sure),? )*(?:$|ok$|okay$|sure$|let me|let's|i'll|i will|i'm going to|` +
 		`(?:i'm |i am )?(?:start|read|look|check|inspect|review|examin|analy[sz]|open|search|runn|work|think|load|connect)ing)`)
-	finding = pattern(`(?i)\.[a-z]\w*:\d+(?::\d+)?:? \pL|\b(?:i (?:found|noticed?|spotted|see)|bugs?|injection|vulnerab\w+)\b`)
+	// aside is a statement that rides on an intention, as in "Looking at the diff, the check is gone".
+	aside   = pattern(`(?i), (?:the|this|that|it|there|i (?:see|can))\b|\b(?:since|because|but|which|(?:is|are) (?:gone|missing|wrong|broken|not))\b`)
+	finding = pattern(`(?i)\.[a-z]\w*:\d+(?::\d+)?:? \pL|\bi (?:found|noticed?|spotted|see)\b`)
 )
 
 // OnlyAnnounces reports whether text says nothing of the work, but at most what the model is about to do.
 func OnlyAnnounces(text string) bool {
 	for _, l := range split(text) {
 		for _, sentence := range sentenceBreak().Split(l.all, -1) {
-			if !intention().MatchString(strings.TrimFunc(sentence, isNotWord)) {
+			if !intention().MatchString(strings.TrimFunc(sentence, isNotWord)) || aside().MatchString(sentence) {
 				return false
 			}
 		}
@@ -106,6 +108,6 @@ func OnlyAnnounces(text string) bool {
 
 // Judges reports whether text has a verdict of any kind, or points at a place in the work.
 func Judges(text string) bool {
-	isVerdict := func(m mark) bool { return m.labelled || m.voice == voiceOwn }
+	isVerdict := func(m mark) bool { return m.labelled || m.voice == voiceOwn && !m.givesUp }
 	return slices.ContainsFunc(findMarks(split(text)), isVerdict) || finding().MatchString(text)
 }

@@ -3,6 +3,7 @@ package answer
 import (
 	"regexp"
 	"strings"
+	"sync"
 )
 
 const (
@@ -24,11 +25,16 @@ var (
 		iOrWe + `(?:have to )?(?:reject(?:ing)?|block(?:ing)?|object(?: to)?|veto|(?:can ?not|can't|do not|don't|won't|not) (?:pass|sign off(?: on)?))` + asItIs,
 		`\b(?:request(?:ing)? changes|changes (?:are )?(?:requested|required|needed))` + asItIs,
 		`\b(?:recommend|advise) (?:against|not) (?:merging|shipping)` + asItIs,
-		`(?:^|` + theWork + ` )(?:still )?(?:needs|requires) (?:more |further )?(?:revisions?|rework|changes|work)` + asItIs,
+		`(?:^|` + theWork + ` )(?:still )?(?:needs|requires) (?:more |further |another )?(?:revisions?|rework|changes|work)` + asItIs,
 		`\b(?:must|needs? to|has to|have to|should) be (?:fixed|addressed|resolved|revised|changed) before ` +
 			`(?:` + theWork + ` |we |you )?(?:can |is )?(?:be )?(?:merg|ship|land|releas|deploy)\w*`,
 		`\b(?:verdict|gate|recommendation|vote|answer) (?:is|would be|remains|must be) (?:a |to |still )?(?:revise|reject|fail|block|no)` + asItIs,
 		`\b(?:blocks|is blocking) (?:the )?merg(?:e|ing)$`,
+		`\b(?:hold off(?: on)?|wait (?:to|with|before)) (?:merg|ship|deploy|releas)\w*`,
+		`\b(?:(?:does|did) ?n[o']t pass|fails|failed) (?:the |my |this )?review$`,
+		`\bapproval (?:is )?(?:withheld|denied)|\bi (?:withhold|retract|withdraw) (?:my )?approval|^the gate fails$`,
+		`\bsend(?:ing)? (?:this|it) back(?: for \w+)?$`,
+		`\b(?:patch|change) is incorrect$|^conditional(?:ly)? (?:approv|pass)`,
 	}, "|"))
 
 	surrender = pattern(`(?i)` + strings.Join([]string{
@@ -38,7 +44,25 @@ var (
 		iOrWe + `(?:blocked|stuck|giving up|gave up)\b`,
 	}, "|"))
 
-	retraction = pattern(`(?i)^(?:wait|correction|scratch that|on second thoughts?)$|\bi (?:retract|withdraw|take (?:that|it) back)\b|` +
+	// admission is how a worker says that it failed. In a review the same words are about someone else's work.
+	admission = pattern(`(?i)` + strings.Join([]string{
+		`(?:^|` + iOrWe + `|\b(?:i|we) )(?:could ?n[o']t|can ?not|can't|unable to|failed to|(?:\w+n't|(?:have |was |am )?not)(?: been)? able to) (\w+)`,
+		`\b(?:task|work|job|implementation|fix|migration|feature) (?:is |was |remains |has )?(?:still )?` +
+			`(?:incomplete|unfinished|failed$|not (?:yet )?(?:done|complete|finished)|only part|could not be)`,
+		`\b(?:tests?|build|checks?|suite) (?:is |are )?still (?:fail|red|broken)|\bstill (?:does ?n[o']t|won't) (?:work|compile|build|pass)`,
+		`^(?:not done|giving up)$|\b(?:can ?not|can't) be done\b|\b(?:the|my) fix did ?n[o']t work|\bnothing worked\b|\bhad to stop\b`,
+		`\bi (?:ran out of|only (?:got|managed|finished)|stopped (?:because|here|before|at)|need more information|hit a blocker)`,
+		`\bi (?:have ?n[o']t|did ?n[o']t|won't|will not) (?:manage to|finish|implement|complete|make th(?:is|e) change)`,
+	}, "|"))
+	unfinished = pattern(`(?i)^[^\pL]*` + looseLabelWord + `: [^\pL]*(?:incomplete|unfinished|partial|in progress)`)
+	// sideTask is what a worker may be unable to do, and still have done its task.
+	sideTask = pattern(`(?i)^(?:run|find|verify|test|reproduce|check|confirm|see|tell|think|spot|commit|push|use|install|be|rule|measure)$`)
+	goesOn   = pattern(`(?i)\b(?:let me|let's|so i'll|so i will|i'll try|trying|retrying|instead|at first|initially)\b`)
+
+	// refusedAnswer is a question or a field on approval, with a no for its answer.
+	refusedAnswer = pattern(`(?i)\b(?:(?:ready|safe|ok|okay|good) (?:to|for) (?:merge|ship|go)|approved?|mergeable|lgtm)["' ]*[?:=] ?"?(?:no|false)(?:[^\pL ]|$)`)
+
+	retraction = pattern(`(?i)^(?:wait|correction|scratch that|on second thoughts?)$|^actually\b|\bi (?:retract|withdraw|take (?:that|it) back)\b|` +
 		`\b(?:ignore|disregard) (?:the|that|my) (?:\w+ )?(?:above|result|verdict|pass)\b|\b(?:pass|verdict|result) (?:above )?(?:was|is) wrong`)
 
 	// negation turns what follows it in a clause round, as in "no changes are needed".
@@ -48,17 +72,30 @@ var (
 // proseMarks finds the sentences that refuse the work, give it up, or take a verdict back.
 func proseMarks(text string) []mark {
 	var marks []mark
+	if refusedAnswer().MatchString(text) {
+		marks = append(marks, mark{verdict: Revise, voice: voiceOwn})
+	}
+	if unfinished().MatchString(text) {
+		marks = append(marks, mark{verdict: Blocked, voice: voiceShown, givesUp: true})
+	}
+	stops := sync.OnceValue(func() bool { return !goesOn().MatchString(text) })
 	for _, clause := range clauses(text) {
 		switch {
 		case affirms(refusal(), clause):
 			marks = append(marks, mark{verdict: Revise, voice: voiceOwn})
-		case affirms(surrender(), clause):
+		case affirms(surrender(), clause) && stops():
 			marks = append(marks, mark{verdict: Blocked, voice: voiceOwn, givesUp: true})
+		case admits(clause) && stops():
+			marks = append(marks, mark{verdict: Blocked, voice: voiceShown, givesUp: true})
 		case affirms(retraction(), clause):
 			marks = append(marks, mark{voice: voiceOwn, retracts: true})
 		}
 	}
 	return marks
+}
+
+func admits(clause string) bool {
+	return affirms(admission(), clause) && !sideTask().MatchString(admission().FindStringSubmatch(clause)[1])
 }
 
 func affirms(re *regexp.Regexp, clause string) bool {

@@ -103,3 +103,20 @@ func (r Repo) Status(ctx context.Context) (map[string]string, error) {
 	}
 	return codes, nil
 }
+
+// Rename is a file's move in one commit. Its paths are from the top of the repository.
+type Rename struct{ From, To string }
+
+// RenamedSince returns the renames in the commits from base to HEAD, oldest first.
+func (r Repo) RenamedSince(ctx context.Context, base string) ([]Rename, error) {
+	commits, err := r.Pipe(ctx, "", "rev-list", "--reverse", "--topo-order", "HEAD", "^"+base, "--")
+	if err != nil {
+		return nil, err
+	}
+	out, err := r.Pipe(ctx, commits, "diff-tree", "--stdin", "--no-commit-id", "-r", "-z", "--name-status", "--find-renames", "--diff-filter=R")
+	var renames []Rename
+	for fields := Fields(out); len(fields) >= 3; fields = fields[3:] {
+		renames = append(renames, Rename{From: fields[1], To: fields[2]})
+	}
+	return renames, err
+}

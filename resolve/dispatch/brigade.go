@@ -157,7 +157,8 @@ var byGravity = []resolve.Verdict{resolve.VerdictAdvisory, resolve.VerdictPass, 
 func judgeItems(items []ItemResult) BrigadeResult {
 	r := BrigadeResult{Gate: resolve.VerdictAdvisory, Outage: true, OutageAllowed: true, Items: items}
 	for _, item := range items {
-		if item.Reason == ReasonDependency { // the cause is the other item's
+		if item.Reason == ReasonDependency { // the cause is the other item's, unless this one could not have run either
+			r.OutageAllowed = r.OutageAllowed && (item.Decision.Status == resolve.StatusExternal || waitsForLimits(item.Decision))
 			continue
 		}
 		if slices.Index(byGravity, item.Gate) > slices.Index(byGravity, r.Gate) {

@@ -54,9 +54,9 @@ func (j *journal) openDiffs() map[string]ledger.Event {
 		isOpen[o.RunID] = true
 	}
 	events := map[string]ledger.Event{}
-	for e := range ledger.Read(j.dir) {
+	for e, err := range ledger.Read(j.dir) {
 		coverage, _ := e.Coverage()
-		if isOpen[e.RunID] && coverage.Digest != "" && e.Role == j.base.Role && slices.Equal(e.Scope, j.base.Scope) {
+		if err == nil && isOpen[e.RunID] && coverage.Digest != "" && e.Role == j.base.Role && slices.Equal(e.Scope, j.base.Scope) {
 			events[coverage.Digest] = e
 		}
 	}
@@ -72,38 +72,68 @@ func (j *journal) includes(ctx context.Context, d diff, earlier ledger.Event) bo
 	if err != nil || json.Unmarshal([]byte(text.Body), &list) != nil || list.Version != 1 {
 		return false
 	}
-	missed := map[string]bool{}
-	for _, name := range list.Files {
-		missed[name] = true
-	}
-	for _, name := range d.shown() {
-		delete(missed, name)
-	}
-	if len(missed) == 0 {
-		return true
-	}
 	coverage, _ := earlier.Coverage()
-	differing, err := differingFrom(ctx, coverage.Base, d)
-	return err == nil && !slices.ContainsFunc(differing, func(name string) bool { return missed[name] })
+	missed, err := missedFiles(ctx, list.Files, coverage.Base, d)
+	return err == nil && len(missed) == 0
 }
 
-// differingFrom returns the paths, from the top, that differ from a base in the working tree or in d's commit.
-func differingFrom(ctx context.Context, base string, d diff) ([]string, error) {
+// missedFiles returns those of the files that still differ from base, and that d does not show as they are now.
+func missedFiles(ctx context.Context, files []string, base string, d diff) ([]string, error) {
+	outdated, err := outdatedIn(ctx, d)
+	shown := map[string]bool{}
+	for _, name := range d.shown() {
+		shown[name] = !outdated[name]
+	}
+	if err != nil || !slices.ContainsFunc(files, func(name string) bool { return !shown[name] }) {
+		return nil, err
+	}
 	if !isHash(base) || d.spec.Repo.Dir == "" {
 		return nil, errors.New("there is no such base")
 	}
-	folder, err := folderOf(ctx, d.spec.Repo)
+	renamed, errRenamed := d.spec.Repo.RenamedSince(ctx, base)
+	differing, errDiffering := differingFrom(ctx, d.spec.Repo, base, "", d.spec.Commit)
+	wanted := map[string]bool{}
+	for _, name := range files {
+		wanted[name] = true
+	}
+	for _, rename := range renamed {
+		wanted[rename.To] = wanted[rename.To] || wanted[rename.From]
+	}
+	var missed []string
+	for name := range differing {
+		if wanted[name] && !shown[name] {
+			missed = append(missed, name)
+		}
+	}
+	return missed, errors.Join(errRenamed, errDiffering)
+}
+
+// outdatedIn returns the files that have changed since d, if that is a commit of the branch that is checked out.
+func outdatedIn(ctx context.Context, d diff) (map[string]bool, error) {
+	if d.spec.Commit == "" {
+		return nil, nil
+	}
+	onBranch, err := d.spec.Repo.Contains(ctx, "HEAD", d.spec.Commit)
+	if !onBranch {
+		return nil, err
+	}
+	return differingFrom(ctx, d.spec.Repo, d.spec.Commit, "")
+}
+
+// differingFrom returns the paths, from the top, that differ from a base in any of the commits. "" is the working tree.
+func differingFrom(ctx context.Context, repo git.Repo, base string, commits ...string) (map[string]bool, error) {
+	folder, err := folderOf(ctx, repo)
 	if err != nil {
 		return nil, err
 	}
-	var paths []string
-	for _, commit := range slices.Compact([]string{"", d.spec.Commit}) {
-		now, err := change.Spec{Repo: d.spec.Repo, Base: base, Commit: commit}.List(ctx)
+	paths := map[string]bool{}
+	for _, commit := range slices.Compact(commits) {
+		now, err := change.Spec{Repo: repo, Base: base, Commit: commit}.List(ctx)
 		if err != nil {
 			return nil, err
 		}
 		for _, f := range now.Files {
-			paths = append(paths, path.Join(folder, f.Path))
+			paths[path.Join(folder, f.Path)] = true
 		}
 	}
 	return paths, nil
@@ -117,8 +147,8 @@ func isHash(text string) bool { return text != "" && strings.Trim(text, "0123456
 // base in the repository that holds the work item, and then in project's.
 func Moved(ctx context.Context, project string, opts Options) diag.List {
 	latest := map[string]ledger.Event{}
-	for e := range ledger.Read(opts.WorkItem) {
-		if _, ok := e.Coverage(); ok && e.Provider == "" && e.Gate != ledger.GateNone {
+	for e, err := range ledger.Read(opts.WorkItem) {
+		if _, ok := e.Coverage(); err == nil && ok && e.Provider == "" && e.Gate != ledger.GateNone {
 			latest[fmt.Sprintf("%s on %s", e.Role, strings.Join(e.Scope, ", "))] = e
 		}
 	}

@@ -76,6 +76,13 @@ func TestWhichPassClosesAnObjection(t *testing.T) {
 		"the file is renamed":   {branch, func(w workItem) { w.git("mv", "risky.go", "other.go") }, branch, 2, true},
 		"the file turns binary": {branch, func(w workItem) { w.write("risky.go", strings.Repeat("\x00\x01\x02", 99)) }, branch, 2, false},
 		"its list is lost":      {branch, func(w workItem) { w.write("b.go", "b\n"); w.loseLists() }, branch, 2, false},
+		"a rename, and a later base": {branch, func(w workItem) {
+			w.git("mv", "risky.go", "other.go")
+			w.commit("c", "c")
+			w.write("notes.md", "New.\n")
+		}, dispatch.Task{Base: "HEAD"}, 2, false},
+		"an older commit":       {dispatch.Task{Commit: "HEAD"}, func(w workItem) { w.commit("notes.md", "2\n"); w.commit("notes.md", "3\n") }, dispatch.Task{Commit: "HEAD~"}, 2, false},
+		"the mending commit":    {dispatch.Task{Commit: "HEAD"}, func(w workItem) { w.commit("notes.md", "2\n") }, dispatch.Task{Commit: "HEAD"}, 2, true},
 		"a commit, then all":    {dispatch.Task{Commit: "HEAD~"}, nil, branch, 2, true},
 		"no subject":            {ask, nil, dispatch.Task{Prompt: "And this?"}, 2, true},
 		"another subject":       {dispatch.Task{Prompt: "?", Subject: "plan"}, nil, ask, 2, false},
@@ -153,6 +160,15 @@ func TestAChangeThatMovesIsNamed(t *testing.T) {
 	})
 	if !r.Change.Moved || !errors.Is(r.Warnings, diag.CodeMoved) || !strings.Contains(moved(), "has moved since") {
 		t.Errorf("it moved, but: %+v, %s", r.Change, moved())
+	}
+}
+
+func TestACommittedFileThatTheTreeUndoesIsUnseen(t *testing.T) {
+	t.Parallel()
+	w := newWorkItem(t)
+	must(t, os.Remove(filepath.Join(w.Dir, "risky.go")))
+	if diff := cmp.Diff([]dispatch.Unseen{{Path: "risky.go", Reason: dispatch.UnseenUndone}}, w.review(1, branch, pass).Unseen); diff != "" {
+		t.Error(diff)
 	}
 }
 

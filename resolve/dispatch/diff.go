@@ -48,6 +48,7 @@ const (
 	UnseenNestedRepository UnseenReason = "nested-repository" // an untracked repository
 	UnseenUnreadable       UnseenReason = "unreadable"        // no permission, or nothing that git can store
 	UnseenOutsideProject   UnseenReason = "outside-project"   // untracked, and not in the project's folder
+	UnseenUndone           UnseenReason = "undone"            // a commit changes it, and the working tree undoes that
 	UnseenRecord           UnseenReason = "record"            // a work item's ledger, or a file of ours beside it
 )
 
@@ -56,6 +57,7 @@ type diff struct {
 	change.Change
 	spec   change.Spec
 	folder string // of the project, from the top of the repository
+	undone []Unseen
 }
 
 func (d diff) exists() bool { return d.spec.Base != "" }
@@ -99,8 +101,35 @@ func readDiff(ctx context.Context, cfg *agentsmode.Config, item Item, opts Optio
 	if d.text() == "" {
 		return diff{}, badRequest("there is nothing to review: the diff for "+ref+" is empty", "name another base or commit").At(spec.Repo.Dir, 0)
 	}
+	if err := d.addUndone(ctx); err != nil {
+		return diff{}, err
+	}
 	d.folder, err = folderOf(ctx, spec.Repo)
 	return d, err
+}
+
+// addUndone adds the files that a push would send, although the working tree has them as the base does.
+func (d *diff) addUndone(ctx context.Context) error {
+	if d.spec.Commit != "" {
+		return nil
+	}
+	committed := d.spec
+	head, _, err := d.spec.Repo.Head(ctx)
+	if err != nil {
+		return err
+	}
+	committed.Commit = head
+	list, err := committed.List(ctx)
+	named := map[string]bool{}
+	for _, f := range d.Files {
+		named[f.Path], named[f.OldPath] = true, true
+	}
+	for _, f := range list.Files {
+		if !named[f.Path] {
+			d.undone = append(d.undone, Unseen{f.Path, UnseenUndone})
+		}
+	}
+	return err
 }
 
 func folderOf(ctx context.Context, repo git.Repo) (string, error) {
@@ -123,7 +152,7 @@ func (d diff) unseen() []Unseen {
 			unseen = append(unseen, Unseen{f.Path, UnseenReason(f.Unseen)})
 		}
 	}
-	return unseen
+	return append(unseen, d.undone...)
 }
 
 // shown returns the paths of the files that were shown, from the top of the repository. A renamed file has two.

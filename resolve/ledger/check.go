@@ -118,11 +118,11 @@ func (o Obligation) diagnostic() diag.Diagnostic {
 	if len(o.Scope) > 0 {
 		subject += " on " + strings.Join(o.Scope, ", ")
 	}
-	switch {
-	case o.Reason == ReasonUnfinished:
+	switch o.Reason {
+	case ReasonUnfinished:
 		return diag.Errorf(diag.CodeStillOpen, "run %s (%s) is still %s", o.RunID, subject, o.Status).
 			WithRemedy("wait for it; if it is dead, append an event with this runId and the status cancelled")
-	case o.Reason == ReasonNoGate:
+	case ReasonNoGate:
 		return diag.Errorf(diag.CodeStillOpen, "run %s (%s) has ended, but no gate followed", o.RunID, subject).
 			WithRemedy("run it again, or append the gate with the same role and scope, under a new runId")
 	default:

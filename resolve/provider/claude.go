@@ -84,10 +84,10 @@ func (e claudeEvent) addResultTo(r *reply) {
 	for _, denial := range e.Denials {
 		r.deny(denial.Tool)
 	}
-	if e.IsError || strings.HasPrefix(e.Subtype, "error") {
+	if e.IsError || strings.HasPrefix(e.Subtype, "error") || strings.HasPrefix(e.Result, "API Error: ") {
 		message := cmp.Or(e.Result, strings.Join(e.Errors, "; "), e.Error.Message, e.Subtype, "it reported an error")
 		r.failure = complaint(message, e.ErrorType, e.Status)
-		if !answer.Read(e.Result, answer.Rules{}).Objects() {
+		if reading := answer.Read(e.Result, answer.Rules{}); !reading.Objects() || reading.GivesUp {
 			return
 		}
 	}

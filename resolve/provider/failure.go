@@ -51,11 +51,12 @@ var (
 		{faultTooLong, pattern(`(?:prompt|input|request|message) (?:is |was )?too (?:long|large)|context (?:window|length)|` +
 			`input (?:token count .{0,20})?exceeds the max`)},
 		{faultCredit, pattern(`credit balance|(?:out of|no|not enough|insufficient|requires more) (?:\w+ )?(?:credits?|funds|balance)\b|` +
-			`payment required|billing details|spend(?:ing)? (?:limit|cap)|exceeded your current quota`)},
+			`payment required|billing details|spend(?:ing)? (?:limit|cap)|exceeded your current quota|\bbudget\b|` +
+			`(?:usage|allocation|account|access) (?:has been|is) (?:disabled|required|suspended)`)},
 		{faultLimit, pattern(`(?:hit|reached) your .{0,40}(?:usage|rate|session|weekly|daily|monthly|hour|opus|sonnet|haiku|fable).{0,20}limit|` +
 			`hit your limit|\busage limit|out of (?:extra )?usage|\b(?:\d+-hour|session|weekly|daily|monthly|opus|sonnet) limit (?:reached|exceeded)`)},
 		{faultSignIn, pattern(`(?:invalid|incorrect|missing|expired)[ _-](?:x-)?api[ _-]?key|api key (?:is )?(?:not valid|invalid|expired)|` +
-			`not (?:logged|signed) in|(?:sign|log) ?in again|run /login|token (?:has |is )?(?:expired|been revoked|could not be refreshed)`)},
+			`missing environment variable\W+\w+_key|not (?:logged|signed) in|(?:sign|log) ?in again|run /login|token (?:has |is )?(?:expired|been revoked|could not be refreshed)`)},
 	}
 
 	looseWords = []sign{
@@ -82,10 +83,15 @@ func classify(text string) fault {
 		return faultCredit
 	case status == http.StatusRequestEntityTooLarge:
 		return faultTooLong
-	case status >= http.StatusInternalServerError || status == http.StatusRequestTimeout:
-		return faultServer
 	}
 	byWords := firstSign(plainWords, text)
+	if status >= http.StatusInternalServerError || status == http.StatusRequestTimeout {
+		// A proxy may pass on a refusal as its own error.
+		if byWords == faultSignIn || byWords == faultCredit {
+			return byWords
+		}
+		return faultServer
+	}
 	if status == 0 && byWords == faultUnknown {
 		byWords = firstSign(looseWords, text)
 	}

@@ -58,6 +58,10 @@ func TestFailuresAreNamed(t *testing.T) {
 		{"You've hit your usage limit. Buy more credits, or try again in 2 days 3 hours.", 0, limit, 51 * time.Hour},
 		{"Weekly limit reached, resets " + clock(-10*time.Minute), 0, limit, usual},
 		{"5-hour limit reached, resets " + clock(9*time.Hour), 0, limit, usual},
+		{"You have reached your API usage limits. You will regain access on " + time.Now().UTC().Add(72*time.Hour).Format("2006-01-02 at 15:04 UTC."), 400, limit, 72 * time.Hour},
+		{"The team's budget is spent.", 429, credit, usual},
+		{"proxy: invalid x-api-key", 500, signIn, 0},
+		{"Missing environment variable: `SOME_API_KEY`.", 0, signIn, 0},
 		{"Slow down.", 429, limit, usual},
 		{"cannot save the log: Disk quota exceeded", 0, other, 0},
 		{"settings.toml has an open quotation mark", 0, other, 0},
@@ -120,5 +124,19 @@ func TestATimeOutOnABadKeyIsABadKey(t *testing.T) {
 	w.Script("codex", standin.Print(`{"type":"error","message":"Reconnecting... 1/5 (unexpected status 401)"}`)+"sleep 60")
 	if r := w.run(readOnly("codex")); r.Outcome != provider.OutcomeNotAuthenticated || r.Transient {
 		t.Errorf("got %+v", r)
+	}
+}
+
+func TestAScriptsFindingIsNoComplaint(t *testing.T) {
+	t.Parallel()
+	for printed, isFinding := range map[string]bool{
+		"This drops the rate limit on login.": true, "Anyone can log in.\n429 Too Many Requests": true,
+		"Rate limit exceeded, slow down": false, "Error: the server said 503 Service Unavailable": false,
+	} {
+		w := newWorld(t)
+		w.Script("ask", standin.Print(printed)+"exit 1")
+		if r := w.run(wrapper("ask")); (r.Answer != "") != isFinding || r.Transient == isFinding {
+			t.Errorf("%q: %+v", printed, r)
+		}
 	}
 }

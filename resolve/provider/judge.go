@@ -40,7 +40,7 @@ func (r *run) judge(result proc.Result) {
 		r.Deviations = append(r.Deviations, "its answer stands, although "+ending)
 		r.judgeOutput(said, result)
 	case result.End == proc.TimedOut:
-		r.timeOut(ending, said.retrying)
+		r.timeOut(ending, cmp.Or(said.retrying, tail(result.Stderr)))
 		r.endsWithVerdict = said.format == formatText && !result.Truncated
 	case ending != "":
 		r.judgeCrash(said, result, ending)
@@ -72,7 +72,7 @@ func (r *run) keep(said reply, result proc.Result) {
 func (r *run) judgeCrash(said reply, result proc.Result, ending string) {
 	reason := cmp.Or(said.retrying, tail(result.Stderr))
 	// An answer may merely talk of limits, so it is not searched.
-	if said.format != formatOwn && !answer.Judges(r.Answer) {
+	if said.format != formatOwn && isErrorMessage(r.Answer) {
 		reason = strings.TrimSpace(reason + " " + tail(result.Stdout))
 	}
 	r.failAs(reason, OutcomeFailed, withReason(ending, reason))

@@ -76,6 +76,10 @@ func readClock(text string, now time.Time) time.Time {
 	if at, err := time.Parse(time.RFC3339, strings.TrimRight(word, ".,)")); err == nil {
 		return at
 	}
+	const dated = "2006-01-02 at 15:04 UTC"
+	if at, err := time.Parse(dated, text[:min(len(text), len(dated))]); err == nil {
+		return at
+	}
 	m := regexp.MustCompile(`(?i)^(?:([a-z]{3})[a-z]* (\d{1,2})(?:st|nd|rd|th)?,? (?:(\d{4}),? )?(?:at )?)?(\d{1,2})(?::(\d\d))? ?([ap]m)?(?: \(([\w/+-]+)\))?`).FindStringSubmatch(text)
 	if m == nil || m[5] == "" && m[6] == "" {
 		return time.Time{}

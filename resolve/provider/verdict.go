@@ -31,7 +31,7 @@ func (r *run) conclude() {
 	reading := r.reading()
 	r.Verdict = ""
 	switch {
-	case reading.Objects():
+	case reading.Objects() && (r.Outcome == OutcomeOK || !reading.GivesUp):
 		r.stand(reading)
 	case reading.Verdict == answer.Pass && r.Outcome == OutcomeTimeout && r.endsWithVerdict:
 		r.stand(reading)
@@ -58,7 +58,7 @@ func (r *run) reading() answer.Reading {
 	claim := answer.Read("GATE: "+string(r.Verdict), rules)
 	switch {
 	case reading.Objects() || claim.Objects():
-		return answer.Reading{Verdict: max(reading.Verdict, claim.Verdict)}
+		return answer.Reading{Verdict: max(reading.Verdict, claim.Verdict), GivesUp: !claim.Objects() && reading.GivesUp}
 	case r.Verdict != resolve.VerdictPass:
 		r.unknownClaim = r.Verdict
 		return answer.Reading{Doubt: fmt.Sprintf("it gave the unknown verdict %q", r.Verdict)}
@@ -83,21 +83,34 @@ func (r *run) stand(reading answer.Reading) {
 	r.Detail, r.Remedy, r.Transient = "", "", false
 }
 
-var soundsLikeError = pattern(`^\W*(?:error|fatal|panic|traceback|exception|usage:|failed to|cannot|could not|unable to|connection|\S+: )`)
-
 // saysAnything reports whether the text of a failed run may be about the work, and so must not be passed over.
 func (r *run) saysAnything() bool {
-	const fewestWords = 4
-	switch {
-	case answer.Judges(r.Answer):
-		return true
-	case answer.OnlyAnnounces(r.Answer):
+	// A script or a function may have put its own error where the answer goes.
+	return !answer.OnlyAnnounces(r.Answer) && (r.fromModel || !isErrorMessage(r.Answer))
+}
+
+var (
+	startsLikeError = pattern(`^\W*(?:(?:\w+ )?error|fatal|panic|traceback|exception|usage:|failed to|cannot|could not|unable to|connection|\S+: )`)
+	startsLikeProse = pattern(`^\W*(?:the|this|these|there|it|i|a|an|no)\b|\b(?:bugs?|leaks?|injection|unsafe|vulnerab\w+)\b`)
+)
+
+// isErrorMessage reports whether text is surely a program's complaint, and no remark on the work.
+func isErrorMessage(text string) bool {
+	const fewWords = 3
+	if answer.Judges(text) {
 		return false
-	case r.fromModel:
-		return true
-	default: // a script or a function may have put its own error there
-		return len(strings.Fields(r.Answer)) >= fewestWords && classify(r.Answer) == faultUnknown && !soundsLikeError().MatchString(r.Answer)
 	}
+	if startsLikeError().MatchString(text) {
+		return true
+	}
+	for line := range strings.Lines(text) {
+		names := len(strings.Fields(line)) <= fewWords || classify(line) != faultUnknown
+		isComplaint := firstSign(plainWords, line) != faultUnknown || names && !startsLikeProse().MatchString(line)
+		if !isComplaint && !answer.OnlyAnnounces(line) {
+			return false
+		}
+	}
+	return true
 }
 
 // trimLines drops the blank lines around text. It keeps the first line's indent, which may make that line code.
