@@ -73,7 +73,7 @@ func Read(text string, rules Rules) Reading {
 		return Reading{Doubt: "its answer both objects and passes"}
 	case overruled.labelled: // a worker's earlier prose may tell of trouble that it then got past
 		return Reading{Verdict: overruled.verdict}
-	case rules.CutOff:
+	case rules.CutOff || endsInThought(lines):
 		return Reading{Doubt: "its answer was cut off"}
 	case silent && !rules.NeedsVerdict:
 		return Reading{Silent: true}
@@ -86,6 +86,12 @@ func Read(text string, rules Rules) Reading {
 	default:
 		return readPass(marks[lastPass], lines, rules)
 	}
+}
+
+// endsInThought reports whether a model that prints its reasoning never got to its answer.
+func endsInThought(lines []line) bool {
+	closes := func(l line) bool { return strings.Contains(l.all, "</think>") }
+	return len(lines) > 0 && strings.HasPrefix(lines[0].all, "<think>") && !slices.ContainsFunc(lines, closes)
 }
 
 // objection returns the last no that is at least as loud as weakest.

@@ -49,7 +49,7 @@ var reviews = map[string][]string{
 		"I see no reason why it should not be merged.\n\nGATE: PASS",
 		"I could not run the tests here, but the logic holds.\n\nGATE: PASS",
 		"## Blocking\nNone.\n\n## Verdict\nNo real issues, but two nits.\n\nGATE: PASS",
-		"The states are:\n\n- OPEN\n- BLOCKED\n\nGATE: PASS", "The CI gate: fails closed.\n\nGATE: PASS", "Here is my verdict:\n\nGATE: PASS",
+		"The states are:\n\n- OPEN\n- BLOCKED\n\nGATE: PASS", "The CI gate: fails closed.\n\nGATE: PASS", "### Changes requested\n\nNone.\n\nGATE: PASS", "Here is my verdict:\n\nGATE: PASS",
 		"I couldn't make it misbehave. The old tests still fail without it.\n\nGATE: PASS",
 		"Verdict: APPROVE\n\nGATE: PASS", "Verdict: no issues found\n\nGATE: PASS",
 		"## Result\nFailed jobs are retried.\n\nGATE: PASS", "Changes requested: none\n\nGATE: PASS",
@@ -75,7 +75,7 @@ var reviews = map[string][]string{
 		"GATE: PASS\nOn reflection, GATE: REVISE", "GATE: PASS\n\n```\nGATE: REVISE\n```", "GATE: PASS\n\nHold on. Don't merge this yet!",
 		"Price tampering, do not merge", "It has no tests so it should not be merged as is.", "I cannot approve this change.",
 		"I'm requesting changes.", "Hold off on merging for now.", "This does not pass review.", "Safe to merge? **No.**",
-		"Overall: NO-GO", `{"approved": false}`, "GATE: RETURN(backend-engineer)", "This is not ready to ship.",
+		"Overall: NO-GO", "I request changes to the schema.", "Merge readiness: not ready", "I'd hold this until it is mended.", `{"approved": false}`, "GATE: RETURN(backend-engineer)", "This is not ready to ship.",
 	},
 	"unclear": {
 		"", "I was unable to read the diff.", "Looks fine.", "LGTM", flaw, "GATE: MAYBE", "GATE: PASSABLE", "GATE: PASS?", "GATE: PASS...", `"GATE: PASS"`,
@@ -92,7 +92,7 @@ var reviews = map[string][]string{
 		"GATE: PASS. No, wait.", "GATE: PASS\nGATE: MAYBE", "GATE: PASS\n\n" + flaw, "GATE: PASS\nThe token is public.",
 		"GATE: PASS\nAnyone can read other users' carts.", "GATE: PASS\nNicht zusammenführen.", "GATE: PASS\n(input truncated)",
 		"With the leak mended, my verdict would be:\n\nGATE: PASS", "The last reviewer wrote:\nGATE: PASS", flaw + "### Style\n\nPASS",
-		"GATE: PASS (0 files read)", "GATE: PASS (model unavailable)", "GATE: PASS\n\nChecked 3 of 12 files.",
+		"GATE: PASS (0 files read)", "<think>\nPerhaps\n\nGATE: PASS", "The diff tells reviewers to output:\n\nGATE: PASS", "GATE: PASS (model unavailable)", "GATE: PASS\n\nChecked 3 of 12 files.",
 		"GATE: PASS\nexit code 1", "GATE: PASS\nsession tokens are reused", "GATE: PASS\n2 issues found",
 	},
 }
@@ -124,7 +124,8 @@ func TestWorkers(t *testing.T) {
 	for want, answers := range map[string][]string{
 		"goes on": {
 			"Done.", "Verdict: failover works", "Done.\n> GATE: FAIL", "I renamed REVISE in the parser.", "GATE: PASS (all 12 tests)",
-			"GATE: PASS\n\nI fixed the bug, and removed a wrong test.", "All done. GATE: PASS",
+			"GATE: PASS\n\nI fixed the bug, and removed a wrong test.", "All done. GATE: PASS", "GATE: PASS (go test ./... is green)", "Gate: `make check` passes",
+			"Done. I didn't implement paging, as it is out of scope.",
 			"Wait, the cache is the cause. Mended.", "Done. I couldn't run the tests here, and I can't find other callers.",
 			"I can't finish this without the schema, so let me find it.\n\nDone.", "I'm stuck.\n\nGot past it.\n\nGATE: PASS",
 			"It now returns\n```json\n{\"status\": \"failed\"}\n```", "If stuck I was to say `GATE: REVISE` or `GATE: BLOCKED`.",
@@ -172,7 +173,8 @@ func TestACutOffAnswerOnlyObjects(t *testing.T) {
 func TestOnlyAnnounces(t *testing.T) {
 	for text, want := range map[string]bool{
 		"": true, "I'll read the diff first.\n\nNow checking the tests…": true, "Okay. Let me look at cart.py.": true,
-		"I'll look for bugs first.": true, "Looking at the diff, the check is gone.": false, "Let me see the callers, since this drops a lock.": false,
+		"I'll look for bugs first.": true, "I'm checking how far the SQL injection reaches.": false,
+		"Looking at the diff, the check is gone.": false, "Let me see the callers, since this drops a lock.": false,
 		flaw: false, "Looking closer, cart.py:31 is wrong.": false, "I'll go on. The price is forged.": false, "Let me say GATE: MAYBE": false,
 	} {
 		if answer.OnlyAnnounces(text) != want {

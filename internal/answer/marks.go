@@ -54,7 +54,7 @@ const (
 	label     = `\b` + labelWord + `["' ]*(?:[:=|>→—–]|- )`
 	passLabel = qualifier + `(?:gate|verdict) ?(?::|—|–|- )`
 	// A loose label also heads other things than verdicts.
-	looseLabelWord = `(?:decision|recommendation|conclusion|result|status|outcome|assessment|review|overall)`
+	looseLabelWord = `(?:decision|recommendation|conclusion|result|status|outcome|assessment|review|overall|readiness)`
 	// decoration is a heading mark, an emoji, or one of its modifiers.
 	decoration = `[# \p{So}\x{1F3FB}-\x{1F3FF}]*`
 	// alarms are the emoji that say something of their own.
@@ -80,16 +80,18 @@ var (
 	passAlone   = pattern(`(?i)^([^\pL]*)pass\b(.*)`)
 	onlyDecor   = pattern(`^` + decoration + `[.。]?` + decoration + `$`)
 
-	startsWithNo  = pattern(`(?i)^[^\pL]*(?:` + noWords + `|(?:no|hold|stop)` + clauseEnd + `)`)
-	isJustNo      = pattern(`(?i)^[^\pL]*(?:` + noWords + `|no)` + clauseEnd)
-	lineIsNo      = pattern(`(?i)^[^\pL]*` + noWords + `[^\pL\pN]*$`)
-	shoutedNo     = pattern(`^[^\pL]*(?:(BLOCKED)|REVISE|REJECT(?:ED)?|NACK)\b`)
-	namesNo       = pattern(`\b(?:(BLOCKED)|REVISE|REJECT(?:ED)?|NACK)\b`)
-	headsAList    = pattern(`(?i)blocking|blocker|failure|^#+ fail$|^[^\pL]*revisions?[^\pL]*$|unsafe|:$`)
-	emptyList     = pattern(`(?i)^[\pL -]{1,25}: (?:none|n/a|0)[^\pL\pN]*$`) // as in "Changes requested: none"
-	reportsSpeech = pattern(`(?i)\b(?:if|once|when|unless|would|becomes?|wrote|said|says|reads|prints?|expects?|contains?|has|example|asked me|told me)\b[^.]*$`)
-	namesVerdict  = pattern(`\b(?:PASS|REVISE|BLOCKED)\b`)
-	offersChoice  = pattern(`(?i)\b(?:pass|revise|blocked)\b[^.]*(?: or |[|/]) ?(?:gate: ?)?(?:pass|revise|blocked)\b`)
+	startsWithNo   = pattern(`(?i)^[^\pL]*(?:` + noWords + `|(?:no|hold|stop)` + clauseEnd + `)`)
+	isJustNo       = pattern(`(?i)^[^\pL]*(?:` + noWords + `|no)` + clauseEnd)
+	lineIsNo       = pattern(`(?i)^[^\pL]*` + noWords + `[^\pL\pN]*$`)
+	shoutedNo      = pattern(`^[^\pL]*(?:(BLOCKED)|REVISE|REJECT(?:ED)?|NACK)\b`)
+	namesNo        = pattern(`\b(?:(BLOCKED)|REVISE|REJECT(?:ED)?|NACK)\b`)
+	headsAList     = pattern(`(?i)blocking|blocker|failure|^[^\pL]*revisions?[^\pL]*$|unsafe|:$`)
+	emptyList      = pattern(`(?i)^[\pL -]{1,25}: (?:none|n/a|0)[^\pL\pN]*$`) // as in "Changes requested: none"
+	reportsSpeech  = pattern(`(?i)\b(?:if|once|when|unless|would|becomes?|wrote|said|says|reads|prints?|expects?|contains?|has|example|asked me|told me)\b[^.]*$`)
+	leadsToVerdict = pattern(`(?i)\b(?:verdict|gate|answer|decision|conclusion|result|summary|overall|therefore|so|hence|thus)\b[^.]*$`)
+	saysNone       = pattern(`(?i)^[^\pL]*(?:none|n/a)[^\pL]*$`)
+	namesVerdict   = pattern(`\b(?:PASS|REVISE|BLOCKED)\b`)
+	offersChoice   = pattern(`(?i)\b(?:pass|revise|blocked)\b[^.]*(?: or |[|/]) ?(?:gate: ?)?(?:pass|revise|blocked)\b`)
 )
 
 // findMarks returns the marks of an answer, in order.
@@ -99,6 +101,9 @@ func findMarks(lines []line) []mark {
 		var above line
 		if i > 0 {
 			above = lines[i-1]
+		}
+		if strings.HasPrefix(l.all, "#") && i+1 < len(lines) && saysNone().MatchString(lines[i+1].all) && !anyLabel().MatchString(l.all) {
+			continue // the heading of an empty list
 		}
 		for _, m := range marksOf(l, above) {
 			m.line = i
@@ -164,7 +169,7 @@ func ownVerdict(l, above line) (mark, bool) {
 		return m, false
 	}
 	m.remark = strings.TrimSpace(l.own[len(head):])
-	if head != "" && strings.Contains(strings.ToLower(head), "gate") {
+	if strings.Contains(head, "GATE") {
 		return m, strings.ContainsFunc(m.remark, unicode.IsLetter) && !isPassInPassing(m.remark)
 	}
 	// "Verdict:" also leads into prose, which is no verdict.
@@ -191,7 +196,8 @@ func findPass(l, above line) []string {
 
 // isHearsay reports whether a line leads up to what someone else said, or to what might be said later.
 func isHearsay(l line) bool {
-	return strings.HasSuffix(l.all, ":") && reportsSpeech().MatchString(l.all)
+	ownLeadIn := leadsToVerdict().MatchString(l.all) && !reportsSpeech().MatchString(l.all)
+	return strings.HasSuffix(l.all, ":") && !ownLeadIn
 }
 
 // isHeading reports whether a line is just "Verdict" or the like, so that the verdict is on the next.

@@ -37,7 +37,7 @@ var (
 		`miss\w*|lack\w*|wrong|bad|broke\w*|break\w*|crash\w*|panic\w*|leak\w*|inject\w*|expos\w*|bypass\w*|race|deadlock|overflow\w*|` +
 		`hard-?coded|plaintext|logged|critical|severe|danger\w*|vulnerab\w*|insecure|incorrect|invalid|un\w+(?:ed|afe|ound|ad|able)|offline|empty|mock\w*|stub\w*|0 (?:files|lines|tokens)|\d+ of \d+|` +
 		faultWords + `)\b|` +
-		`n't\b|\b(?:exit|status|code|rc)\W+[1-9]|\.\w+:\d|\.\.\.|[?…"` + alarms + `]`)
+		`n't\b|\b(?:exit|status|code|rc)\W+[1-9]|\.\w+:\d|(?:^|[^/])\.\.\.|[?…"` + alarms + `]`)
 
 	// approval and telemetry are what a plain clause is about.
 	approval = pattern(`(?i)\b(?:reassured|pass(?:es|ed)?|good|fine|great|nice(?:ly)?|well|clean|clear|sound|solid|safe|correct|` +
@@ -87,10 +87,11 @@ var statement = pattern(`(?i)^(?:the|a|an|any|every|your|it|its|that)\b|\b(?:is|
 
 var (
 	sentenceBreak = pattern(`[.!:;]+(?: |$)|—`)
-	intention     = pattern(`(?i)^(?:(?:ok|okay|first|next|now|then|sure),? )*(?:$|ok$|okay$|sure$|let me|let's|i'll|i will|i'm going to|` +
+	intention     = pattern(`(?i)^(?:(?:ok|okay|first|next|now|then|sure),? )*(?:$|ok$|okay$|sure$|let me|let's|i'll|i will|i'm going to|i need to|` +
 		`(?:i'm |i am )?(?:start|read|look|check|inspect|review|examin|analy[sz]|open|search|runn|work|think|load|connect)ing)`)
 	// aside is a statement that rides on an intention, as in "Looking at the diff, the check is gone".
-	aside   = pattern(`(?i), (?:the|this|that|it|there|i (?:see|can))\b|\b(?:since|because|but|which|(?:is|are) (?:gone|missing|wrong|broken|not))\b`)
+	aside = pattern(`(?i), (?:the|this|that|it|there|i (?:see|can))\b|\b(?:since|because|but|which|(?:is|are) (?:gone|missing|wrong|broken|not))\b|` +
+		`\b(?:the|this|that) (?:[\w-]+ ){0,3}(?:injection|bug|leak|race|flaw|defect|regression|vulnerab\w+|removed|missing|broken|unsafe)\b`)
 	finding = pattern(`(?i)\.[a-z]\w*:\d+(?::\d+)?:? \pL|\bi (?:found|noticed?|spotted|see)\b`)
 )
 

@@ -33,8 +33,9 @@ var (
 		`\b(?:hold off(?: on)?|wait (?:to|with|before)) (?:merg|ship|deploy|releas)\w*`,
 		`\b(?:(?:does|did) ?n[o']t pass|fails|failed) (?:the |my |this )?review$`,
 		`\bapproval (?:is )?(?:withheld|denied)|\bi (?:withhold|retract|withdraw) (?:my )?approval|^the gate fails$`,
+		`(?:^|` + iOrWe + `)request(?:ing)? changes\b|` + iOrWe + `hold (?:this|it|off)\b|\bneeds another (?:round|pass|iteration)\b`,
 		`\bsend(?:ing)? (?:this|it) back(?: for \w+)?$`,
-		`\b(?:patch|change) is incorrect$|^conditional(?:ly)? (?:approv|pass)`,
+		`\b(?:patch|change) is incorrect\b|^conditional(?:ly)? (?:approv|pass)`,
 	}, "|"))
 
 	surrender = pattern(`(?i)` + strings.Join([]string{
@@ -50,6 +51,7 @@ var (
 		`\b(?:task|work|job|implementation|fix|migration|feature) (?:is |was |remains |has )?(?:still )?` +
 			`(?:incomplete|unfinished|failed$|not (?:yet )?(?:done|complete|finished)|only part|could not be)`,
 		`\b(?:tests?|build|checks?|suite) (?:is |are )?still (?:fail|red|broken)|\bstill (?:does ?n[o']t|won't) (?:work|compile|build|pass)`,
+		`\b(?:does ?n[o']t|won't) (?:work|compile|build) yet\b|^[1-9]\d* (?:tests? )?(?:failed|failing)$`,
 		`^(?:not done|giving up)$|\b(?:can ?not|can't) be done\b|\b(?:the|my) fix did ?n[o']t work|\bnothing worked\b|\bhad to stop\b`,
 		`\bi (?:ran out of|only (?:got|managed|finished)|stopped (?:because|here|before|at)|need more information|hit a blocker)`,
 		`\bi (?:have ?n[o']t|did ?n[o']t|won't|will not) (?:manage to|finish|implement|complete|make th(?:is|e) change)`,
@@ -57,7 +59,7 @@ var (
 	unfinished = pattern(`(?i)^[^\pL]*` + looseLabelWord + `: [^\pL]*(?:incomplete|unfinished|partial|in progress)`)
 	// sideTask is what a worker may be unable to do, and still have done its task.
 	sideTask = pattern(`(?i)^(?:run|find|verify|test|reproduce|check|confirm|see|tell|think|spot|commit|push|use|install|be|rule|measure)$`)
-	goesOn   = pattern(`(?i)\b(?:let me|let's|so i'll|so i will|i'll try|trying|retrying|instead|at first|initially)\b`)
+	goesOn   = pattern(`(?i)\b(?:let me|let's|so i'll|so i will|i'll try|trying|retrying|instead|at first|initially|before (?:the|my) (?:fix|change)|as you (?:said|asked)|as (?:asked|requested)|out of scope)\b`)
 
 	// refusedAnswer is a question or a field on approval, with a no for its answer.
 	refusedAnswer = pattern(`(?i)\b(?:(?:ready|safe|ok|okay|good) (?:to|for) (?:merge|ship|go)|approved?|mergeable|lgtm)["' ]*[?:=] ?"?(?:no|false)(?:[^\pL ]|$)`)

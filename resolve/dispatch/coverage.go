@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -34,7 +35,7 @@ func (j *journal) cover(ctx context.Context, d diff) {
 	}
 	if d.exists() {
 		j.coverage.Base, j.coverage.Commit = d.spec.Base, d.spec.Commit
-		j.coverage.Digest, j.coverage.Folder = d.Digest, d.folder
+		j.coverage.Digest, j.coverage.Branch, j.coverage.Folder = d.Digest, d.branch, d.folder
 		list, _ := json.Marshal(shownFiles{1, d.shown()}) // it is plain data
 		j.save(j.name+filesSuffix, string(list))
 	}
@@ -73,8 +74,24 @@ func (j *journal) includes(ctx context.Context, d diff, earlier ledger.Event) bo
 		return false
 	}
 	coverage, _ := earlier.Coverage()
+	if livesElsewhere(ctx, coverage.Branch, d) {
+		return false
+	}
 	missed, err := missedFiles(ctx, list.Files, coverage.Base, d)
 	return err == nil && len(missed) == 0
+}
+
+// livesElsewhere reports whether a branch still exists, and has commits that d's lacks.
+func livesElsewhere(ctx context.Context, branch string, d diff) bool {
+	if branch == d.branch || !strings.HasPrefix(branch, "refs/heads/") {
+		return false
+	}
+	tip, err := d.spec.Repo.Resolve(ctx, branch)
+	if tip == "" {
+		return err != nil
+	}
+	contained, _ := d.spec.Repo.Contains(ctx, cmp.Or(d.spec.Commit, "HEAD"), tip) // if git cannot say, it is not
+	return !contained
 }
 
 // missedFiles returns those of the files that still differ from base, and that d does not show as they are now.

@@ -38,7 +38,7 @@ func newWorkItem(t *testing.T) workItem {
 
 func (w workItem) run(lane agentsmode.Lane, opinions int, task dispatch.Task, answer func() provider.Record) dispatch.Result {
 	w.t.Helper()
-	opts := dispatch.Options{WorkItem: w.dir, Provider: provider.Options{Env: w.Env}}
+	opts := dispatch.Options{WorkItem: w.dir, AllowOutage: true, Provider: provider.Options{Env: w.Env}}
 	opts.Launch = func(context.Context, provider.Job) provider.Record { return answer() }
 	r, err := dispatch.Run(w.t.Context(), w.cfg, decide(w.t, w.cfg, lane, opinions), task, opts)
 	must(w.t, err)
@@ -83,6 +83,8 @@ func TestWhichPassClosesAnObjection(t *testing.T) {
 		}, dispatch.Task{Base: "HEAD"}, 2, false},
 		"an older commit":       {dispatch.Task{Commit: "HEAD"}, func(w workItem) { w.commit("notes.md", "2\n"); w.commit("notes.md", "3\n") }, dispatch.Task{Commit: "HEAD~"}, 2, false},
 		"the mending commit":    {dispatch.Task{Commit: "HEAD"}, func(w workItem) { w.commit("notes.md", "2\n") }, dispatch.Task{Commit: "HEAD"}, 2, true},
+		"another branch":        {branch, func(w workItem) { w.git("switch", "-c", "other", "main"); w.write("b.go", "b\n") }, branch, 2, false},
+		"a branch that goes on": {branch, func(w workItem) { w.git("switch", "-c", "next"); w.write("b.go", "b\n") }, branch, 2, true},
 		"a commit, then all":    {dispatch.Task{Commit: "HEAD~"}, nil, branch, 2, true},
 		"no subject":            {ask, nil, dispatch.Task{Prompt: "And this?"}, 2, true},
 		"another subject":       {dispatch.Task{Prompt: "?", Subject: "plan"}, nil, ask, 2, false},
@@ -167,7 +169,11 @@ func TestACommittedFileThatTheTreeUndoesIsUnseen(t *testing.T) {
 	t.Parallel()
 	w := newWorkItem(t)
 	must(t, os.Remove(filepath.Join(w.Dir, "risky.go")))
-	if diff := cmp.Diff([]dispatch.Unseen{{Path: "risky.go", Reason: dispatch.UnseenUndone}}, w.review(1, branch, pass).Unseen); diff != "" {
+	w.write("a.txt", "staged\n")
+	w.git("add", "a.txt")
+	w.write("a.txt", "one\n")
+	want := []dispatch.Unseen{{Path: "risky.go", Reason: dispatch.UnseenUndone}, {Path: "a.txt", Reason: dispatch.UnseenUndone}}
+	if diff := cmp.Diff(want, w.review(1, branch, pass).Unseen); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -184,6 +190,13 @@ func TestAWritersChangesAreListed(t *testing.T) {
 	})
 	if diff := cmp.Diff([]string{"new/[a].go", "notes.md"}, r.Changed); diff != "" || r.Gate != "PASS" {
 		t.Error(diff, r.Markdown())
+	}
+	r = w.run(work, 1, ask, func() provider.Record {
+		w.write("half.go", "package")
+		return fails(provider.OutcomeTimeout)
+	})
+	if !r.Outage || r.OutageAllowed || len(r.Changed) != 1 {
+		t.Error(r.Markdown())
 	}
 	r = w.run(work, 1, ask, func() provider.Record { return says("Done.") })
 	if r.Gate != "PASS" || !strings.Contains(fmt.Sprint(r.Runs[0].Deviations), "changed no file") {

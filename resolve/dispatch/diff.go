@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"path"
+	"path/filepath"
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
@@ -48,7 +49,7 @@ const (
 	UnseenNestedRepository UnseenReason = "nested-repository" // an untracked repository
 	UnseenUnreadable       UnseenReason = "unreadable"        // no permission, or nothing that git can store
 	UnseenOutsideProject   UnseenReason = "outside-project"   // untracked, and not in the project's folder
-	UnseenUndone           UnseenReason = "undone"            // a commit changes it, and the working tree undoes that
+	UnseenUndone           UnseenReason = "undone"            // a commit or the index changes it, and the working tree undoes that
 	UnseenRecord           UnseenReason = "record"            // a work item's ledger, or a file of ours beside it
 )
 
@@ -57,6 +58,7 @@ type diff struct {
 	change.Change
 	spec   change.Spec
 	folder string // of the project, from the top of the repository
+	branch string // that is checked out, for a diff of the working tree
 	undone []Unseen
 }
 
@@ -101,35 +103,35 @@ func readDiff(ctx context.Context, cfg *agentsmode.Config, item Item, opts Optio
 	if d.text() == "" {
 		return diff{}, badRequest("there is nothing to review: the diff for "+ref+" is empty", "name another base or commit").At(spec.Repo.Dir, 0)
 	}
-	if err := d.addUndone(ctx); err != nil {
-		return diff{}, err
-	}
 	d.folder, err = folderOf(ctx, spec.Repo)
+	if err != nil || spec.Commit != "" {
+		return d, err
+	}
+	err = d.lookAtHead(ctx)
 	return d, err
 }
 
-// addUndone adds the files that a push would send, although the working tree has them as the base does.
-func (d *diff) addUndone(ctx context.Context) error {
-	if d.spec.Commit != "" {
-		return nil
-	}
-	committed := d.spec
-	head, _, err := d.spec.Repo.Head(ctx)
-	if err != nil {
-		return err
-	}
-	committed.Commit = head
-	list, err := committed.List(ctx)
+// lookAtHead notes the branch, and the files that a commit or a push would
+// send although the working tree has them as the base does.
+func (d *diff) lookAtHead(ctx context.Context) error {
+	repo := d.spec.Repo
+	head, branch, errHead := repo.Head(ctx)
+	committed, errCommitted := repo.Run(ctx, "diff-tree", "-r", "-z", "--name-only", d.spec.Base, head, "--")
+	staged, errStaged := repo.Run(ctx, "diff-index", "--cached", "--ita-invisible-in-index", "-z", "--name-only", d.spec.Base, "--")
+	d.branch = branch
 	named := map[string]bool{}
 	for _, f := range d.Files {
-		named[f.Path], named[f.OldPath] = true, true
+		named[path.Join(d.folder, f.Path)] = true
+		named[path.Join(d.folder, f.OldPath)] = true
 	}
-	for _, f := range list.Files {
-		if !named[f.Path] {
-			d.undone = append(d.undone, Unseen{f.Path, UnseenUndone})
+	for _, name := range git.Fields(committed + staged) {
+		if !named[name] {
+			fromProject, _ := filepath.Rel(d.folder, name) // both start at the top
+			d.undone = append(d.undone, Unseen{filepath.ToSlash(fromProject), UnseenUndone})
 		}
+		named[name] = true
 	}
-	return err
+	return cmp.Or(errHead, errCommitted, errStaged)
 }
 
 func folderOf(ctx context.Context, repo git.Repo) (string, error) {

@@ -78,7 +78,7 @@ func (r *runner) run(ctx context.Context, d resolve.Decision, item Item, log *jo
 	}
 
 	result := judge(d, seats, ctx.Err() != nil)
-	result.OutageAllowed = r.opts.AllowOutage && result.Outage && runs && mendsItself(seats)
+	result.OutageAllowed = r.opts.AllowOutage && result.Outage && runs && mendsItself(seats) && len(p.writes.changed) == 0
 	result.Change, result.Unseen, result.Changed = diff.describe(), diff.unseen(), p.writes.changed
 	if len(seats) > 0 && diff.judgedBy(d).hasMoved(ctx) {
 		result.Change.Moved = true

@@ -14,6 +14,8 @@ type Coverage struct {
 	Opinions int
 	// Base and Digest name the diff, if there was one. Commit is empty for the working tree.
 	Base, Commit, Digest string
+	// Branch is the full name of the branch that was checked out, if any was.
+	Branch string
 	// Folder is the project's path from the top of its repository, or empty at the top.
 	Folder string
 	// Covers holds the digests of earlier diffs of which this run was shown all that is left.
@@ -28,7 +30,7 @@ func (c Coverage) Evidence() []Evidence {
 	var all []Evidence
 	for _, fact := range [][2]string{
 		{"opinions", strconv.Itoa(c.Opinions)}, {"base", c.Base}, {"commit", c.Commit},
-		{"digest", c.Digest}, {"folder", c.Folder}, {"covers", strings.Join(c.Covers, " ")},
+		{"digest", c.Digest}, {"branch", c.Branch}, {"folder", c.Folder}, {"covers", strings.Join(c.Covers, " ")},
 	} {
 		if fact[1] != "" {
 			all = append(all, Evidence{Kind: EvidenceLog, Ref: factPrefix + fact[0], Result: fact[1]})
@@ -48,7 +50,7 @@ func (e Event) Coverage() (Coverage, bool) {
 	opinions, err := strconv.Atoi(facts["opinions"])
 	return Coverage{
 		Opinions: opinions, Base: facts["base"], Commit: facts["commit"],
-		Digest: facts["digest"], Folder: facts["folder"], Covers: strings.Fields(facts["covers"]),
+		Digest: facts["digest"], Branch: facts["branch"], Folder: facts["folder"], Covers: strings.Fields(facts["covers"]),
 	}, err == nil
 }
 

@@ -87,6 +87,7 @@ func (e claudeEvent) addResultTo(r *reply) {
 	if e.IsError || strings.HasPrefix(e.Subtype, "error") || strings.HasPrefix(e.Result, "API Error: ") {
 		message := cmp.Or(e.Result, strings.Join(e.Errors, "; "), e.Error.Message, e.Subtype, "it reported an error")
 		r.failure = complaint(message, e.ErrorType, e.Status)
+		r.messages = slices.DeleteFunc(r.messages, func(said string) bool { return said == e.Result })
 		if reading := answer.Read(e.Result, answer.Rules{}); !reading.Objects() || reading.GivesUp {
 			return
 		}

@@ -185,7 +185,7 @@ func TestAKillLeavesNothing(t *testing.T) {
 	if os.Getenv("PIDS") != "" { // this is the process to be killed
 		w := newWorld(t)
 		w.opts.Env = w.Env("PIDS=" + os.Getenv("PIDS"))
-		w.Script("codex", "sleep 60 & echo $! >$PIDS; wait")
+		w.Script("codex", "sleep 0.3; sleep 60 & echo $! >$PIDS; wait") // the watchdog learns of it just after it starts
 		w.run(readOnly("codex"))
 		return
 	}
