@@ -5,7 +5,7 @@ package main
 import (
 	"os"
 
-	"github.com/agentsmode/agents-mode/internal/cli"
+	"github.com/agentsmode/agents-mode/cmd/agentsmode/internal/cli"
 )
 
 func main() { os.Exit(cli.Main()) }

@@ -54,7 +54,7 @@ var libraries = map[string][]string{
 	"internal/answer":   {},
 	"internal/audit":    {"internal/git"},
 	"internal/change":   {"internal/git"},
-	"internal/generate": {"agentsmode", "normalize", "resolve/service", "internal/overlay"},
+	"cmd/internal/generate": {"agentsmode", "normalize", "resolve/service", "internal/overlay"},
 	"internal/git":      {},
 	"internal/overlay":  {"internal/yamlsrc"},
 	"internal/snapshot": {},
@@ -68,8 +68,8 @@ var libraries = map[string][]string{
 
 // frontEnds says what each may import besides the public packages. Examples get nothing more.
 var frontEnds = map[string][]string{
-	"internal/cli":       {"internal/mcpserver"},
-	"internal/mcpserver": {},
+	"cmd/agentsmode/internal/cli":       {"cmd/agentsmode/internal/mcpserver"},
+	"cmd/agentsmode/internal/mcpserver": {},
 }
 
 func under(name, prefix string) bool { return name == prefix || strings.HasPrefix(name, prefix+"/") }
@@ -82,7 +82,7 @@ func mayImport(from, to string) bool {
 	extra, isFrontEnd := frontEnds[from]
 	switch {
 	case from == "cmd/agentsmode":
-		return to == "internal/cli"
+		return to == "cmd/agentsmode/internal/cli"
 	case isFrontEnd || under(from, "examples"):
 		return isPublic(to) || slices.Contains(extra, to)
 	default:
@@ -131,7 +131,7 @@ func TestGoFilesLieUnderTheSevenFolders(t *testing.T) {
 }
 
 func TestImportsKeepTheirDirection(t *testing.T) {
-	soleImporters := map[string]string{goccy: "internal/yamlsrc", "github.com/invopop/jsonschema": "internal/generate"}
+	soleImporters := map[string]string{goccy: "internal/yamlsrc", "github.com/invopop/jsonschema": "cmd/internal/generate"}
 	for _, src := range sources(t) {
 		if src.test || under(src.pkg, "internal/peerbench") { // a module of its own
 			continue
@@ -156,8 +156,8 @@ func TestTheTablesRefuseWhatTheyShould(t *testing.T) {
 		{"resolve", "normalize"},
 		{"resolve", "internal/overlay"},
 		{"resolve/unlisted", "agentsmode"},
-		{"internal/cli", "internal/contract"},
-		{"internal/mcpserver", "internal/cli"},
+		{"cmd/agentsmode/internal/cli", "internal/contract"},
+		{"cmd/agentsmode/internal/mcpserver", "cmd/agentsmode/internal/cli"},
 		{"examples/resolve", "internal/suggest"},
 		{"cmd/agentsmode", "resolve"},
 	} {

@@ -43,5 +43,5 @@ func TestSnapshotOfJSONFields(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	snapshot.Check(t, root+"/api/json.txt", lines)
+	snapshot.Check(t, "testdata/json.txt", lines)
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/agentsmode/agents-mode/internal/cli"
+	"github.com/agentsmode/agents-mode/cmd/agentsmode/internal/cli"
 )
 
 func TestMain(m *testing.M) {

@@ -21,5 +21,5 @@ func TestSnapshotOfCommandsAndFlags(t *testing.T) {
 			}
 		})
 	})
-	snapshot.Check(t, "../../api/cli.txt", lines)
+	snapshot.Check(t, "testdata/cli.txt", lines)
 }

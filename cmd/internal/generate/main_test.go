@@ -18,7 +18,7 @@ func TestCheckedInFilesAreCurrent(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", out.path, err)
 		}
-		got, err := os.ReadFile(filepath.Join("../..", out.path))
+		got, err := os.ReadFile(filepath.Join("../../..", out.path))
 		if err != nil {
 			t.Error(err)
 		}

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
-	"github.com/agentsmode/agents-mode/internal/mcpserver"
+	"github.com/agentsmode/agents-mode/cmd/agentsmode/internal/mcpserver"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 )
 

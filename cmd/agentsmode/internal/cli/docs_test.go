@@ -27,7 +27,7 @@ import (
 )
 
 const (
-	checkout   = "../.."
+	checkout   = "../../../.."
 	modulePath = "github.com/agentsmode/agents-mode"
 	hostTests  = "internal/contracttest/hosts_test.go" // TestRecipes, under .ci/contract
 )

@@ -2,7 +2,7 @@
 // and the typed structs. Run it with "go generate ./...".
 package main
 
-//go:generate go run . -root ../..
+//go:generate go run . -root ../../..
 
 import (
 	"flag"
