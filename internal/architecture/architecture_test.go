@@ -25,7 +25,7 @@ var folders = []string{"agentsmode", "preset", "normalize", "resolve", "internal
 
 // helpers may be imported by any library package.
 var helpers = []string{
-	"agentsmode/diag", "internal/contract", "internal/layout", "internal/markdown",
+	"agentsmode/diag", "internal/adapter", "internal/contract", "internal/layout", "internal/markdown",
 	"internal/proptest", "internal/suggest", "internal/textfile", "internal/typed",
 }
 
