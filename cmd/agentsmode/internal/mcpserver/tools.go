@@ -10,18 +10,6 @@ import (
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 )
 
-type showInput struct {
-	Key string `json:"key,omitempty" jsonschema:"one dotted key, such as externalOpinionCounts.review.security; all if absent"`
-}
-
-func (s Server) show(_ context.Context, c call, in showInput) (*mcp.CallToolResult, error) {
-	values, err := s.Show(c.cfg, in.Key)
-	if err != nil {
-		return nil, err
-	}
-	return respond(values)
-}
-
 // resolveInput has the fields of [resolve.Request], with words for a model to read.
 type resolveInput struct {
 	Lane       agentsmode.Lane     `json:"lane,omitempty" jsonschema:"a lane, such as review.security"`

@@ -1,0 +1,19 @@
+package mcpserver
+
+import (
+	"context"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+type showInput struct {
+	Key string `json:"key,omitempty" jsonschema:"one dotted key, such as externalOpinionCounts.review.security; all if absent"`
+}
+
+func (s Server) show(_ context.Context, c call, in showInput) (*mcp.CallToolResult, error) {
+	values, err := s.Show(c.cfg, in.Key)
+	if err != nil {
+		return nil, err
+	}
+	return respond(values)
+}
