@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/overlay"
 	"github.com/agentsmode/agents-mode/internal/typed"
@@ -151,7 +152,7 @@ func (c *Config) Lanes() []Lane {
 // Providers returns the built-in providers, then by name those that the adapters key gives a command.
 func (c *Config) Providers() []Provider {
 	var providers []Provider
-	for _, name := range contract.AdapterNames {
+	for _, name := range adapter.Names() {
 		providers = append(providers, Provider(name))
 	}
 	for _, e := range c.sections[contract.KeyIndex(contract.KeyAdapters)] {
@@ -160,6 +161,18 @@ func (c *Config) Providers() []Provider {
 		}
 	}
 	return providers
+}
+
+// Adapter returns a copy of what the layers set under adapters for one provider.
+// It holds nothing of what is built in.
+func (c *Config) Adapter(name Provider) Adapter {
+	var a Adapter
+	for _, e := range c.sections[contract.KeyIndex(contract.KeyAdapters)] {
+		if e.leaf.Names[0] == string(name) {
+			typed.StoreField(&a, *e.leaf)
+		}
+	}
+	return a
 }
 
 // Unknown returns the top-level keys that are not ours, merged like the rest,

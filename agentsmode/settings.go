@@ -41,15 +41,20 @@ type TierRoute struct {
 	Effort  Effort   `json:"effort,omitzero"`
 }
 
-// Adapter says how to start a provider's CLI. In its arguments, {model} and
-// {effort} stand for the route's. For a built-in provider, each list that is
-// set replaces the built-in one.
+// Adapter says how to start a provider's CLI, and on which models. In its arguments,
+// {model} and {effort} stand for the route's. For a built-in provider, each list
+// that is set replaces the built-in one.
 type Adapter struct {
 	Command      []string `json:"command,omitzero"`      // the executable and its fixed arguments
 	ModelArgs    []string `json:"modelArgs,omitzero"`    // added when a model is pinned
 	EffortArgs   []string `json:"effortArgs,omitzero"`   // added when an effort is pinned
 	ReadOnlyArgs []string `json:"readOnlyArgs,omitzero"` // added on a read-only route
 	WriteArgs    []string `json:"writeArgs,omitzero"`    // added on a route that may write
+
+	// These are policy and no commands, so a project may set them without being trusted.
+	Vendor        Vendor `json:"vendor,omitzero"`        // ignored for a built-in provider that has its own
+	Model         string `json:"model,omitzero"`         // used where nothing else chooses a model
+	OverflowModel string `json:"overflowModel,omitzero"` // tried once after a usage limit, on the overflow lanes
 }
 
 // Set sets one leaf from text, as in

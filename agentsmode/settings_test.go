@@ -91,7 +91,7 @@ func TestConstantsAreValidValues(t *testing.T) {
 		"Candidate": "externalPriorityProfiles: {p: {review.x: [?]}}", "Profile": "externalPriorityProfile: ?",
 		"Lane": "externalOpinionCounts: {?: 2}", "ReserveResolver": "reserveResolver: ?", "Provider": "externalProvider: ?",
 		"Workdir": "externalCodexWorkdirMode: ?", "ModelMode": "externalModelMode: ?",
-		"Effort": "defaultReasoningEffort: ?", "Tier": "routing: {?: {model: m}}",
+		"Effort": "defaultReasoningEffort: ?", "Tier": "routing: {?: {model: m}}", "Vendor": "adapters: {cursor: {vendor: ?}}",
 	}
 	file, err := parser.ParseFile(token.NewFileSet(), "values.go", nil, 0)
 	if err != nil {
@@ -107,7 +107,7 @@ func TestConstantsAreValidValues(t *testing.T) {
 		kind, value := spec.Type.(*ast.Ident).Name, strings.Trim(spec.Values[0].(*ast.BasicLit).Value, `"`)
 		template := templates[kind]
 		switch counts[kind]++; {
-		case kind == "Provider" && (value == "cursor" || value == "opencode"):
+		case kind == "Provider" && (value == "cursor" || value == "opencode" || value == "copilot"):
 			template = "routing: {MID: {adapter: ?}}"
 		case kind == "Provider" && value == "wrapper":
 			continue
@@ -122,7 +122,7 @@ func TestConstantsAreValidValues(t *testing.T) {
 	}
 	equal(t, "constants", map[string]int{
 		"Mode": 3, "ConsultantMode": 3, "Toggle": 2, "Candidate": 3, "Profile": 2, "Lane": 12,
-		"ReserveResolver": 3, "Provider": 8, "Workdir": 2, "ModelMode": 2, "Effort": 6, "Tier": 3,
+		"ReserveResolver": 3, "Provider": 9, "Vendor": 2, "Workdir": 2, "ModelMode": 2, "Effort": 6, "Tier": 3,
 	}, counts)
 }
 

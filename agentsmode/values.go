@@ -59,7 +59,8 @@ func (t *Toggle) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// Provider names a CLI that work is sent out to: a built-in adapter, or one from [Settings.Adapters].
+// Provider names an adapter that work is sent out to: a built-in one, one from
+// [Settings.Adapters], or one that the calling program supplies.
 type Provider string
 
 // The built-in providers. externalProvider takes the first five.
@@ -71,7 +72,17 @@ const (
 	ProviderQwen     Provider = "qwen"   // example only
 	ProviderCursor   Provider = "cursor"
 	ProviderOpenCode Provider = "opencode"
+	ProviderCopilot  Provider = "copilot"
 	ProviderWrapper  Provider = "wrapper" // the script behind reserve; found on routes only
+)
+
+// Vendor names the maker of a provider's models, as one word in lower case. Empty means unknown.
+type Vendor string
+
+// The vendors of codex and claude.
+const (
+	VendorOpenAI    Vendor = "openai"
+	VendorAnthropic Vendor = "anthropic"
 )
 
 // Candidate names who may give one opinion: reserve, or any [Provider].

@@ -14,7 +14,7 @@ import (
 // Decide answers a request. A blocked decision is an answer and no error; the
 // error is for a request that means nothing, such as one with an unknown lane.
 func Decide(cfg *agentsmode.Config, req Request, facts Facts) (Decision, error) {
-	req, err := req.check(cfg)
+	req, err := req.check(cfg, facts)
 	if err != nil {
 		return Decision{}, err
 	}

@@ -119,6 +119,8 @@ type Route struct {
 	SelfProvider bool `json:"selfProvider,omitzero"`
 	// NotRecommended marks a provider that is an example only.
 	NotRecommended bool `json:"notRecommended,omitzero"`
+	// DeclaredVendor is set only where a layer declares one. Use [Route.Vendor] to learn the vendor.
+	DeclaredVendor agentsmode.Vendor `json:"vendor,omitzero"`
 }
 
 // Skip is a candidate that was passed over.

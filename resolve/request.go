@@ -6,6 +6,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/resolve/complexity"
@@ -44,6 +45,9 @@ type Request struct {
 	Agent string `json:"agent,omitzero"`
 	// Effort is the one given at spawn time; see package effort for what beats it.
 	Effort agentsmode.Effort `json:"effort,omitzero"`
+	// Model beats every model that the config chooses. It is for the named provider, or else for
+	// the first route; those on standby keep their own. With several opinions it is an error.
+	Model string `json:"model,omitzero"`
 }
 
 // Placement says where a request wants its work done. The zero value leaves it to the config.
@@ -66,6 +70,9 @@ type Facts struct {
 	// Trusted says whether a provider's command may run. Without an entry it
 	// may, unless the config shows that it comes from the project.
 	Trusted map[agentsmode.Provider]bool
+	// Supplied lists the providers that the calling program serves in its own process. They count
+	// as defined wherever an adapter may be named, and need neither a command nor trust.
+	Supplied []agentsmode.Provider
 	// Roles adds to the built-in roles, or replaces them by name.
 	Roles []role.Role
 	// Team holds the agents' charters or definitions.
@@ -81,9 +88,9 @@ func badRequest(message, remedy string) error {
 }
 
 // check returns the request in canonical spelling, or what makes it meaningless.
-func (r Request) check(cfg *agentsmode.Config) (Request, error) {
+func (r Request) check(cfg *agentsmode.Config, facts Facts) (Request, error) {
 	var err error
-	if r.Provider, err = findProvider(cfg, r.Provider); err != nil {
+	if r.Provider, err = findProvider(cfg, facts, r.Provider); err != nil {
 		return r, err
 	}
 	if r.Tier = agentsmode.Tier(strings.TrimSpace(string(r.Tier))); r.Tier != "" {
@@ -107,15 +114,15 @@ func (r Request) check(cfg *agentsmode.Config) (Request, error) {
 }
 
 // findProvider returns the adapter that a request names, or "" if it leaves the choice open.
-func findProvider(cfg *agentsmode.Config, typed agentsmode.Provider) (agentsmode.Provider, error) {
-	name := contract.CanonicalAdapter(string(typed))
+func findProvider(cfg *agentsmode.Config, facts Facts, typed agentsmode.Provider) (agentsmode.Provider, error) {
+	name := adapter.Canonical(string(typed))
 	switch {
 	case name == "" || name == contract.Auto:
 		return "", nil
-	case slices.Contains(contract.AdapterNames, name):
+	case adapter.IsBuiltIn(name):
 		return agentsmode.Provider(name), nil
 	}
-	names := asStrings(cfg.Providers())
+	names := asStrings(append(cfg.Providers(), facts.Supplied...))
 	if !slices.Contains(names, name) {
 		return "", diag.Errorf(diag.CodeInvalidValue, "%q is not a provider", typed).WithRemedy(suggest.Remedy(name, names))
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
 )
 
@@ -74,4 +75,16 @@ func (r Route) vendor() agentsmode.Provider {
 		return agentsmode.ProviderClaude
 	}
 	return r.Provider
+}
+
+// Vendor returns who makes the models that answer on the route, or "" if that is not known.
+func (r Route) Vendor() agentsmode.Vendor {
+	switch {
+	case r.DeclaredVendor != "":
+		return r.DeclaredVendor
+	case r.Command == contract.WrapperCommand(contract.ReserveWrapper):
+		return agentsmode.VendorAnthropic
+	default:
+		return agentsmode.Vendor(adapter.Find(string(r.Provider)).Vendor)
+	}
 }

@@ -30,7 +30,7 @@ func (d *decider) nameByTier() (agentsmode.Provider, error) {
 
 // classify settles the tier, and returns the router's adapter for it.
 func (d *decider) classify() (agentsmode.Provider, error) {
-	router, err := complexity.NewRouter(d.cfg, complexity.Options{Adapter: d.req.Provider, Classifier: d.facts.Classifier})
+	router, err := complexity.NewRouter(d.cfg, complexity.Options{Adapter: d.req.Provider, Classifier: d.facts.Classifier, Supplied: d.facts.Supplied})
 	if err != nil {
 		return "", err
 	}

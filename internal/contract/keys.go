@@ -30,6 +30,16 @@ const (
 	KeyAdapters        = "adapters"
 )
 
+// Names of fields of an adapter or a tier.
+const (
+	FieldCommand       = "command"
+	FieldVendor        = "vendor"
+	FieldModel         = "model"
+	FieldOverflowModel = "overflowModel"
+	FieldAdapter       = "adapter"
+	FieldEffort        = "effort"
+)
+
 // Kind says how a value, or the name of a map entry, is read.
 type Kind uint8
 
@@ -45,6 +55,7 @@ const (
 	LaneName
 	AgentName
 	AdapterName
+	VendorName
 	Candidates // a list of candidates
 	LaneList   // a list of lanes
 	Args       // a list of command-line arguments
@@ -153,9 +164,9 @@ var Keys = []Key{
 		Doc: "Worker lanes on which a pinned Codex may retry once on a smaller model after a usage limit."},
 	{Name: KeyRouting, Optional: true,
 		Shape: Shape{Kind: Map, Names: &tier, Pattern: "tier -> adapter, model, effort", Elem: &Shape{Kind: Record, Fields: []Key{
-			{Name: "adapter", Shape: Shape{Kind: AdapterName}, Doc: "The adapter that serves the tier."},
-			{Name: "model", Shape: Shape{Kind: ModelName}, Doc: "The model to ask for."},
-			{Name: "effort", Shape: effort, Doc: "The reasoning effort to ask for."},
+			{Name: FieldAdapter, Shape: Shape{Kind: AdapterName}, Doc: "The adapter that serves the tier."},
+			{Name: FieldModel, Shape: Shape{Kind: ModelName}, Doc: "The model to ask for."},
+			{Name: FieldEffort, Shape: effort, Doc: "The reasoning effort to ask for."},
 		}}},
 		Doc: "For each complexity tier, who serves it. Even an empty map switches tier routing on."},
 	{Name: KeyDefaultEffort, Optional: true, Shape: effort,
@@ -165,11 +176,15 @@ var Keys = []Key{
 		Doc:   "For each agent, its reasoning effort."},
 	{Name: KeyAdapters, Optional: true,
 		Shape: Shape{Kind: Map, Names: &Shape{Kind: AdapterName}, Pattern: "name -> command and its arguments", Elem: &Shape{Kind: Record, Fields: []Key{
-			{Name: "command", Shape: args, Doc: "The executable and its fixed arguments."},
+			{Name: FieldCommand, Shape: args, Doc: "The executable and its fixed arguments."},
 			{Name: "modelArgs", Shape: args, Doc: "Added when a model is pinned; {model} stands for it."},
 			{Name: "effortArgs", Shape: args, Doc: "Added when an effort is pinned; {effort} stands for it."},
 			{Name: "readOnlyArgs", Shape: args, Doc: "Added on a read-only route."},
 			{Name: "writeArgs", Shape: args, Doc: "Added on a route that may write."},
+			{Name: FieldVendor, Shape: Shape{Kind: VendorName}, Doc: "Who makes the models that it runs, such as openai."},
+			{Name: FieldModel, Shape: Shape{Kind: ModelName}, Doc: "The model to ask for where nothing else chooses one."},
+			{Name: FieldOverflowModel, Shape: Shape{Kind: ModelName},
+				Doc: "The model to try once after a usage limit, on the lanes of externalOverflowLanes."},
 		}}},
 		Doc: "Provider CLIs of your own, or new commands for the built-in ones."},
 }

@@ -257,7 +257,7 @@ func exampleValue(s *contract.Shape) string {
 		return contract.Codex
 	case contract.ProfileName:
 		return "mine"
-	case contract.AgentName, contract.ModelName:
+	case contract.AgentName, contract.ModelName, contract.VendorName:
 		return "name"
 	default:
 		return s.Values[0]

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/internal/yamlsrc"
@@ -73,6 +74,8 @@ func readScalar(shape *contract.Shape, typed string) (string, *refusal) {
 		return nameIf(strings.ToLower(typed), isName(typed) && IsWord(typed) && !strings.ContainsAny(typed, ",>"), "name the lane with one word, such as review.licenses")
 	case contract.AgentName:
 		return nameIf(strings.ToLower(typed), isName(typed), "give the agent a short name on one line")
+	case contract.VendorName:
+		return nameIf(strings.ToLower(typed), isName(typed) && IsWord(typed), "name the vendor with one word, such as openai")
 	case contract.AdapterName:
 		return readAdapterName(typed)
 	}
@@ -125,7 +128,7 @@ func readWrapper(command string) (string, *refusal) {
 }
 
 func readAdapterName(typed string) (string, *refusal) {
-	name := contract.CanonicalAdapter(typed)
+	name := adapter.Canonical(typed)
 	reserved := name == contract.Auto || name == contract.Reserve || name == contract.Wrapper
 	return nameIf(name, isName(name) && IsWord(name) && !strings.ContainsAny(name, ".,") && !reserved,
 		"name the adapter with one word that has no dot, and is not auto, reserve or wrapper")

@@ -59,6 +59,11 @@ func Store[S any](settings *S, leaf overlay.Leaf) {
 	store(reflect.ValueOf(settings).Elem(), leaf.Parts(), leaf)
 }
 
+// StoreField sets a leaf in the record that holds it.
+func StoreField[R any](record *R, leaf overlay.Leaf) {
+	store(reflect.ValueOf(record).Elem(), leaf.Names[1:], leaf)
+}
+
 func store(v reflect.Value, path []string, leaf overlay.Leaf) {
 	switch v.Kind() {
 	case reflect.Struct:

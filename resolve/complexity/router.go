@@ -6,6 +6,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 )
@@ -16,6 +17,8 @@ type Options struct {
 	Adapter agentsmode.Provider
 	// Classifier is [Classify] if nil.
 	Classifier Classifier
+	// Supplied lists the providers that the calling program serves itself. They count as defined.
+	Supplied []agentsmode.Provider
 }
 
 // Choice says who serves a task.
@@ -39,7 +42,7 @@ type Router struct {
 
 // NewRouter returns a router that goes by tier if cfg has a routing key, even
 // an empty one, and otherwise gives every task to one adapter. An adapter that
-// is neither built in nor defined in cfg is an error.
+// is not built in, defined in cfg or supplied is an error.
 func NewRouter(cfg *agentsmode.Config, opts Options) (*Router, error) {
 	if cfg == nil {
 		return nil, diag.Errorf(diag.CodeBadRequest, "the config is nil").WithRemedy("get one from agentsmode.Load or agentsmode.New")
@@ -50,12 +53,12 @@ func NewRouter(cfg *agentsmode.Config, opts Options) (*Router, error) {
 	}
 	settings := cfg.Settings()
 	var known []string
-	for _, provider := range cfg.Providers() {
+	for _, provider := range append(cfg.Providers(), opts.Supplied...) {
 		known = append(known, string(provider))
 	}
 	var problems diag.List
 	check := func(typed agentsmode.Provider, what string, at agentsmode.Source) agentsmode.Provider {
-		name := contract.CanonicalAdapter(string(typed))
+		name := adapter.Canonical(string(typed))
 		if !slices.Contains(known, name) {
 			problems = append(problems, diag.Errorf(diag.CodeInvalidValue, "%s names the unknown adapter %q", what, typed).
 				At(at.Path, at.Line).WithRemedy(suggest.Remedy(name, known)))

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/markdown"
 )
@@ -52,7 +53,7 @@ func (p *page) keys() {
 	}
 	p.paragraph("### Optional keys")
 	p.paragraph("These have no default, and are in a file only if you put them there. The tiers are " + code(contract.Tiers...) +
-		".\nThe built-in adapters are " + code(contract.AdapterNames...) + ".")
+		".\nThe built-in adapters are " + code(adapter.Names()...) + ".")
 	p.table("Key", "Values", "Meaning")
 	for _, key := range contract.Keys {
 		if !key.Optional {
@@ -74,7 +75,7 @@ func values(key contract.Key) string {
 		return markdown.Text(strings.ReplaceAll(key.Pattern, "->", "→"))
 	case contract.Args:
 		return "list of arguments"
-	case contract.AdapterName, contract.ModelName:
+	case contract.AdapterName, contract.ModelName, contract.VendorName:
 		return "one word"
 	default:
 		return code(slices.Insert(key.Allowed(), len(key.Values), key.Also...)...)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/invopop/jsonschema"
 
+	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/overlay"
 )
@@ -39,7 +40,7 @@ func scalar(shape *contract.Shape) *jsonschema.Schema {
 		old := retired(unlisted(contract.RetiredProfile), "This profile is retired, and selects "+contract.Balanced+".")
 		return anyOf(offer(nameRule(shape.Kind), shape.Values), old)
 	case contract.AdapterName:
-		return offer(nameRule(shape.Kind), contract.AdapterNames)
+		return offer(nameRule(shape.Kind), adapter.Names())
 	default:
 		return nameRule(shape.Kind)
 	}
@@ -78,6 +79,9 @@ func nameRule(kind contract.Kind) *jsonschema.Schema {
 	case contract.AdapterName:
 		s = text("^"+word(".,")+"$", "Name the adapter with one word that has no dot.")
 		s.Minimum, s.Not = "0", enum(contract.Auto, contract.Reserve, contract.Wrapper)
+	case contract.VendorName:
+		s = text("^"+word("")+"$", "Name the vendor with one word, such as openai.")
+		s.Minimum = "0"
 	default:
 		s = text("^"+word("")+"$", "Name the model with one word that does not start with -.")
 		s.Minimum = "0"

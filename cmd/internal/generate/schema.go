@@ -11,6 +11,7 @@ import (
 	"github.com/invopop/jsonschema"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
 )
 
@@ -131,7 +132,7 @@ func (e enricher) entries(s *jsonschema.Schema, shape *contract.Shape) error {
 			s.Properties.Set(lane.Name, retired(&jsonschema.Schema{AllOf: []*jsonschema.Schema{ref("")}}, retiredLane(lane)))
 		}
 	case contract.AdapterName:
-		for _, name := range contract.AdapterNames {
+		for _, name := range adapter.Names() {
 			s.Properties.Set(name, ref("a built-in adapter"))
 		}
 	case contract.AgentName:

@@ -24,6 +24,7 @@ type resolveInput struct {
 	ByTier     bool                `json:"byTier,omitempty" jsonschema:"let the tier router alone pick the provider of a worker lane"`
 	Agent      string              `json:"agent,omitempty" jsonschema:"the agent whose reasoning effort applies"`
 	Effort     agentsmode.Effort   `json:"effort,omitempty" jsonschema:"low, medium, high, xhigh or max"`
+	Model      string              `json:"model,omitempty" jsonschema:"the model for the named provider or the first route, if one opinion is wanted"`
 }
 
 func (s Server) resolve(_ context.Context, c call, in resolveInput) (*mcp.CallToolResult, error) {
