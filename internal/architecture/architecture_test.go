@@ -19,6 +19,7 @@ const (
 	module = "github.com/agentsmode/agents-mode/"
 	root   = "../.."
 	goccy  = "github.com/goccy/go-yaml"
+	xtext  = "golang.org/x/text/"
 )
 
 var folders = []string{"agentsmode", "preset", "normalize", "resolve", "internal", "cmd", "examples"}
@@ -168,6 +169,11 @@ func TestTheTablesRefuseWhatTheyShould(t *testing.T) {
 }
 
 func TestTheCoreLinksLittle(t *testing.T) {
+	// Of x/text, only what the Unicode encodings need. Other parts of it bring large tables.
+	decoder := []string{
+		"encoding", "encoding/internal", "encoding/internal/identifier", "encoding/unicode",
+		"internal/utf8internal", "runes", "transform",
+	}
 	for _, goos := range []string{"linux", "darwin", "windows"} {
 		cmd := exec.CommandContext(t.Context(), "go", "list", "-deps", "-f", "{{.ImportPath}} {{.Standard}}",
 			"./agentsmode", "./agentsmode/schema", "./preset", "./resolve")
@@ -178,7 +184,9 @@ func TestTheCoreLinksLittle(t *testing.T) {
 		}
 		for line := range strings.Lines(string(out)) {
 			pkg, standard, _ := strings.Cut(strings.TrimSpace(line), " ")
-			outside := standard != "true" && !strings.HasPrefix(pkg, module) && !under(pkg, goccy)
+			name, isText := strings.CutPrefix(pkg, xtext)
+			isDecoder := isText && slices.Contains(decoder, name)
+			outside := standard != "true" && !strings.HasPrefix(pkg, module) && !under(pkg, goccy) && !isDecoder
 			if outside || pkg == "os/exec" || pkg == "net/http" {
 				t.Errorf("on %s, the core links %s", goos, pkg)
 			}

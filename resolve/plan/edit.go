@@ -2,48 +2,13 @@ package plan
 
 import (
 	"bytes"
-	"encoding/binary"
 	"slices"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 )
-
-// encodeLike returns text in the encoding of a file's data.
-func encodeLike(data []byte, text string) []byte {
-	var order binary.AppendByteOrder
-	switch {
-	case bytes.HasPrefix(data, []byte{0xFF, 0xFE}):
-		order = binary.LittleEndian
-	case bytes.HasPrefix(data, []byte{0xFE, 0xFF}):
-		order = binary.BigEndian
-	default:
-		return []byte(text)
-	}
-	var out []byte
-	for _, unit := range utf16.Encode([]rune(text)) {
-		out = order.AppendUint16(out, unit)
-	}
-	return out
-}
-
-// lineStart returns the offset in data of a line, counted from 1.
-func lineStart(data []byte, line int) int {
-	bom, cr, lf := encodeLike(data, textfile.BOM), encodeLike(data, "\r"), encodeLike(data, "\n")
-	at := 0
-	for bytes.HasPrefix(data[at:], bom) {
-		at += len(bom)
-	}
-	for ; line > 1; at += len(lf) {
-		if bytes.HasPrefix(data[at:], lf) || bytes.HasPrefix(data[at:], cr) && !bytes.HasPrefix(data[at+len(cr):], lf) {
-			line--
-		}
-	}
-	return at
-}
 
 // tick returns data with the box of an open task ticked, and all else as it was saved.
 func tick(path string, data []byte, task Task) ([]byte, error) {
@@ -51,13 +16,14 @@ func tick(path string, data []byte, task Task) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	line, start := strings.Split(text.Body, "\n")[task.Line-1], lineStart(data, task.Line)
+	rest := strings.SplitN(text.Body, "\n", task.Line)[task.Line-1]
+	start := len(text.Body) - len(rest)
+	line, _, _ := strings.Cut(rest, "\n")
 	task.Done = true
 	// A comment on the line may hold boxes too, so the reader says which one is the task's.
 	for _, box := range syntax().box.FindAllStringIndex(line, 16) {
 		from, to, mark := markIn(line[box[0]:box[1]])
-		offset := func(i int) int { return start + len(encodeLike(data, line[:box[0]+i])) }
-		ticked := slices.Concat(data[:offset(from)], encodeLike(data, mark), data[offset(to):])
+		ticked := textfile.Splice(data, start+box[0]+from, start+box[0]+to, mark)
 		if p, err := Parse(path, ticked); err == nil && slices.Contains(p.Tasks, task) {
 			return ticked, nil
 		}

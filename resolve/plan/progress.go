@@ -32,7 +32,7 @@ func (p progress) plus(lines ...string) []byte {
 	if p.lines[len(p.lines)-1] != "" {
 		lines = slices.Concat([]string{""}, lines)
 	}
-	return slices.Concat(p.data, encodeLike(p.data, strings.Join(lines, p.eol)+p.eol))
+	return textfile.Append(p.data, strings.Join(lines, p.eol)+p.eol)
 }
 
 func sectionHeading(slug string) string { return "## " + branchName(slug) }
