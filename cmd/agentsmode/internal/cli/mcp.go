@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -12,7 +11,7 @@ import (
 )
 
 func (a *app) mcpCommand() *cobra.Command {
-	server := mcpserver.Server{Show: showJSON}
+	var server mcpserver.Server
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve the policy to a host, as an MCP server",
@@ -40,12 +39,4 @@ func (a *app) mcpCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&server.AllowRun, "allow-run", false, "add the tool coding_agent_run, which starts providers")
 	cmd.Flags().DurationVar(&server.Provider.Timeout, "timeout", provider.DefaultTimeout, "the time limit of each run, such as 90s or 10m")
 	return cmd
-}
-
-func showJSON(cfg *agentsmode.Config, key string) (json.RawMessage, error) {
-	result, _, err := describe(cfg, key)
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(result)
 }

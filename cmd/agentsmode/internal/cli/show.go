@@ -2,8 +2,6 @@ package cli
 
 import (
 	"encoding/json"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -11,46 +9,6 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 )
-
-type showResult struct {
-	agentsmode.Location
-	NoFile      bool                         `json:"noFile"`
-	Values      json.RawMessage              `json:"values"`
-	Sources     map[string]agentsmode.Origin `json:"sources"`
-	Unknown     map[string]json.RawMessage   `json:"unknown"`
-	Files       []agentsmode.File            `json:"files"`
-	Diagnostics diag.List                    `json:"diagnostics"`
-}
-
-// describe returns the effective values at or below a key, or all of them for "".
-func describe(cfg *agentsmode.Config, key string) (showResult, []agentsmode.Leaf, error) {
-	result := showResult{
-		Location: cfg.Location(), NoFile: cfg.NoFile(), Sources: map[string]agentsmode.Origin{},
-		Unknown: cfg.Unknown(), Files: cfg.Files(), Diagnostics: append(cfg.Warnings(), cfg.Migrations()...),
-	}
-	var err error
-	if _, foreign := result.Unknown[key]; key != "" && !foreign {
-		if key, err = agentsmode.ParseKey(key); err != nil {
-			return result, nil, err
-		}
-	}
-	if result.Values, err = json.Marshal(cfg.Settings()); err != nil {
-		return result, nil, err
-	}
-	if key != "" {
-		result.Values, _ = narrow(result.Values, key)
-		maps.DeleteFunc(result.Unknown, func(name string, _ json.RawMessage) bool { return name != key })
-	}
-	leaves := cfg.Leaves(key)
-	for _, name := range slices.Sorted(maps.Keys(result.Unknown)) {
-		leaf, _ := cfg.Lookup(name)
-		leaves = append(leaves, leaf)
-	}
-	for _, leaf := range leaves {
-		result.Sources[leaf.Key] = cfg.Origin(leaf.Key)
-	}
-	return result, leaves, nil
-}
 
 // noSuchEntry returns a note for a key that no layer sets, if its map has other entries. It may be
 // mistyped, but users name their own lanes and profiles, so it is no error.
@@ -60,22 +18,6 @@ func noSuchEntry(cfg *agentsmode.Config, key string) diag.List {
 		return nil
 	}
 	return diag.List{diag.Notef(diag.CodeUnknownKey, "no layer sets %q", key).WithRemedy("`agentsmode show " + top + "` lists the entries")}
-}
-
-// narrow returns a JSON object with nothing but a dotted key left in it, and that key's value.
-func narrow(object json.RawMessage, key string) (narrowed, value json.RawMessage) {
-	var members map[string]json.RawMessage
-	_ = json.Unmarshal(object, &members) // anything else has no members
-	name, kept := key, members[key]
-	if value = kept; value == nil {
-		var rest string
-		if name, rest, _ = strings.Cut(key, "."); members[name] == nil {
-			return json.RawMessage("{}"), nil
-		}
-		kept, value = narrow(members[name], rest)
-	}
-	narrowed, _ = json.Marshal(map[string]json.RawMessage{name: kept}) // it was JSON before
-	return narrowed, value
 }
 
 func (a *app) showCommand() *cobra.Command {
@@ -91,16 +33,18 @@ func (a *app) showCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			result, leaves, err := describe(cfg, strings.Join(args, ""))
+			d, err := cfg.Describe(strings.Join(args, ""))
 			if err != nil {
 				return err
 			}
-			if len(leaves) == 0 {
+			if len(d.Leaves) == 0 {
 				note := noSuchEntry(cfg, args[0])
-				result.Diagnostics = append(result.Diagnostics, note...)
+				d.Diagnostics = append(d.Diagnostics, note...)
 				a.report(note)
 			}
-			emit(a, result, func() { a.printValues(result, leaves, origin) })
+			asJSON := d
+			asJSON.Leaves = nil // it has them as values and sources
+			emit(a, asJSON, func() { a.printValues(d, origin) })
 			return nil
 		},
 	}
@@ -108,21 +52,21 @@ func (a *app) showCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printValues(result showResult, leaves []agentsmode.Leaf, origin bool) {
-	a.stdout.line("# %s", hostLine(result.Location, false))
-	if result.NoFile {
+func (a *app) printValues(d agentsmode.Description, origin bool) {
+	a.stdout.line("# %s", hostLine(d.Location, false))
+	if d.NoFile {
 		a.stdout.line("# no file was found, so the defaults apply; `agentsmode init` writes one")
 	}
-	if len(leaves) == 0 {
+	if len(d.Leaves) == 0 {
 		a.stdout.line("# no layer sets this key for this host")
 	}
-	for _, leaf := range leaves {
+	for _, leaf := range d.Leaves {
 		if !origin {
 			a.stdout.line("%s: %s", leaf.Key, leaf.Value)
 			continue
 		}
 		a.stdout.line("%s: %s  # %s", leaf.Key, leaf.Value, ranked(leaf.Source))
-		for _, shadow := range result.Sources[leaf.Key].Shadows {
+		for _, shadow := range d.Sources[leaf.Key].Shadows {
 			if shadow.Rank != agentsmode.RankDefaults || shadow.Value != leaf.Value {
 				a.stdout.line("  # shadows %s from %s", shadow.Value, ranked(shadow.Source))
 			}
@@ -132,7 +76,7 @@ func (a *app) printValues(result showResult, leaves []agentsmode.Leaf, origin bo
 		a.stdout.line("")
 		a.stdout.line("# the files looked for, the highest first:")
 		var rows [][]string
-		for _, f := range result.Files {
+		for _, f := range d.Files {
 			state := "absent"
 			if f.Found {
 				state = "read"
@@ -156,19 +100,16 @@ func (a *app) getCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			result, leaves, err := describe(cfg, args[0])
+			d, err := cfg.Describe(args[0])
 			if err != nil {
 				return err
 			}
 			leaf, set := cfg.Lookup(args[0])
-			if !set && len(leaves) > 0 {
+			if !set && len(d.Leaves) > 0 {
 				return diag.Errorf(diag.CodeWrongShape, "%q is a map, not one value", args[0]).
-					WithRemedy("get one entry, such as " + leaves[0].Key + ", or use `agentsmode show`")
+					WithRemedy("get one entry, such as " + d.Leaves[0].Key + ", or use `agentsmode show`")
 			}
-			value, foreign := result.Unknown[args[0]]
-			if !foreign {
-				_, value = narrow(result.Values, leaf.Key)
-			}
+			value := d.Value(leaf.Key)
 			if !set {
 				leaf.Key = args[0]
 				a.report(noSuchEntry(cfg, args[0]))

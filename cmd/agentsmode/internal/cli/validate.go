@@ -8,7 +8,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
-	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/doctor"
 )
 
 func (a *app) validateCommand() *cobra.Command {
@@ -55,17 +55,7 @@ func findings(cfg *agentsmode.Config, err error) diag.List {
 	if err != nil {
 		return diag.From(err)
 	}
-	return append(cfg.Migrations(), warningsAndLint(cfg)...)
-}
-
-// warningsAndLint leaves out the load's warning of a mistyped lane where lint has more to say of it.
-func warningsAndLint(cfg *agentsmode.Config) diag.List {
-	lint := resolve.Lint(cfg)
-	warnings := slices.DeleteFunc(cfg.Warnings(), func(w diag.Diagnostic) bool {
-		return w.Code == diag.CodeUnknownLane &&
-			slices.ContainsFunc(lint, func(l diag.Diagnostic) bool { return l.Code == w.Code && l.Path == w.Path && l.Line == w.Line })
-	})
-	return append(warnings, lint...)
+	return append(cfg.Migrations(), doctor.Warnings(cfg)...)
 }
 
 // printFindings prints what a checking command found, and returns its answer.

@@ -19,8 +19,6 @@ import (
 type Server struct {
 	Version string
 	Options agentsmode.Options
-	// Show returns the JSON of "agentsmode show".
-	Show func(cfg *agentsmode.Config, key string) (json.RawMessage, error)
 
 	// AllowRun adds the tool that starts providers. Adapter is that of the fixed router.
 	AllowRun bool

@@ -11,9 +11,10 @@ type showInput struct {
 }
 
 func (s Server) show(_ context.Context, c call, in showInput) (*mcp.CallToolResult, error) {
-	values, err := s.Show(c.cfg, in.Key)
+	d, err := c.cfg.Describe(in.Key)
 	if err != nil {
 		return nil, err
 	}
-	return respond(values)
+	d.Leaves = nil // the JSON has them as values and sources
+	return respond(d)
 }

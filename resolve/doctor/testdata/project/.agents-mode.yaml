@@ -1,0 +1,1 @@
+delegationMode: force
