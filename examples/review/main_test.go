@@ -1,6 +1,10 @@
 package main
 
 import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"strings"
@@ -28,6 +32,7 @@ func TestReview(t *testing.T) {
 	}
 
 	expect(0, "In place of codex")
+	expect(0, `local:  "A canned review by small-7b."`)
 	if n := len(bin.Calls("claude")) + len(bin.Calls("codex")); n > 0 {
 		t.Errorf("the demonstration started %d CLIs", n)
 	}
@@ -42,4 +47,12 @@ func TestReview(t *testing.T) {
 		t.Fatal(err)
 	}
 	expect(1, "> A leak.", "main")
+
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if prompt, _ := io.ReadAll(r.Body); strings.Contains(string(prompt), "+new") {
+			fmt.Fprint(w, "GATE: PASS")
+		}
+	}))
+	defer server.Close()
+	expect(1, "local ended: ok PASS", "main", server.URL)
 }

@@ -10,13 +10,14 @@ import (
 type capture struct {
 	reader, writer *os.File
 	done           chan struct{}
+	tee            io.Writer // gets all that comes, until it floods
 	onFlood        func()
 	kept           []byte
 	total          int
 }
 
-func newCapture(onFlood func()) (*capture, error) {
-	c := &capture{done: make(chan struct{}), onFlood: onFlood}
+func newCapture(tee io.Writer, onFlood func()) (*capture, error) {
+	c := &capture{done: make(chan struct{}), tee: tee, onFlood: onFlood}
 	var err error
 	if c.reader, c.writer, err = os.Pipe(); err != nil {
 		close(c.done)
@@ -33,10 +34,13 @@ func (c *capture) Write(p []byte) (int, error) {
 	if len(c.kept) > 2*MaxKept {
 		c.kept = append(c.kept[:0], c.kept[len(c.kept)-MaxKept:]...)
 	}
-	if c.kept, c.total = append(c.kept, p...), c.total+len(p); c.total > MaxPrinted {
+	c.kept = append(c.kept, p...)
+	c.total += len(p)
+	if c.total > MaxPrinted {
 		c.onFlood()
+		return len(p), nil
 	}
-	return len(p), nil
+	return c.tee.Write(p)
 }
 
 func (c *capture) stop() {

@@ -44,8 +44,25 @@ func LookPath(command, dir string, env layout.Env) (string, bool) {
 	return "", false
 }
 
-// IsPowerShell reports whether a file must be started through PowerShell.
-func IsPowerShell(path string) bool { return strings.EqualFold(filepath.Ext(path), ".ps1") }
+// NotFound says why [LookPath] does not find a command.
+func NotFound(command string) string {
+	if strings.ContainsAny(command, `/\`) {
+		return command + " is missing, or is not executable"
+	}
+	return command + " is not on PATH"
+}
+
+// Launcher returns the start of the command line that runs an executable.
+func Launcher(executable string, env layout.Env) []string {
+	if !isPowerShell(executable) {
+		return []string{executable}
+	}
+	pwsh, _ := LookPath("pwsh", "", env)
+	powershell, _ := LookPath("powershell", "", env)
+	return []string{cmp.Or(pwsh, powershell, "pwsh"), "-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-File", executable}
+}
+
+func isPowerShell(path string) bool { return strings.EqualFold(filepath.Ext(path), ".ps1") }
 
 func executable(path string, env layout.Env) (string, bool) {
 	candidates := []string{path}
@@ -57,7 +74,7 @@ func executable(path string, env layout.Env) (string, bool) {
 	}
 	for _, candidate := range candidates {
 		info, err := os.Stat(candidate)
-		if err == nil && info.Mode().IsRegular() && (info.Mode()&0o111 != 0 || runtime.GOOS == "windows" || IsPowerShell(candidate)) {
+		if err == nil && info.Mode().IsRegular() && (info.Mode()&0o111 != 0 || runtime.GOOS == "windows" || isPowerShell(candidate)) {
 			return candidate, true
 		}
 	}

@@ -1,4 +1,4 @@
-// Package proc runs a child process under limits, and leaves none of its descendants behind.
+// Package proc finds a command, runs it under limits, redacts what it printed, and leaves none of its descendants behind.
 package proc
 
 import (
@@ -7,12 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"runtime"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
 )
 
 // Limits on the output of one stream.
@@ -26,13 +29,19 @@ const grace = time.Second
 
 // Spec says what to run.
 type Spec struct {
-	Argv    []string // the first is the executable's path
-	Dir     string
-	Env     []string
-	Stdin   string // reaches the child through a private temporary file
+	Argv  []string // the first is found as by [LookPath], from Dir and on Env's PATH
+	Dir   string
+	Env   []string
+	Stdin string // reaches the child through a private temporary file
+
 	Timeout time.Duration
-	// Scratch says that Dir is temporary. The caller removes it, unless this process is killed first.
-	Scratch bool
+	// IdleTimeout, if it is set, ends a run that has printed nothing for so long.
+	IdleTimeout time.Duration
+	// Scratch is a temporary folder. The caller removes it, unless this process is killed first.
+	Scratch string
+	// OnLine, if it is set, gets each line of standard output as it comes, with its
+	// line end and its secrets. Calls do not overlap, and the last is over when Run returns.
+	OnLine func(line string)
 }
 
 // End says how a run ended.
@@ -40,8 +49,8 @@ type End uint8
 
 // The ends.
 const (
-	Exited End = iota
-	TimedOut
+	Exited   End = iota
+	TimedOut     // also by going silent
 	Cancelled
 	Flooded  // it printed more than MaxPrinted
 	PipeHeld // it exited, but a descendant kept its standard output open
@@ -49,47 +58,57 @@ const (
 
 // Result is what came of a run that did start.
 type Result struct {
-	End            End
-	Status         string // such as "exit status 1"
-	Code           int    // -1 if a signal ended it
-	Success        bool   // it exited by itself, with 0
+	End  End
+	Code int // -1 if a signal ended it
+	// Failure says in a few words what went wrong. It is empty if the process exited by itself, with 0.
+	Failure string
+	// Stdout and Stderr hold no secret of the environment.
 	Stdout, Stderr string
 	Truncated      bool // the start of Stdout is missing
 }
 
-// Failure says in a few words what went wrong, or "" on success.
-func (r Result) Failure(timeout time.Duration) string {
-	switch {
-	case r.End == TimedOut:
-		return fmt.Sprintf("it did not finish within %v", timeout)
-	case r.End == Cancelled:
-		return "it was cancelled"
-	case r.End == Flooded:
-		return fmt.Sprintf("it printed more than %d MiB, and was stopped", MaxPrinted>>20)
-	case r.End == PipeHeld:
-		return "it left a process behind that held its output open"
-	case !r.Success:
-		return "it ended with " + r.Status
-	default:
-		return ""
-	}
-}
-
-// Run starts a process and waits until it and all its descendants are gone.
-// The error is for a process that could not be started.
+// Run starts a process and waits until it and all its descendants are gone. The error is for a
+// process that could not be started, and is [diag.CodeNotFound] if it or its interpreter is missing.
 func Run(ctx context.Context, spec Spec) (Result, error) {
 	if ctx.Err() != nil {
-		return Result{End: Cancelled}, nil
+		return Result{End: Cancelled, Failure: cancelled}, nil
 	}
+	executable, found := LookPath(spec.Argv[0], spec.Dir, spec.Env)
+	if !found {
+		return Result{}, diag.Errorf(diag.CodeNotFound, "%s", NotFound(spec.Argv[0])).
+			WithRemedy("check the command's name, and that it is installed and executable")
+	}
+	spec.Argv = append(Launcher(executable, spec.Env), spec.Argv[1:]...)
+	result, err := run(ctx, spec)
+	if failed := new(fs.PathError); errors.As(err, &failed) && failed.Path == spec.Argv[0] && errors.Is(err, fs.ErrNotExist) {
+		return Result{}, diag.Errorf(diag.CodeNotFound, "%s cannot be started, perhaps for want of its interpreter: %v", executable, err).
+			WithRemedy("check that it runs by hand")
+	}
+	if err != nil {
+		return Result{}, diag.Errorf(diag.CodeFailed, "cannot start %s: %v", executable, err).WithRemedy("check that it runs by hand")
+	}
+	secrets := Redactor(spec.Env)
+	result.Stdout = secrets.Replace(result.Stdout)
+	result.Stderr = secrets.Replace(result.Stderr)
+	return result, nil
+}
+
+const cancelled = "it was cancelled"
+
+func run(ctx context.Context, spec Spec) (Result, error) {
 	stdin, cleanUp, err := inputFile(spec.Stdin)
 	if err != nil {
 		return Result{}, err
 	}
 	defer cleanUp()
+	limits := NewLimits(spec.Timeout, spec.IdleTimeout)
+	defer limits.Stop()
 	flood := make(chan struct{})
 	onFlood := sync.OnceFunc(func() { close(flood) })
-	stdout, errOut := newCapture(onFlood)
-	stderr, errErr := newCapture(onFlood)
+	lines := newLineFeed(spec.OnLine)
+	defer lines.close()
+	stdout, errOut := newCapture(io.MultiWriter(limits, lines), onFlood)
+	stderr, errErr := newCapture(limits, onFlood)
 	defer stdout.stop()
 	defer stderr.stop()
 	if err := errors.Join(errOut, errErr); err != nil {
@@ -102,7 +121,7 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 		Path: spec.Argv[0], Args: spec.Argv, Dir: spec.Dir, Env: append(slices.Clip(spec.Env), mark),
 		Stdin: stdin, Stdout: stdout.writer, Stderr: stderr.writer,
 	}
-	guard := newWatchdog(spec)
+	guard := newWatchdog(spec.Scratch)
 	defer guard.dismiss()
 	runtime.LockOSThread() // on Linux the child dies with the thread that started it
 	defer runtime.UnlockOSThread()
@@ -122,21 +141,23 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 	select {
 	case <-exited:
 		if !closes(stdout.done) {
-			result.End = PipeHeld
+			result = Result{End: PipeHeld, Failure: "it left a process behind that held its output open"}
 		}
 	case <-ctx.Done():
-		result.End = Cancelled
-	case <-time.After(spec.Timeout):
-		result.End = TimedOut
+		result = Result{End: Cancelled, Failure: cancelled}
+	case why := <-limits.Reached:
+		result = Result{End: TimedOut, Failure: why}
 	case <-flood:
-		result.End = Flooded
+		result = Result{End: Flooded, Failure: fmt.Sprintf("it printed more than %d MiB, and was stopped", MaxPrinted>>20)}
 	}
 	tree.end(exited)
 	<-exited
 	result.Stdout, result.Truncated = stdout.text()
 	result.Stderr, _ = stderr.text()
-	result.Status, result.Success = cmd.ProcessState.String(), result.End == Exited && cmd.ProcessState.Success()
 	result.Code = cmd.ProcessState.ExitCode()
+	if result.End == Exited && !cmd.ProcessState.Success() {
+		result.Failure = "it ended with " + cmd.ProcessState.String()
+	}
 	return result, nil
 }
 

@@ -1,9 +1,12 @@
 package proc
 
 import (
+	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
+	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -16,6 +19,15 @@ type tree struct {
 }
 
 func start(cmd *exec.Cmd, _ string) (tree, error) {
+	if isBatch(cmd.Path) {
+		line, errLine := batchLine(cmd.Args)
+		system, errSystem := windows.GetSystemDirectory()
+		if err := errors.Join(errLine, errSystem); err != nil {
+			return tree{}, err
+		}
+		cmd.Path = filepath.Join(system, "cmd.exe")
+		cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: line}
+	}
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return tree{}, err
@@ -48,6 +60,6 @@ func (t tree) end(<-chan struct{}) {
 // watchdog has nothing to do, since the job ends with this process.
 type watchdog struct{}
 
-func newWatchdog(Spec) watchdog { return watchdog{} }
-func (watchdog) watch(int)      {}
-func (watchdog) dismiss()       {}
+func newWatchdog(string) watchdog { return watchdog{} }
+func (watchdog) watch(int)        {}
+func (watchdog) dismiss()         {}

@@ -22,11 +22,7 @@ type watchdog struct {
 }
 
 // newWatchdog returns one that does nothing where there is no shell.
-func newWatchdog(spec Spec) watchdog {
-	scratch := ""
-	if spec.Scratch {
-		scratch = spec.Dir
-	}
+func newWatchdog(scratch string) watchdog {
 	shell := &exec.Cmd{
 		Path: "/bin/sh", Args: []string{"sh", "-c", watchScript, "agentsmode-watchdog", scratch}, Env: []string{},
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true}, // a signal to our own group must not reach it

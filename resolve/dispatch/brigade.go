@@ -77,6 +77,7 @@ func Brigade(ctx context.Context, cfg *agentsmode.Config, items []Item, facts re
 	if err != nil {
 		return BrigadeResult{}, err
 	}
+	facts = withFuncs(facts, opts.Provider.Funcs)
 	s, err := PlanBrigade(ctx, cfg, items, facts, opts)
 	if err != nil {
 		return BrigadeResult{}, err
@@ -148,8 +149,12 @@ func (r *runner) runItem(ctx context.Context, d resolve.Decision, item Item, unm
 		}
 		unrun.Detail = diag.From(err)[0].Message
 	}
-	log.notRun(ctx, unrun.Detail)
-	return unrun, cmp.Or(err, log.err)
+	log.base.Notes = "not run: " + unrun.Detail
+	notRecorded := r.emit(ctx, log, Event{Type: EventGate, Result: &unrun.Result})
+	if err == nil {
+		err = notRecorded
+	}
+	return unrun, err
 }
 
 var byGravity = []resolve.Verdict{resolve.VerdictAdvisory, resolve.VerdictPass, resolve.VerdictRevise, resolve.VerdictBlocked}

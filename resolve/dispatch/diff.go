@@ -53,6 +53,12 @@ const (
 	UnseenRecord           UnseenReason = "record"            // a work item's ledger, or a file of ours beside it
 )
 
+var unseenReasons = map[change.Reason]UnseenReason{
+	change.Attribute: UnseenAttribute, change.Binary: UnseenBinary, change.LFS: UnseenLFS,
+	change.Submodule: UnseenSubmodule, change.NestedRepository: UnseenNestedRepository,
+	change.Unreadable: UnseenUnreadable, change.OutsideProject: UnseenOutsideProject, change.Record: UnseenRecord,
+}
+
 // diff is a change as it was read. The zero value stands for none.
 type diff struct {
 	change.Change
@@ -151,7 +157,7 @@ func (d diff) unseen() []Unseen {
 	unseen := []Unseen{}
 	for _, f := range d.Files {
 		if f.Unseen != "" {
-			unseen = append(unseen, Unseen{f.Path, UnseenReason(f.Unseen)})
+			unseen = append(unseen, Unseen{f.Path, unseenReasons[f.Unseen]})
 		}
 	}
 	return append(unseen, d.undone...)

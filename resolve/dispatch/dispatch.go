@@ -1,13 +1,15 @@
 // Package dispatch carries a decision out: it gathers the opinions, lets standby
 // routes replace those that give no answer, and judges the gate.
 //
-// [Gather] reads the facts, [Assign] makes the decision for work that is to be run, [Run] runs it, and
-// [DryRun] returns the commands instead. [Brigade] runs many items in waves.
+// [Do] is the usual way in. It is three steps, which a program can also take itself:
+// [Gather] reads the facts, [Assign] makes the decision, and [Run] runs it. [DryRun]
+// returns the commands instead. [Brigade] runs many items in waves.
 //
 // A provider that fails is a result and no error, and is never a pass.
 package dispatch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -19,16 +21,24 @@ import (
 
 // Options says how work is run. The zero value starts the real CLIs, and keeps no ledger.
 type Options struct {
-	// Provider holds the environment, which git gets too, and the time limit.
+	// Provider holds the environment, which git gets too, the time limits, and the program's own providers.
 	Provider provider.Options
-	// Launch is called in place of the CLIs, on the terms of [provider.Func].
+	// Launch is called in place of every provider, on the terms of [provider.Func.Run].
+	// To serve only some, use [provider.Options.Funcs].
 	Launch func(ctx context.Context, job provider.Job) provider.Record
 	// WorkItem is the folder that takes the ledger, and each prompt and answer.
 	// It is created if need be.
 	WorkItem string
-	// Progress is told when each attempt starts and ends. Calls never overlap.
-	// If it panics, the work goes on, and the panic is returned as an error beside the result.
+	// Events is told of each event as it happens. Calls never overlap. If it panics,
+	// the work goes on, and the panic is returned as an error beside the result.
+	Events func(Event)
+	// Progress is told, in the same way, only when each attempt starts and ends.
+	//
+	// Deprecated: Use Events.
 	Progress func(Progress)
+	// Admit is asked before each attempt, perhaps from several goroutines at once. An
+	// error refuses the attempt: no standby follows, and the gate's reason is [ReasonRefused].
+	Admit func(ctx context.Context, job provider.Job) error
 	// Concurrency is how many items of a brigade may run at once. Zero means
 	// [DefaultConcurrency], or one if parallelMode is manual.
 	Concurrency int
@@ -38,13 +48,19 @@ type Options struct {
 	AllowOutage bool
 }
 
-// Progress is the start or the end of one attempt.
-type Progress struct {
-	// Item is the ID of the brigade's item, or empty.
-	Item  string
-	Route resolve.Route
-	// Ended is nil at the start.
-	Ended *Attempt
+// Do gathers the facts, decides a request, and runs it. The request's Task and the
+// task's Prompt stand in for each other. What [Gather] warns of is among the result's warnings.
+func Do(ctx context.Context, cfg *agentsmode.Config, req resolve.Request, task Task, opts Options) (Result, error) {
+	req.Task, task.Prompt = cmp.Or(req.Task, task.Prompt), cmp.Or(task.Prompt, req.Task)
+	gather := GatherOptions{Env: opts.Provider.Env, Funcs: opts.Provider.Funcs, AssumeAvailable: opts.Launch != nil}
+	facts, warnings := Gather(cfg, gather, req)
+	d, err := Assign(cfg, req, facts)
+	if err != nil {
+		return Result{}, err
+	}
+	result, err := Run(ctx, cfg, d, task, opts)
+	result.Warnings = append(warnings, result.Warnings...)
+	return result, err
 }
 
 // Assign is [resolve.Decide] for work that is to be run. A worker or a reviewer

@@ -203,7 +203,7 @@ func TestACancelIsRecorded(t *testing.T) {
 	if !errors.Is(err, context.Canceled) || r.Gate != "BLOCKED" || r.Outage || outcomes(r) != "claude:cancelled codex:cancelled" {
 		t.Errorf("%v, %s, outage %t, %s", err, r.Gate, r.Outage, outcomes(r))
 	}
-	if all := events(t, dir); len(all) != 5 || all[2].Status != ledger.StateCancelled {
+	if all := events(t, dir); len(all) != 5 || all[1].Status != ledger.StateCancelled {
 		t.Errorf("%+v", all)
 	}
 }

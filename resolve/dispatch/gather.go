@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -15,8 +16,9 @@ import (
 
 // GatherOptions says what [Gather] looks at.
 type GatherOptions struct {
-	// Env is as in [provider.Options].
-	Env []string
+	// Env and Funcs are as in [provider.Options].
+	Env   []string
+	Funcs map[agentsmode.Provider]provider.Func
 	// AssumeAvailable takes every provider to be installed, and not cooling down.
 	AssumeAvailable bool
 }
@@ -29,10 +31,11 @@ func Gather(cfg *agentsmode.Config, opts GatherOptions, requests ...resolve.Requ
 	var facts resolve.Facts
 	reserve, _ := cfg.Lookup(contract.KeyReserve)
 	if !opts.AssumeAvailable || strings.Contains(reserve.Value, contract.Wrapper) || len(cfg.Leaves(contract.KeyAdapters)) > 0 {
-		facts = provider.Probe(cfg, provider.Options{Env: opts.Env})
+		facts = provider.Probe(cfg, provider.Options{Env: opts.Env, Funcs: opts.Funcs})
 	}
+	facts = withFuncs(facts, opts.Funcs)
 	if opts.AssumeAvailable {
-		facts.Unavailable = map[agentsmode.Candidate]string{}
+		facts.Unavailable, facts.Cooldowns = map[agentsmode.Candidate]string{}, nil
 	}
 	var agents, roles []string
 	for _, req := range requests {
@@ -49,4 +52,12 @@ func Gather(cfg *agentsmode.Config, opts GatherOptions, requests ...resolve.Requ
 	defined := agentfile.ReadDefinitions(cfg)
 	facts.Team, facts.Roles = team, defined.Roles()
 	return facts, slices.DeleteFunc(append(warnings, defined.Warnings(roles...)...), func(d diag.Diagnostic) bool { return slices.Contains(cfg.Warnings(), d) })
+}
+
+// withFuncs returns facts that know of the providers which the calling program serves.
+func withFuncs(facts resolve.Facts, funcs map[agentsmode.Provider]provider.Func) resolve.Facts {
+	supplied := slices.AppendSeq(slices.Clone(facts.Supplied), maps.Keys(funcs))
+	slices.Sort(supplied)
+	facts.Supplied = slices.Compact(supplied)
+	return facts
 }

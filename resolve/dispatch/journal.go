@@ -21,15 +21,25 @@ const savedRuns = "agent-runs"
 
 const promptSuffix = ".prompt.md"
 
-// journal records one decision's runs in a work item. With no folder it does nothing.
+// journal turns one decision's events into a work item's ledger and files. With no folder it does nothing.
 type journal struct {
 	dir      string
-	name     string       // of the files that are the whole decision's
+	name     string // of the files that are the whole decision's
+	work     provider.Work
 	base     ledger.Event // the gate's event, and the pattern of the others
 	coverage ledger.Coverage
 
-	mu  sync.Mutex // guards err
-	err error
+	mu      sync.Mutex           // guards the rest
+	started map[string]time.Time // by the attempt's ID
+	held    *holding             // nil if answers are saved at once
+	err     error
+}
+
+// executionRoles gives the ledger's name for each of a decision's. Work that stays with the host has none.
+var executionRoles = map[resolve.ExecutionRole]ledger.ExecutionRole{
+	resolve.ExecutionConsultant:       ledger.ExecutionConsultant,
+	resolve.ExecutionExternalWorker:   ledger.ExecutionExternalWorker,
+	resolve.ExecutionExternalReviewer: ledger.ExecutionExternalReviewer,
 }
 
 func newJournal(opts Options, d resolve.Decision, item Item) *journal {
@@ -41,11 +51,13 @@ func newJournal(opts Options, d resolve.Decision, item Item) *journal {
 	if subject := strings.TrimSpace(item.Subject); subject != "" {
 		scope = append(scope, "subject "+subject)
 	}
-	execution := cmp.Or(ledger.ExecutionRole(d.ExecutionRole), ledger.ExecutionExternalBrigade)
+	execution := cmp.Or(executionRoles[d.ExecutionRole], ledger.ExecutionExternalBrigade)
 	id := ledger.NewRunID()
-	return &journal{dir: opts.WorkItem, name: id, base: ledger.Event{
-		RunID: id, Role: cmp.Or(d.Role, string(execution)), AssignedRole: d.Role, ExecutionRole: execution, Scope: scope,
-	}}
+	return &journal{
+		dir: opts.WorkItem, name: id, started: map[string]time.Time{},
+		work: provider.Work{RunID: id, Lane: d.Lane, Role: d.Role, Item: item.ID},
+		base: ledger.Event{RunID: id, Role: cmp.Or(d.Role, string(execution)), AssignedRole: d.Role, ExecutionRole: execution, Scope: scope},
+	}
 }
 
 // now is as exact as the times that the ledger fills in, with which it is compared.
@@ -72,14 +84,31 @@ func (j *journal) plan(ctx context.Context) error {
 	return j.add(ctx, e)
 }
 
+// record writes what an event calls for. It fills in the Artifact of an attempt that has ended.
+func (j *journal) record(ctx context.Context, e Event) error {
+	if j.dir == "" || e.Type == EventActivity {
+		return nil
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	switch {
+	case e.Type == EventStarted:
+		return j.start(ctx, e)
+	case e.Type == EventEnded:
+		return j.end(ctx, e)
+	case e.Result.Reason == ReasonNotStarted || e.Result.Reason == ReasonDependency:
+		return j.notRun(ctx)
+	default:
+		return j.gate(ctx, *e.Result)
+	}
+}
+
 // write does one write, and remembers the first that fails.
 func (j *journal) write(do func() error) error {
 	if j.dir == "" {
 		return nil
 	}
 	err := do()
-	j.mu.Lock()
-	defer j.mu.Unlock()
 	if j.err == nil {
 		j.err = err
 	}
@@ -122,25 +151,53 @@ func (j *journal) savePrompt(prompt string) error {
 	return j.err
 }
 
-// start opens a run, and returns its event. That has no ID if it could not be written.
-func (j *journal) start(ctx context.Context, route resolve.Route) ledger.Event {
+// attemptEvent returns the ledger's event for the start or the end of an attempt.
+func (j *journal) attemptEvent(of Event, started time.Time) ledger.Event {
 	e := j.base
-	e.RunID, e.Status, e.StartedAt = ledger.NewRunID(), ledger.StateRunning, now()
-	e.Provider, e.Model = string(route.Provider), route.Model
-	if j.add(ctx, e) != nil {
-		return ledger.Event{}
-	}
+	e.RunID, e.StartedAt, e.UpdatedAt = of.AttemptID, started, of.Time
+	e.Provider, e.Model = string(of.Route.Provider), of.Route.Model
 	return e
 }
 
-// end closes the run that e opened, and returns the attempt with its answer saved.
-func (j *journal) end(ctx context.Context, e ledger.Event, a Attempt) Attempt {
-	if e.RunID == "" {
-		return a
+func (j *journal) start(ctx context.Context, started Event) error {
+	e := j.attemptEvent(started, started.Time)
+	e.Status = ledger.StateRunning
+	if err := j.add(ctx, e); err != nil {
+		return err
 	}
+	j.started[e.RunID] = started.Time
+	return nil
+}
+
+// saveAnswer returns the path at which the answer is, or will be once the panel has ended.
+func (j *journal) saveAnswer(name, answer string) string {
+	if j.held != nil {
+		answer = j.held.keep(name, answer)
+	}
+	return j.save(name, answer)
+}
+
+// releaseAnswers puts the answers that were held back in their place.
+func (j *journal) releaseAnswers() {
+	if j.held == nil {
+		return
+	}
+	for name, answer := range j.held.answers {
+		j.save(name, answer)
+	}
+	j.held.close(j.err == nil)
+}
+
+func (j *journal) end(ctx context.Context, ended Event) error {
+	started, recorded := j.started[ended.AttemptID]
+	if !recorded {
+		return j.err
+	}
+	e, a := j.attemptEvent(ended, started), ended.Attempt
 	if a.Answer != "" || a.Outcome == provider.OutcomeOK {
-		a.Artifact = j.save(e.RunID+".answer.md", cmp.Or(a.Answer, a.account()))
+		a.Artifact = j.saveAnswer(e.RunID+".answer.md", cmp.Or(a.Answer, a.account()))
 	}
+	e.Model = cmp.Or(a.ActualModel, e.Model)
 	e.Artifact, e.Notes = a.Artifact, strings.Join(append([]string{a.account()}, a.Deviations...), "; ")
 	e.Evidence = []ledger.Evidence{{Kind: ledger.EvidenceCommand, Ref: cmp.Or(a.Executable, string(a.Provider)), Result: string(a.Outcome)}}
 	switch {
@@ -153,8 +210,7 @@ func (j *journal) end(ctx context.Context, e ledger.Event, a Attempt) Attempt {
 	default:
 		e.Status, e.Gate = standing(a.Verdict)
 	}
-	_ = j.add(ctx, e)
-	return a
+	return j.add(ctx, e)
 }
 
 func standing(verdict resolve.Verdict) (ledger.State, ledger.Gate) {
@@ -171,9 +227,9 @@ func standing(verdict resolve.Verdict) (ledger.State, ledger.Gate) {
 }
 
 // gate records the lane's gate, unless the record has a gap, which must not read as settled.
-func (j *journal) gate(ctx context.Context, r Result) {
+func (j *journal) gate(ctx context.Context, r Result) error {
 	if j.err != nil || !hasGate(r.Decision) {
-		return
+		return j.err
 	}
 	e := j.base
 	e.Status, e.Gate = standing(r.Gate)
@@ -187,12 +243,12 @@ func (j *journal) gate(ctx context.Context, r Result) {
 			e.Evidence = append(e.Evidence, ledger.Evidence{Kind: ledger.EvidenceReview, Ref: a.Artifact, Result: a.account()})
 		}
 	}
-	_ = j.add(ctx, e)
+	return j.add(ctx, e)
 }
 
 // notRun records an item of a brigade that never started. It looked at nothing, so it has no coverage.
-func (j *journal) notRun(ctx context.Context, why string) {
+func (j *journal) notRun(ctx context.Context) error {
 	e := j.base
-	e.Status, e.Gate, e.Notes = ledger.StateBlocked, ledger.GateBlockedDependency, "not run: "+why
-	_ = j.append(ctx, e)
+	e.Status, e.Gate = ledger.StateBlocked, ledger.GateBlockedDependency
+	return j.append(ctx, e)
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/ledger"
 	"github.com/agentsmode/agents-mode/resolve/provider"
@@ -18,7 +17,6 @@ import (
 type panel struct {
 	decision resolve.Decision
 	job      provider.Job // all but the route
-	item     string
 	runner   *runner
 	log      *journal
 	writes   *writeWatch
@@ -27,87 +25,70 @@ type panel struct {
 	standby []resolve.Route
 }
 
-// turn is one attempt, with the event that opened it.
-type turn struct {
-	Attempt
-	job    provider.Job
-	opened ledger.Event
-}
-
 // seat is the attempts that were made to get one opinion, in order.
 type seat []Attempt
 
-func (p *panel) open(ctx context.Context, route resolve.Route, replaces agentsmode.Candidate) turn {
-	t := turn{Attempt: Attempt{Replaces: replaces}, job: p.job, opened: p.log.start(ctx, route)}
-	t.job.Route = route
-	return t
-}
-
 func (p *panel) gather(ctx context.Context) []seat {
 	together := resolve.Standing(p.decision.Modes.Parallel, resolve.Situation{}) != resolve.StanceForbidden && !writes(p.decision)
-	turns := make([][]turn, len(p.decision.Routes))
+	seats := make([]seat, len(p.decision.Routes))
 	var wg sync.WaitGroup
 	for i, route := range p.decision.Routes {
-		first := p.open(ctx, route, "")
-		wg.Go(func() { turns[i] = p.fill(ctx, first) })
+		wg.Go(func() { seats[i] = p.fill(ctx, route) })
 		if !together {
 			wg.Wait()
 		}
 	}
 	wg.Wait()
-	// Answers are saved only now, when no route is left to come upon another's.
-	seats := make([]seat, len(turns))
-	for i := range turns {
-		for _, t := range turns[i] {
-			seats[i] = append(seats[i], p.log.end(ctx, t.opened, t.Attempt))
-		}
-	}
 	return seats
 }
 
 // fill tries routes for one seat, until one answers or none may follow.
-func (p *panel) fill(ctx context.Context, t turn) []turn {
-	var turns []turn
+func (p *panel) fill(ctx context.Context, route resolve.Route) seat {
+	var attempts seat
+	var next Attempt
 	for {
-		served := p.serve(ctx, t)
-		turns = append(turns, served...)
-		if slices.ContainsFunc(served, turn.holdsSeat) {
-			return turns
+		job := p.job
+		job.Route = route
+		served := p.serve(ctx, job, next)
+		attempts = append(attempts, served...)
+		if slices.ContainsFunc(served, func(a Attempt) bool { return p.holdsSeat(job, a) }) {
+			return attempts
 		}
 		standIn, ok := p.takeStandby()
 		if !ok {
-			return turns
+			return attempts
 		}
-		t = p.open(ctx, standIn, t.job.Route.Candidate)
+		next.Replaces = route.Candidate
+		route = standIn
 	}
 }
 
-// holdsSeat reports whether no other route may follow: this one answered, was cancelled, or may have written.
-func (t turn) holdsSeat() bool {
-	mayHaveWritten := !t.job.Route.ReadOnly && t.Outcome != provider.OutcomeNotInstalled
-	return t.answered() || t.Outcome == provider.OutcomeCancelled || mayHaveWritten
+// holdsSeat reports whether no other route may follow: this one answered, was stopped by the caller, or may have written.
+func (p *panel) holdsSeat(job provider.Job, a Attempt) bool {
+	stopped := a.Outcome == provider.OutcomeCancelled || a.Outcome == provider.OutcomeRefused
+	mayHaveWritten := !job.Route.ReadOnly && a.Outcome != provider.OutcomeNotInstalled && p.runner.checkLength(job) == nil
+	return a.answered() || stopped || mayHaveWritten
 }
 
 // serve runs one route: once, again on its fallback model after a usage limit, and again after an unclear answer.
-func (p *panel) serve(ctx context.Context, t turn) []turn {
-	t = p.take(ctx, t)
-	turns := []turn{t}
-	route := t.job.Route
-	if t.Outcome == provider.OutcomeRateLimited && route.FallbackModel != "" {
-		deviation := fmt.Sprintf("ran on %s, after %s hit a usage limit", route.FallbackModel, cmp.Or(route.Model, "the default model"))
-		route.Model, route.FallbackModel = route.FallbackModel, ""
-		t = p.open(ctx, route, t.Replaces)
-		t.Deviations = []string{deviation}
-		t = p.take(ctx, t)
-		turns = append(turns, t)
+func (p *panel) serve(ctx context.Context, job provider.Job, first Attempt) []Attempt {
+	last := p.attempt(ctx, job, first)
+	attempts := []Attempt{last}
+	if route := job.Route; last.Outcome == provider.OutcomeRateLimited && route.FallbackModel != "" {
+		job.Route.Model, job.Route.FallbackModel = route.FallbackModel, ""
+		retry := first
+		retry.Deviations = []string{
+			fmt.Sprintf("ran on %s, after %s hit a usage limit", route.FallbackModel, cmp.Or(route.Model, "the default model")),
+		}
+		last = p.attempt(ctx, job, retry)
+		attempts = append(attempts, last)
 	}
-	if t.Outcome == provider.OutcomeNoVerdict && mayAskAgain(p.decision, p.job) {
-		again := p.open(ctx, route, t.Replaces)
+	if last.Outcome == provider.OutcomeNoVerdict && mayAskAgain(p.decision, job) {
+		again := first
 		again.AskedAgain = true
-		again.job = askAgain(again.job, t.Answer)
-		turns = append(turns, p.take(ctx, again))
+		attempts = append(attempts, p.attempt(ctx, askAgain(job, last.Answer), again))
 	}
-	return turns
+	return attempts
 }
 
 func (p *panel) takeStandby() (resolve.Route, bool) {
@@ -122,29 +103,47 @@ func (p *panel) takeStandby() (resolve.Route, bool) {
 	return route, true
 }
 
-// take runs a turn's job.
-func (p *panel) take(ctx context.Context, t turn) turn {
-	route := t.job.Route
-	p.runner.tell(Progress{Item: p.item, Route: route})
-	var record provider.Record
-	switch {
-	case ctx.Err() != nil:
-		record = provider.Record{Outcome: provider.OutcomeCancelled, Detail: "it was cancelled before it started"}
-	case t.opened.RunID == "":
-		record = provider.Record{Outcome: provider.OutcomeFailed, Detail: "it was not started, because the ledger cannot be written", Remedy: "check the work item's folder"}
-	case route.ReadOnly || !writes(p.decision):
-		record = p.runner.launch(ctx, t.job)
-	default:
-		p.writes.begin(ctx)
-		record = p.writes.end(ctx, p.runner.launch(ctx, t.job))
+// attempt runs a job, and emits its events. It returns a with the record filled in.
+func (p *panel) attempt(ctx context.Context, job provider.Job, a Attempt) Attempt {
+	route := job.Route
+	id := ledger.NewRunID()
+	emit := func(e Event) error {
+		e.AttemptID, e.Route = id, route
+		return p.runner.emit(ctx, p.log, e)
 	}
+	job.Notify = func(activity provider.Activity) {
+		_ = emit(Event{Type: EventActivity, Activity: &activity}) // the ledger takes no activity
+	}
+
+	notRecorded := emit(Event{Type: EventStarted})
+	record := p.launch(ctx, job, notRecorded)
 	record.Candidate, record.Provider, record.Model = route.Candidate, route.Provider, cmp.Or(record.Model, route.Model)
-	record.Deviations = append(append([]string{}, t.Deviations...), record.Deviations...)
+	record.Deviations = append(append([]string{}, a.Deviations...), record.Deviations...)
 	if record.Outcome == provider.OutcomeOK && p.decision.ExecutionRole == resolve.ExecutionExternalWorker {
 		record.Verdict = cmp.Or(record.Verdict, resolve.VerdictPass)
 	}
-	t.Record = record
-	ended := t.Attempt
-	p.runner.tell(Progress{Item: p.item, Route: route, Ended: &ended})
-	return t
+	a.Record = record
+	_ = emit(Event{Type: EventEnded, Attempt: &a}) // the journal remembers a failure
+	return a
+}
+
+// launch has the provider answer, unless something stands in the way.
+func (p *panel) launch(ctx context.Context, job provider.Job, notRecorded error) provider.Record {
+	switch {
+	case ctx.Err() != nil:
+		return provider.Record{Outcome: provider.OutcomeCancelled, Detail: "it was cancelled before it started"}
+	case notRecorded != nil:
+		return provider.Record{
+			Outcome: provider.OutcomeFailed, Detail: "it was not started, because the ledger cannot be written",
+			Remedy: "check the work item's folder",
+		}
+	}
+	if err := p.runner.admit(ctx, job); err != nil {
+		return provider.Record{Outcome: provider.OutcomeRefused, Detail: p.runner.secrets.Replace(err.Error())}
+	}
+	if job.Route.ReadOnly || !writes(p.decision) {
+		return p.runner.launch(ctx, job)
+	}
+	p.writes.begin(ctx)
+	return p.writes.end(ctx, p.runner.launch(ctx, job))
 }

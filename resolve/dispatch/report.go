@@ -81,6 +81,7 @@ func (r Result) writeRuns(b *strings.Builder, heading string) {
 	for _, a := range r.Runs {
 		route := resolve.Route{Candidate: a.Candidate, Provider: a.Provider, Model: a.Model, Effort: a.Effort, ServiceTier: a.ServiceTier}
 		paragraph(heading+" ", fmt.Sprintf("%s: %s, in %s", route, cmp.Or(string(a.Verdict), string(a.Outcome)), a.Duration.Round(100*time.Millisecond)))
+		paragraph("Usage: ", a.usage())
 		paragraph("In place of ", string(a.Replaces))
 		if a.AskedAgain {
 			paragraph("", "Asked again, since its first answer was unclear.")
@@ -135,6 +136,21 @@ func writeList(b *strings.Builder, title string, names []string) {
 		b.WriteString("- " + prose(name) + "\n")
 	}
 	b.WriteString("\n")
+}
+
+// usage says what the provider reported of its model, tokens and cost, or returns "".
+func (a Attempt) usage() string {
+	var parts []string
+	if a.ActualModel != "" {
+		parts = append(parts, a.ActualModel)
+	}
+	if t := a.Tokens; t != (provider.Tokens{}) {
+		parts = append(parts, fmt.Sprintf("%d tokens in (%d cached), %d out", t.Input, t.Cached, t.Output))
+	}
+	if a.CostUSD > 0 {
+		parts = append(parts, fmt.Sprintf("$%.4f", a.CostUSD))
+	}
+	return strings.Join(parts, ", ")
 }
 
 func (a Attempt) brokeOff() bool {

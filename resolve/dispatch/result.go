@@ -1,13 +1,13 @@
 package dispatch
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
-	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 )
@@ -27,6 +27,9 @@ type Attempt struct {
 func (a Attempt) answered() bool {
 	return a.Outcome == provider.OutcomeOK || a.Outcome == provider.OutcomeNoVerdict || a.Answer != ""
 }
+
+// ReasonRefused is the reason for a gate that lacks an opinion because the calling program refused an attempt.
+const ReasonRefused resolve.Reason = "refused"
 
 // Result is what came of a decision.
 type Result struct {
@@ -75,9 +78,13 @@ func judge(d resolve.Decision, seats []seat, cancelled bool) Result {
 	if r.Gate.Clears() && slices.ContainsFunc(seats, seat.isUnclear) {
 		r.Gate, r.Reason = resolve.VerdictBlocked, resolve.ReasonOpinionShortfall
 	}
+	refused := slices.ContainsFunc(r.Runs, func(a Attempt) bool { return a.Outcome == provider.OutcomeRefused })
+	if refused && r.Reason == resolve.ReasonOpinionShortfall {
+		r.Reason = ReasonRefused
+	}
 	short := r.Reason == resolve.ReasonOpinionShortfall
 	missing := short && slices.ContainsFunc(seats, seat.isEmpty) || blockedByOutage(d)
-	r.Outage = missing && r.Reason != resolve.ReasonObjection && !cancelled
+	r.Outage = missing && r.Reason != resolve.ReasonObjection && !cancelled && !refused
 	if d.ExecutionRole == resolve.ExecutionConsultant && (short || d.Status == resolve.StatusBlocked) {
 		r.Memo = "The external consultant could not be had, and nothing stood in for it: " + r.account() + "."
 	}
@@ -123,17 +130,14 @@ func mendsItself(seats []seat) bool {
 // vendorWarnings warns if standby has left several opinions with one vendor.
 func vendorWarnings(d resolve.Decision, runs []Attempt) diag.List {
 	routes := slices.Concat(d.Routes, d.Standby)
-	var vendors []agentsmode.Provider
+	var vendors []string // a provider of unknown vendor stands for itself
 	replaced := false
 	for _, a := range runs {
 		if a.Outcome != provider.OutcomeOK {
 			continue
 		}
 		route := routes[slices.IndexFunc(routes, func(r resolve.Route) bool { return r.Candidate == a.Candidate })]
-		if route.Command == contract.WrapperCommand(contract.ReserveWrapper) {
-			route.Provider = agentsmode.ProviderClaude
-		}
-		vendors = append(vendors, route.Provider)
+		vendors = append(vendors, cmp.Or(string(route.Vendor()), string(route.Provider)))
 		replaced = replaced || a.Replaces != ""
 	}
 	if !replaced || len(vendors) < 2 || len(slices.Compact(vendors)) > 1 {

@@ -3,12 +3,15 @@ package dispatch
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/proc"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/ledger"
@@ -17,39 +20,20 @@ import (
 
 // runner carries out the decisions of one call of [Run] or [Brigade].
 type runner struct {
-	cfg  *agentsmode.Config
-	opts Options
+	cfg     *agentsmode.Config
+	opts    Options
+	secrets *strings.Replacer
 
-	mu       sync.Mutex // keeps calls of Progress apart
-	panicked error      // of Progress
+	mu       sync.Mutex // keeps the calls of the caller's observers apart
+	panicked error      // of one of them
 }
 
 func newRunner(ctx context.Context, cfg *agentsmode.Config, opts Options) (*runner, error) {
 	if ctx == nil || cfg == nil {
 		return nil, badRequest("the context or the config is nil", "pass one of each")
 	}
-	return &runner{cfg: cfg, opts: opts}, nil
-}
-
-func (r *runner) launch(ctx context.Context, job provider.Job) provider.Record {
-	if r.opts.Launch != nil {
-		return provider.Func(r.opts.Launch).Run(ctx, job, r.opts.Provider)
-	}
-	return provider.Run(ctx, r.cfg, job, r.opts.Provider)
-}
-
-// tell calls Progress, until that has panicked. The caller could not recover on our goroutine.
-func (r *runner) tell(p Progress) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	defer func() {
-		if cause := recover(); cause != nil {
-			r.panicked = diag.Errorf(diag.CodeFailed, "the progress function panicked: %v", cause).WithRemedy("mend that function")
-		}
-	}()
-	if r.opts.Progress != nil && r.panicked == nil {
-		r.opts.Progress(p)
-	}
+	recoverAnswers(ctx, cfg.Location(), opts.WorkItem)
+	return &runner{cfg: cfg, opts: opts, secrets: proc.Redactor(proc.Environ(opts.Provider.Env, nil))}, nil
 }
 
 // run carries out one item. Outside a brigade it has no ID.
@@ -59,22 +43,28 @@ func (r *runner) run(ctx context.Context, d resolve.Decision, item Item, log *jo
 	if err != nil {
 		return Result{}, err
 	}
-	p := panel{decision: d, job: job, item: item.ID, runner: r, log: log, standby: d.Standby}
-	p.job.Shared = ownFiles(r.opts.WorkItem)
-	p.writes = &writeWatch{repo: diff.spec.Repo, exempt: append(slices.Clone(p.job.Shared), r.cfg.Location().State), others: item.beside}
-
-	// An outage must not excuse the reviewers who could have been asked.
-	runs := d.Status == resolve.StatusExternal || r.opts.AllowOutage && waitsForLimits(d)
+	job.Work, job.Shared = log.work, ownFiles(r.opts.WorkItem)
+	if err := r.checkLengths(d, job); err != nil {
+		return Result{}, err
+	}
 	if hasGate(d) {
 		log.cover(ctx, diff.judgedBy(d))
-		prompt := proc.Redactor(proc.Environ(r.opts.Provider.Env, nil)).Replace(job.Prompt)
-		if err := log.savePrompt(prompt); err != nil {
+		if err := log.savePrompt(r.secrets.Replace(job.Prompt)); err != nil {
 			return Result{}, err
 		}
 	}
+
+	p := panel{decision: d, job: job, runner: r, log: log, standby: d.Standby}
+	p.writes = &writeWatch{repo: diff.spec.Repo, exempt: append(slices.Clone(job.Shared), r.cfg.Location().State), others: item.beside}
+	// An outage must not excuse the reviewers who could have been asked.
+	runs := d.Status == resolve.StatusExternal || r.opts.AllowOutage && waitsForLimits(d)
 	var seats []seat
 	if runs {
+		if r.sharesProject(d) {
+			log.held = newHolding(ctx, r.cfg.Location(), log.dir, log.name)
+		}
 		seats = p.gather(ctx)
+		log.releaseAnswers()
 	}
 
 	result := judge(d, seats, ctx.Err() != nil)
@@ -85,8 +75,100 @@ func (r *runner) run(ctx context.Context, d resolve.Decision, item Item, log *jo
 		result.Warnings = append(result.Warnings, diag.Warningf(diag.CodeMoved, "the change moved while it was reviewed").
 			WithRemedy("the verdict is on the change as it was; review it again"))
 	}
-	log.gate(ctx, result)
+	_ = r.emit(ctx, log, Event{Type: EventGate, Result: &result}) // the journal remembers a failure
 	return result, errors.Join(log.err, ctx.Err())
+}
+
+// sharesProject reports whether one route could find another's answer in the work item.
+func (r *runner) sharesProject(d resolve.Decision) bool {
+	project, item := r.cfg.Location().Project, r.opts.WorkItem
+	return len(d.Routes) > 1 && project != "" && item != "" && layout.Within(realPath(project), realPath(item))
+}
+
+// emit records an event, and then tells the caller. The error is the record's.
+func (r *runner) emit(ctx context.Context, log *journal, e Event) error {
+	e.Time, e.Work = now(), log.work
+	err := log.record(ctx, e)
+	// Each observer gets a copy, so that it cannot change the verdict.
+	e.Attempt, e.Result = copyOf(e.Attempt), copyOf(e.Result)
+	r.tell(e)
+	return err
+}
+
+func copyOf[T any](p *T) *T {
+	if p == nil {
+		return nil
+	}
+	copied := *p
+	return &copied
+}
+
+// tell calls the caller's observers, until one has panicked. The caller could not recover on our goroutine.
+func (r *runner) tell(e Event) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	defer func() {
+		if cause := recover(); cause != nil {
+			r.panicked = diag.Errorf(diag.CodeFailed, "the function for events or progress panicked: %v", cause).WithRemedy("mend that function")
+		}
+	}()
+	if r.panicked != nil {
+		return
+	}
+	if r.opts.Events != nil {
+		r.opts.Events(e)
+	}
+	if r.opts.Progress != nil && (e.Type == EventStarted || e.Type == EventEnded) {
+		r.opts.Progress(Progress{Item: e.Item, Route: e.Route, Ended: e.Attempt})
+	}
+}
+
+// admit takes a panic for a refusal.
+func (r *runner) admit(ctx context.Context, job provider.Job) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the function that admits attempts panicked: %v", cause)
+		}
+	}()
+	if r.opts.Admit == nil {
+		return nil
+	}
+	return r.opts.Admit(ctx, job)
+}
+
+func (r *runner) launch(ctx context.Context, job provider.Job) provider.Record {
+	if r.opts.Launch != nil {
+		return provider.Func(r.opts.Launch).Run(ctx, job, r.opts.Provider)
+	}
+	return provider.Run(ctx, r.cfg, job, r.opts.Provider)
+}
+
+// checkLengths refuses a prompt that so many routes cannot take that the gate could never clear.
+func (r *runner) checkLengths(d resolve.Decision, job provider.Job) error {
+	var refusal error
+	able := 0
+	for _, job.Route = range slices.Concat(d.Routes, d.Standby) {
+		if err := r.checkLength(job); err != nil {
+			refusal = err
+		} else {
+			able++
+		}
+	}
+	if d.Status != resolve.StatusExternal || able >= d.Opinions {
+		return nil
+	}
+	return refusal
+}
+
+// checkLength returns an error if the prompt is above the limit of the job's provider.
+func (r *runner) checkLength(job provider.Job) error {
+	if r.opts.Launch != nil {
+		return nil
+	}
+	if _, err := provider.Prepare(r.cfg, job, r.opts.Provider); errors.Is(err, diag.CodeLimit) {
+		return err
+	}
+	return nil
 }
 
 // ownFiles returns the absolute paths that dispatch writes to in a work item's folder.

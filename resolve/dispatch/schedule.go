@@ -11,6 +11,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/provider"
 )
 
 // Schedule is how a brigade would run.
@@ -29,6 +30,7 @@ func PlanBrigade(ctx context.Context, cfg *agentsmode.Config, items []Item, fact
 	case opts.Concurrency < 0:
 		return Schedule{}, badRequest("the concurrency is negative", "ask for 1 or more")
 	}
+	facts = withFuncs(facts, opts.Provider.Funcs)
 	problems := checkIDs(items)
 	s := Schedule{Decisions: make(map[string]resolve.Decision, len(items))}
 	for _, item := range items {
@@ -48,7 +50,7 @@ func PlanBrigade(ctx context.Context, cfg *agentsmode.Config, items []Item, fact
 		return Schedule{}, err
 	}
 	var err error
-	s.Waves, err = resolve.Waves(s.writeScopes(items, cfg.Settings().Adapters), s.Decisions[items[0].ID].Modes.Parallel, resolve.Situation{Asked: opts.Concurrency > 1})
+	s.Waves, err = resolve.Waves(s.writeScopes(items, provider.Inspect(cfg, opts.Provider)), s.Decisions[items[0].ID].Modes.Parallel, resolve.Situation{Asked: opts.Concurrency > 1})
 	if err != nil {
 		return Schedule{}, diag.From(err)[0].At(items[0].path, 0)
 	}
@@ -93,18 +95,17 @@ func checkIDs(items []Item) (problems diag.List) {
 }
 
 // writeScopes returns the items with what each must have to itself.
-func (s Schedule) writeScopes(items []Item, own map[agentsmode.Provider]agentsmode.Adapter) []resolve.Item {
+func (s Schedule) writeScopes(items []Item, statuses []provider.Status) []resolve.Item {
+	isAudited := func(r resolve.Route) bool {
+		return r.ReadOnly && slices.ContainsFunc(statuses, func(s provider.Status) bool { return s.Provider == r.Provider && s.Audited })
+	}
 	anyWrites := slices.ContainsFunc(items, func(item Item) bool { return writes(s.Decisions[item.ID]) })
 	scoped := make([]resolve.Item, len(items))
 	for i, item := range items {
 		d := s.Decisions[item.ID]
 		scoped[i] = resolve.Item{ID: item.ID, DependsOn: item.DependsOn}
 		// A writer beside it would spoil a diff of the working tree, and void an opinion that is checked by comparing the tree.
-		needsStillTree := item.Base != "" || slices.ContainsFunc(slices.Concat(d.Routes, d.Standby),
-			func(r resolve.Route) bool {
-				_, changed := own[r.Provider]
-				return r.ReadOnly && (changed || r.Provider != agentsmode.ProviderCodex && r.Provider != agentsmode.ProviderClaude)
-			})
+		needsStillTree := item.Base != "" || slices.ContainsFunc(slices.Concat(d.Routes, d.Standby), isAudited)
 		switch {
 		case writes(d) && len(item.Scope) == 0, needsStillTree && anyWrites:
 			scoped[i].Scope = []string{"."}

@@ -29,23 +29,19 @@ type GateResult struct {
 }
 
 func (g Gate) run(ctx context.Context, tree git.Repo) (*GateResult, error) {
-	env, timeout := tree.Environ(), cmp.Or(g.Timeout, DefaultTimeout)
-	program, found := proc.LookPath(g.Argv[0], tree.Dir, env)
-	if !found {
-		return nil, diag.Errorf(diag.CodeNotFound, "cannot find the gate %q", g.Argv[0]).At(tree.Dir, 0).WithRemedy("check its name, and that it is executable")
-	}
 	if g.Started != nil {
 		g.Started()
 	}
-	ran, err := proc.Run(ctx, proc.Spec{Argv: append([]string{program}, g.Argv[1:]...), Dir: tree.Dir, Env: env, Timeout: timeout})
+	ran, err := proc.Run(ctx, proc.Spec{Argv: g.Argv, Dir: tree.Dir, Env: tree.Environ(), Timeout: cmp.Or(g.Timeout, DefaultTimeout)})
 	if err != nil {
-		return nil, diag.Errorf(diag.CodeFailed, "cannot start the gate: %v", err).At(program, 0).WithRemedy("check that it runs by hand")
+		problem := diag.From(err)[0]
+		problem.Message = "cannot run the gate: " + problem.Message
+		return nil, problem.At(tree.Dir, 0)
 	}
 	if ran.End == proc.Cancelled {
 		return nil, ctx.Err()
 	}
-	secrets := proc.Redactor(env)
-	return &GateResult{Passed: ran.Success, Failure: ran.Failure(timeout), Output: tail(secrets.Replace(ran.Stdout)) + tail(secrets.Replace(ran.Stderr))}, nil
+	return &GateResult{Passed: ran.Failure == "", Failure: ran.Failure, Output: tail(ran.Stdout) + tail(ran.Stderr)}, nil
 }
 
 func tail(output string) string {

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/resolve"
 )
@@ -30,7 +29,10 @@ type cooldownRecord struct {
 // projects for a built-in command, since a limit is the account's.
 func (s setup) cooldownFile(model string) stateFile[cooldownRecord] {
 	name := string(s.name)
-	if s.replaced || s.name == agentsmode.ProviderWrapper {
+	switch {
+	case s.answer != nil: // it need not share an account with the CLI of its name
+		name = "func-" + url.QueryEscape(name)
+	case s.replaced:
 		name = hashName(s.executable + "\x00" + strings.Join(s.Command, "\x00"))
 	}
 	if model != "" {

@@ -2,10 +2,15 @@ package provider
 
 import (
 	"cmp"
+	"fmt"
 	"net/http"
 	"regexp"
 	"strconv"
+	"strings"
 	"sync"
+
+	"github.com/agentsmode/agents-mode/internal/adapter"
+	"github.com/agentsmode/agents-mode/internal/textfile"
 )
 
 // fault is the kind of a failure. Outcomes are coarser.
@@ -70,6 +75,24 @@ var (
 
 	willReset = pattern(`\bresets?\b|resets_|(?:try again|retry) (?:in|at|on|after)\b|\bper (?:minute|hour|day)\b`)
 )
+
+const shortenIt = "the prompt is too long for the model: shorten it, or review a smaller change"
+
+// spell joins an error's message, type and HTTP status, in a form that classify knows.
+func spell(c adapter.Complaint) string {
+	const longest = 480 // so that the type and the status fit in a record's detail
+	text := c.Message
+	if len(text) > longest {
+		text = textfile.Shorten(text, max(strings.LastIndexByte(text[:longest], ' '), 0)) // half a secret would escape redaction
+	}
+	if c.Type != "" && !strings.Contains(text, c.Type) {
+		text += " [" + c.Type + "]"
+	}
+	if mark := fmt.Sprintf("(%d)", c.Status); c.Status != 0 && !strings.HasSuffix(text, mark) {
+		text += " " + mark
+	}
+	return text
+}
 
 // classify names the failure that a CLI's error text describes: by its status
 // and its error type first, and by its words last. It is never given an answer.

@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"time"
+
+	"github.com/agentsmode/agents-mode/internal/proc"
 )
 
 // Func answers a job in this process, in place of a CLI. It may be called from
@@ -12,6 +14,7 @@ import (
 //
 // Its record needs an Outcome and, if that is [OutcomeOK], an Answer. The verdict
 // is read from the answer. A Verdict in the record counts if it is a no, or if the answer gives none.
+// It may call the job's Notify, which is never nil, to show that it is at work.
 type Func func(ctx context.Context, job Job) Record
 
 // patience is how long a function gets to return once its time is up.
@@ -19,6 +22,7 @@ const patience = time.Second
 
 // Run calls f as [Run] starts a CLI: within the time limit, with secrets redacted
 // from the record, and with the same reading of the answer. A panic is a failure.
+// It keeps no cooldown; a function in [Options.Funcs] does.
 func (f Func) Run(ctx context.Context, job Job, opts Options) Record {
 	r := newRun(job, opts)
 	r.call(ctx, f)
@@ -26,31 +30,49 @@ func (f Func) Run(ctx context.Context, job Job, opts Options) Record {
 }
 
 func (r *run) call(ctx context.Context, f Func) {
-	limited, cancel := context.WithTimeout(ctx, r.opts.Timeout)
+	limits := proc.NewLimits(r.opts.Timeout, r.opts.IdleTimeout)
+	defer limits.Stop()
+	limited, cancel := context.WithTimeout(ctx, r.opts.Timeout) // so that f can see its deadline
 	defer cancel()
+	job := r.job
+	job.Notify = func(a Activity) {
+		limits.Touch()
+		r.notify(a)
+	}
 	returned := make(chan Record, 1)
-	go func() {
-		record := Record{Outcome: OutcomeFailed, Detail: "the function did not return"}
-		defer func() {
-			if cause := recover(); cause != nil {
-				record.Detail = fmt.Sprint("the function panicked: ", cause)
-			}
-			returned <- record
-		}()
-		record = f(limited, r.job)
-	}()
+	go callSafely(limited, f, job, returned)
+
+	overrun := ""
 	select {
 	case record := <-returned:
 		r.adopt(record)
-	case <-time.After(r.opts.Timeout + patience): // it is left to itself
+	case overrun = <-limits.Reached:
+		cancel()
+		select {
+		case record := <-returned:
+			r.adopt(record)
+		case <-time.After(patience): // it is left to itself
+		}
 	}
 	switch {
 	case r.Outcome == OutcomeOK || r.Outcome == OutcomeNoVerdict:
 	case ctx.Err() != nil:
 		r.fail(OutcomeCancelled, "it was cancelled", "run it again")
 	case limited.Err() != nil:
-		r.timeOut(fmt.Sprintf("it did not finish within %v", r.opts.Timeout), "")
+		r.timeOut(cmp.Or(overrun, fmt.Sprintf("it did not finish within %v", r.opts.Timeout)), "")
 	}
+}
+
+// callSafely sends one record, even if f panics or ends its goroutine.
+func callSafely(ctx context.Context, f Func, job Job, returned chan<- Record) {
+	record := Record{Outcome: OutcomeFailed, Detail: "the function did not return"}
+	defer func() {
+		if cause := recover(); cause != nil {
+			record.Detail = fmt.Sprint("the function panicked: ", cause)
+		}
+		returned <- record
+	}()
+	record = f(ctx, job)
 }
 
 // adopt takes over a function's record. Who answered is not the function's to say.

@@ -13,7 +13,7 @@ import (
 // relied on for that, a change to the project voids the result.
 func (r *run) guarded(ctx context.Context, execute func() error) error {
 	project := r.setup.project(r.job)
-	if !r.job.Route.ReadOnly || !r.setup.unproven || project == "" {
+	if !r.job.Route.ReadOnly || r.setup.Proven || project == "" {
 		return execute()
 	}
 	before, err := audit.Take(ctx, project, r.opts.Env)

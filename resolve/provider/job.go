@@ -1,9 +1,10 @@
-// Package provider runs one route on one provider's CLI, and says what came of it.
+// Package provider runs one route on one provider, and says what came of it.
 //
 // [Run] starts the CLI directly, with no shell, and gives it the prompt on
 // standard input. Whatever happens, it returns a [Record] whose [Outcome] says
 // what that was, and it leaves no process or temporary file behind.
-// [Prepare] returns the command without running it.
+// [Prepare] returns the command without running it. A program can also serve a
+// provider in its own process, with a [Func].
 //
 // [Probe] gathers the [resolve.Facts] for a decision: what is installed, what
 // is cooling down after a usage limit, and what the user has trusted with [Trust].
@@ -28,10 +29,35 @@ type Options struct {
 	Env []string
 	// Timeout limits each run. Zero means [DefaultTimeout].
 	Timeout time.Duration
+	// IdleTimeout ends a run that has been silent for so long. Zero means never.
+	IdleTimeout time.Duration
+	// Funcs serves providers by name, in place of any CLI of that name. A name is in
+	// lower case, and may stand in a policy as any adapter's may. Its vendor and
+	// model, if it has them, are set under the policy's adapters key.
+	Funcs map[agentsmode.Provider]Func
+}
+
+// Work says what a job or an event is part of. Any field may be empty.
+type Work struct {
+	// RunID is the same for all the attempts of one decision. In a ledger it is the id of their gate.
+	RunID string          `json:"runId"`
+	Lane  agentsmode.Lane `json:"lane"`
+	Role  string          `json:"role"`
+	// Item is the ID of a brigade's item.
+	Item string `json:"item"`
+}
+
+// Activity is a sign of what an agent is doing: a message, or the use of a tool.
+type Activity struct {
+	// Tool is empty for a message.
+	Tool string `json:"tool,omitzero"`
+	// Text is the message, or what the tool works on. It is cut at 4 KiB.
+	Text string `json:"text"`
 }
 
 // Job is one thing to ask of one route.
 type Job struct {
+	Work
 	Route  resolve.Route
 	Prompt string
 	// NeedsVerdict makes an answer with no verdict line a failure. Asking for
@@ -54,6 +80,8 @@ type Job struct {
 	Shared []string
 	// Transcript, if set, is given the output that was kept, once the run has ended.
 	Transcript io.Writer
+	// Notify, if set, is told of each activity as it happens. Calls never overlap, and none follows the run's end.
+	Notify func(Activity) `json:"-"`
 }
 
 // Outcome says how a run ended.
@@ -70,6 +98,7 @@ const (
 	OutcomeNoVerdict        Outcome = "no-verdict" // it answered, and its verdict is missing or unclear
 	OutcomeFailed           Outcome = "failed"
 	OutcomeCancelled        Outcome = "cancelled"
+	OutcomeRefused          Outcome = "refused" // the calling program would not have it started
 )
 
 // Record is what came of one run. It holds no secret from the environment.
@@ -98,19 +127,26 @@ type Record struct {
 	Model       string            `json:"model,omitzero"`
 	Effort      agentsmode.Effort `json:"effort,omitzero"`
 	ServiceTier string            `json:"serviceTier,omitzero"`
-	Duration    time.Duration     `json:"durationNs"`
-	Tokens      Tokens            `json:"tokens,omitzero"`
+	// ActualModel is the model that answered, where the provider says.
+	ActualModel string        `json:"actualModel,omitzero"`
+	Duration    time.Duration `json:"durationNs"`
+	Tokens      Tokens        `json:"tokens,omitzero"`
+	// CostUSD is zero unless the provider reports a cost.
+	CostUSD float64 `json:"costUsd,omitzero"`
 	// Deviations lists each way in which the run differed from its route.
 	Deviations []string `json:"deviations"`
 }
 
-// Tokens is the usage that a provider reported.
+// Tokens is the usage that a provider reported. It means the same for each.
 type Tokens struct {
+	// Input counts all input tokens, the cached ones too.
 	Input  int `json:"input"`
 	Output int `json:"output"`
+	// Cached counts those of Input that were read from a cache.
+	Cached int `json:"cached"`
 }
 
-// Command is how a job would be started.
+// Command is how a job would be started. That of a [Func] has no Argv.
 type Command struct {
 	Argv []string `json:"argv"`
 	// Dir is the working folder, or empty for a fresh empty one.
@@ -118,7 +154,9 @@ type Command struct {
 	// SetEnv holds "NAME=value" entries to add, and UnsetEnv names to remove.
 	SetEnv   []string `json:"setEnv"`
 	UnsetEnv []string `json:"unsetEnv"`
-	// Stdin is the prompt as it is sent.
+	// Stdin is the prompt as it is sent. Where Argv holds {promptFile}, that stands for
+	// a temporary file with the content PromptFile, and Stdin is empty.
 	Stdin      string   `json:"stdin"`
+	PromptFile string   `json:"promptFile,omitzero"`
 	Deviations []string `json:"deviations"`
 }

@@ -8,84 +8,120 @@ import (
 
 	"github.com/agentsmode/agents-mode/internal/answer"
 	"github.com/agentsmode/agents-mode/internal/proc"
+	"github.com/agentsmode/agents-mode/resolve"
 )
 
-// judge says how a CLI's run ended, and keeps what the model said, however it ended. It does not read the verdict.
-func (r *run) judge(result proc.Result) {
-	said := r.setup.read(result.Stdout)
-	if said.format == formatUnknown && r.setup.replaced { // another command need not print the built-in one's format
-		said = readText(result.Stdout)
-	}
-	if strings.Contains(result.Stderr, codexRefusesPatch) {
-		said.deny("apply_patch")
-	}
-	r.keep(said, result)
-	if r.setup.reviewsNatively(r.job) {
-		r.Verdict = codexReviewVerdict(r.Answer)
-	}
+// format says what shape a CLI's output had.
+type format uint8
 
-	ending := result.Failure(r.opts.Timeout)
+const (
+	formatUnknown format = iota // nothing, or not the CLI's format
+	formatOwn
+	formatText // the answer itself
+)
+
+func (s *stream) format() format {
+	switch {
+	case s.Recognized:
+		return formatOwn
+	case s.mayBeText: // another command need not print the built-in one's format
+		return formatText
+	default:
+		return formatUnknown
+	}
+}
+
+// judge says how a CLI's run ended, and keeps what the model said, however it ended. It does not read the verdict.
+func (r *run) judge(said *stream, result proc.Result) {
+	r.keep(said, result)
+	failure, retrying := spell(said.Failure), spell(said.Retrying)
 	lingered := result.End == proc.TimedOut || result.End == proc.PipeHeld && result.Code == 0
-	whole := said.complete && !said.cutOff || said.format == formatText && result.End == proc.PipeHeld
+	whole := said.Complete && !said.CutOff || said.format() == formatText && result.End == proc.PipeHeld
+	// A CLI may report a cut-off as an error.
+	onlyCutOff := said.CutOff && result.End == proc.Exited && (result.Code == 0 || failure != "") && classify(failure) == faultUnknown
 	switch {
 	case result.End == proc.Cancelled:
-		r.fail(OutcomeCancelled, ending, "run it again")
+		r.fail(OutcomeCancelled, result.Failure, "run it again")
 	case result.End == proc.Flooded:
-		r.fail(OutcomeFailed, ending, "check what it prints, and ask for less output")
-	case said.cutOff && result.End == proc.Exited && (result.Success || said.failure != "") && classify(said.failure) == faultUnknown:
+		r.fail(OutcomeFailed, result.Failure, "check what it prints, and ask for less output")
+	case onlyCutOff:
 		r.Outcome = OutcomeOK
-	case said.failure != "":
-		r.failAs(said.failure, OutcomeFailed, said.failure)
+	case failure != "":
+		r.failAs(failure, OutcomeFailed, failure)
 	case lingered && whole:
-		r.Deviations = append(r.Deviations, "its answer stands, although "+ending)
+		r.Deviations = append(r.Deviations, "its answer stands, although "+result.Failure)
 		r.judgeOutput(said, result)
 	case result.End == proc.TimedOut:
-		r.timeOut(ending, cmp.Or(said.retrying, tail(result.Stderr)))
-		r.endsWithVerdict = said.format == formatText && !result.Truncated
-	case ending != "":
-		r.judgeCrash(said, result, ending)
+		r.timeOut(result.Failure, cmp.Or(retrying, tail(result.Stderr)))
+		r.endsWithVerdict = said.format() == formatText && !result.Truncated
+	case result.Failure != "":
+		r.judgeCrash(said, result)
 	default:
 		r.judgeOutput(said, result)
 	}
 }
 
 // keep puts into the record what the output held.
-func (r *run) keep(said reply, result proc.Result) {
-	r.Answer, r.Tokens = said.answer(), said.tokens
-	r.fromModel = said.format == formatOwn
-	r.CutOff = said.cutOff || result.Truncated
-	r.DeniedWrite = said.deniedWrite()
-	for _, tool := range said.denied {
+func (r *run) keep(said *stream, result proc.Result) {
+	if sign := r.setup.RefusesWrite; sign != "" && strings.Contains(result.Stderr, sign) {
+		said.Deny("that writes files")
+	}
+	for _, tool := range said.Denied {
 		r.Deviations = append(r.Deviations, "it was denied the tool "+tool)
 	}
-	if said.format == formatOwn || said.format == formatText && !result.Truncated {
-		return
+	r.DeniedWrite = said.DeniedWrite()
+	r.Tokens = Tokens{Input: said.Usage.Input, Output: said.Usage.Output, Cached: said.Usage.Cached}
+	r.CostUSD = said.Usage.CostUSD
+	r.ActualModel = said.Model
+	r.fromModel = said.Recognized
+	r.CutOff = said.CutOff || said.overflowed() || result.Truncated && !said.Recognized
+	r.Answer = answerIn(said, result)
+	if r.setup.reviewsNatively(r.job) {
+		switch hasFindings, isClean := r.setup.Review.Judge(r.Answer); {
+		case hasFindings:
+			r.Verdict = resolve.VerdictRevise
+		case isClean:
+			r.Verdict = resolve.VerdictPass
+		}
+	}
+}
+
+func answerIn(said *stream, result proc.Result) string {
+	switch {
+	case said.format() == formatOwn:
+		// A CLI may put the model's last words where its error goes.
+		if reading := answer.Read(said.Failure.Message, answer.Rules{}); reading.Objects() && !reading.GivesUp {
+			said.Say(said.Failure.Message)
+		}
+		return said.Answer()
+	case said.format() == formatText && !result.Truncated:
+		return result.Stdout
 	}
 	// This cannot pass, but it may object. That is said at one end or the other.
-	r.Answer = strings.ReplaceAll(ends(result.Stdout), `\n`, "\n")
-	if !answer.Judges(r.Answer) {
-		r.Answer = ""
+	if text := strings.ReplaceAll(ends(result.Stdout), `\n`, "\n"); answer.Judges(text) {
+		return text
 	}
+	return ""
 }
 
 // judgeCrash judges a CLI that ended badly, and reported no error in its format.
-func (r *run) judgeCrash(said reply, result proc.Result, ending string) {
-	reason := cmp.Or(said.retrying, tail(result.Stderr))
+func (r *run) judgeCrash(said *stream, result proc.Result) {
+	reason := cmp.Or(spell(said.Retrying), tail(result.Stderr))
 	// An answer may merely talk of limits, so it is not searched.
-	if said.format != formatOwn && isErrorMessage(r.Answer) {
+	if !said.Recognized && isErrorMessage(r.Answer) {
 		reason = strings.TrimSpace(reason + " " + tail(result.Stdout))
 	}
-	r.failAs(reason, OutcomeFailed, withReason(ending, reason))
+	r.failAs(reason, OutcomeFailed, withReason(result.Failure, reason))
 }
 
 // judgeOutput judges a CLI that ended well.
-func (r *run) judgeOutput(said reply, result proc.Result) {
-	garbled := said.format == formatUnknown && strings.TrimSpace(result.Stdout) != ""
-	switch {
-	case said.format == formatOwn && !said.complete:
-		r.failAs(said.retrying, OutcomeFailed, withReason("its output ends before its turn was completed", said.retrying))
-	case result.Truncated && said.format != formatOwn:
+func (r *run) judgeOutput(said *stream, result proc.Result) {
+	garbled := said.format() == formatUnknown && strings.TrimSpace(result.Stdout) != ""
+	switch retrying := spell(said.Retrying); {
+	case said.overflowed() || result.Truncated && !said.Recognized:
 		r.fail(OutcomeFailed, fmt.Sprintf("its answer is longer than %d MiB", proc.MaxKept>>20), "ask for a shorter answer")
+	case said.Recognized && !said.Complete:
+		r.failAs(retrying, OutcomeFailed, withReason("its output ends before its turn was completed", retrying))
 	case garbled || strings.ContainsRune(r.Answer, 0):
 		r.fail(OutcomeFailed, "its output is not in the expected format: "+tail(result.Stdout),
 			"check its version; the adapters key can change its flags")
@@ -115,9 +151,9 @@ func (r *run) failAs(complaint string, fallback Outcome, detail string) {
 	case faultCredit:
 		r.fail(OutcomeRateLimited, detail, "add credit to the account, or raise its quota")
 	case faultSignIn:
-		r.fail(OutcomeNotAuthenticated, detail, r.setup.signIn)
+		r.fail(OutcomeNotAuthenticated, detail, r.setup.SignIn)
 	case faultTooLong:
-		r.fail(OutcomeFailed, detail, "the prompt is too long for the model: shorten it, or review a smaller change")
+		r.fail(OutcomeFailed, detail, shortenIt)
 	case faultServer:
 		r.fail(OutcomeFailed, detail, "the fault is the server's: try again later")
 	default:

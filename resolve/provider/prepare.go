@@ -7,9 +7,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/proc"
@@ -17,19 +19,23 @@ import (
 
 // Prepare returns the command that [Run] would start. It starts nothing, and
 // checks neither trust nor that the executable exists.
+// A prompt above the provider's limit is an error with [diag.CodeLimit].
 func Prepare(cfg *agentsmode.Config, job Job, opts Options) (Command, error) {
-	s, err := newSetup(cfg, job.Route.Provider, job.Route.Command, opts.Env)
+	s, err := newSetup(cfg, job.Route.Provider, job.Route.Command, opts)
 	if err != nil {
 		return Command{}, err
+	}
+	if s.answer != nil {
+		return Command{Argv: []string{}, SetEnv: []string{}, UnsetEnv: []string{}, Stdin: job.Prompt, Deviations: []string{}}, nil
 	}
 	return s.command(job, opts.Env)
 }
 
 func (s setup) project(job Job) string { return cmp.Or(job.Project, s.at.Project) }
 
-// reviewsNatively reports whether the job goes to Codex's own review command.
+// reviewsNatively reports whether the job goes to the CLI's own review command.
 func (s setup) reviewsNatively(job Job) bool {
-	return job.Commit != "" && s.name == agentsmode.ProviderCodex && !s.replaced
+	return job.Commit != "" && s.Review != nil && !s.replaced
 }
 
 func (s setup) command(job Job, env layout.Env) (Command, error) {
@@ -45,20 +51,20 @@ func (s setup) command(job Job, env layout.Env) (Command, error) {
 	}
 	c := Command{UnsetEnv: unsetEnv(), Deviations: []string{}}
 	now := s.place(job, &c)
-	if now&keptOut != 0 {
+	if now&adapter.KeptOut != 0 {
 		project = layout.RealPath(project) // the prompt must name the path that is granted
 	}
 	fixed, rest := s.arguments(job, now, &c)
 	guards := s.safeguardsFor(now, slices.Concat(fixed, rest))
 	// They go ahead of the route's own lists, so that a value in one of those has the last word.
 	for _, g := range guards {
-		fixed = append(fixed, g.args...)
+		fixed = append(fixed, g.Args...)
 	}
 	fill := strings.NewReplacer(
 		"{model}", route.Model, "{effort}", string(route.Effort), "{tier}", route.ServiceTier, "{commit}", job.Commit,
 		"{project}", project, "{escapedProject}", escapeString(layout.RealPath(project)),
 	)
-	c.Argv = s.launcher(env)
+	c.Argv = proc.Launcher(cmp.Or(s.executable, s.Command[0]), env)
 	scripts := s.projectFiles()
 	for _, arg := range slices.Concat(fixed, rest) {
 		// A neutral folder is empty, so "./script" can only mean the project's.
@@ -69,17 +75,29 @@ func (s setup) command(job Job, env layout.Env) (Command, error) {
 		}
 	}
 	c.SetEnv = slices.Concat(s.setEnv(guards, fill, env), job.Env)
-	if !s.reviewsNatively(job) {
-		c.Stdin = guardPrompt(guards, preamble(job, project, c.Dir)+job.Prompt)
+	if s.reviewsNatively(job) {
+		return c, nil
+	}
+	prompt := guardPrompt(guards, preamble(job, project, c.Dir)+job.Prompt)
+	if length := utf8.RuneCountInString(prompt); s.MaxPrompt > 0 && length > s.MaxPrompt && !s.replaced {
+		return Command{}, diag.Errorf(diag.CodeLimit, "the prompt has %d characters, and %s takes %d", length, s.name, s.MaxPrompt).WithRemedy(shortenIt)
+	}
+	if slices.ContainsFunc(c.Argv, func(arg string) bool { return strings.Contains(arg, promptFileMark) }) {
+		c.PromptFile = prompt
+	} else {
+		c.Stdin = prompt
 	}
 	return c, nil
 }
 
+// promptFileMark stands, in a command, for a file that holds the prompt.
+const promptFileMark = "{promptFile}"
+
 // place chooses c's working folder, notes in c why if that is not the route's, and returns the run's situation.
-func (s setup) place(job Job, c *Command) situation {
-	now := writing
+func (s setup) place(job Job, c *Command) adapter.Situation {
+	now := adapter.Writing
 	if job.Route.ReadOnly || s.reviewsNatively(job) {
-		now = reading
+		now = adapter.Reading
 	}
 	project := s.project(job)
 	enters := job.Route.Workdir == agentsmode.WorkdirProject || s.reviewsNatively(job)
@@ -89,18 +107,18 @@ func (s setup) place(job Job, c *Command) situation {
 		}
 		return now
 	}
-	if (enters || s.grantEnters) && !s.isForeign(now) {
+	if (enters || s.GrantEnters) && !s.isForeign(now) {
 		if settings := s.findProjectSettings(project); settings != "" {
 			why := fmt.Sprintf("%s would obey %s, so it runs in an empty folder", s.name, settings)
 			c.Deviations = append(c.Deviations, why)
-			return now | keptOut
+			return now | adapter.KeptOut
 		}
 	}
 	if !enters {
 		return now
 	}
 	c.Dir = project
-	return now | inProject
+	return now | adapter.InProject
 }
 
 // escapeString returns s as it is written between the quotes of a JSON or TOML string.
@@ -116,20 +134,9 @@ func isPlainValue(s string) bool {
 	})
 }
 
-// launcher returns the start of the command line.
-func (s setup) launcher(env layout.Env) []string {
-	executable := cmp.Or(s.executable, s.Command[0])
-	if !proc.IsPowerShell(executable) {
-		return []string{executable}
-	}
-	pwsh, _ := proc.LookPath("pwsh", "", env)
-	powershell, _ := proc.LookPath("powershell", "", env)
-	return []string{cmp.Or(pwsh, powershell, "pwsh"), "-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-File", executable}
-}
-
 // arguments returns all that follows the executable, but for safeguards: the command's own
 // arguments, and the rest. It notes in c what the adapter cannot pass on.
-func (s setup) arguments(job Job, now situation, c *Command) (fixed, args []string) {
+func (s setup) arguments(job Job, now adapter.Situation, c *Command) (fixed, args []string) {
 	route := job.Route
 	fixed = slices.Clone(s.Command[1:])
 	pin := func(what, value string, with []string) {
@@ -139,33 +146,40 @@ func (s setup) arguments(job Job, now situation, c *Command) (fixed, args []stri
 			args = append(args, with...)
 		}
 	}
-	mode, grant := s.WriteArgs, s.writeGrant
+	mode, grant := s.WriteArgs, s.WriteGrant
 	if route.ReadOnly {
-		mode, grant = s.ReadOnlyArgs, s.readGrant
+		mode, grant = s.ReadOnlyArgs, s.ReadGrant
 	}
+	modelArgs := s.ModelArgs
 	if s.reviewsNatively(job) {
-		fixed = codexReviewArgs(route)
+		fixed, modelArgs = slices.Clone(s.Review.Args), s.Review.ModelArgs
 	} else {
 		args = append(args, mode...)
-		pin("model", route.Model, s.ModelArgs)
 	}
+	pin("model", route.Model, modelArgs)
 	pin("effort", string(route.Effort), s.EffortArgs)
-	pin("service tier", route.ServiceTier, s.tierArgs)
-	if now&keptOut != 0 && s.grantEnters {
+	pin("service tier", route.ServiceTier, s.TierArgs)
+	if now&adapter.KeptOut != 0 && s.GrantEnters {
 		grant = nil
 	}
 	if c.Dir == "" && s.project(job) != "" {
 		args = append(args, grant...)
 	}
 	if !s.replaced && !s.reviewsNatively(job) {
-		args = append(args, s.lastArgs...)
+		args = append(args, s.LastArgs...)
 	}
 	return fixed, args
 }
 
 // unsetEnv returns the variables that would tell the child that it is our host, or overrule its route.
 func unsetEnv() []string {
-	names := []string{contract.HostVariable, "CLAUDE_CODE_EFFORT_LEVEL"}
+	names := []string{contract.HostVariable}
+	for _, d := range adapter.All {
+		names = append(names, d.UnsetEnv...)
+		if d.Marker != "" {
+			names = append(names, d.Marker)
+		}
+	}
 	for _, host := range contract.Hosts {
 		names = append(names, host.Marker)
 	}
@@ -173,7 +187,7 @@ func unsetEnv() []string {
 }
 
 // setEnv returns the child's variables. Of two entries with one name, the later holds.
-func (s setup) setEnv(guards []safeguard, fill *strings.Replacer, env layout.Env) []string {
+func (s setup) setEnv(guards []adapter.Safeguard, fill *strings.Replacer, env layout.Env) []string {
 	set := []string{"AGENTSMODE_NO_WRITE=1"}
 	add := func(entry string) {
 		name, _, _ := strings.Cut(entry, "=")
@@ -187,10 +201,10 @@ func (s setup) setEnv(guards []safeguard, fill *strings.Replacer, env layout.Env
 			}
 		}
 	}
-	addDefaults(s.defaultEnv)
+	addDefaults(s.DefaultEnv)
 	for _, g := range guards {
-		addDefaults(g.defaultEnv)
-		for _, entry := range g.env {
+		addDefaults(g.DefaultEnv)
+		for _, entry := range g.Env {
 			add(entry)
 		}
 	}
@@ -198,14 +212,14 @@ func (s setup) setEnv(guards []safeguard, fill *strings.Replacer, env layout.Env
 }
 
 // guardPrompt returns a prompt with the notes and the escapes of the safeguards.
-func guardPrompt(guards []safeguard, prompt string) string {
+func guardPrompt(guards []adapter.Safeguard, prompt string) string {
 	for _, g := range guards {
-		if g.escapeAt && strings.Contains(prompt, "@") {
+		if g.EscapeAt && strings.Contains(prompt, "@") {
 			prompt = "In what follows, a backslash was put before each at sign. Read it without that backslash.\n\n" +
 				strings.ReplaceAll(prompt, "@", `\@`)
 		}
-		if g.note != "" {
-			prompt = g.note + "\n\n" + prompt
+		if g.Note != "" {
+			prompt = g.Note + "\n\n" + prompt
 		}
 	}
 	return prompt

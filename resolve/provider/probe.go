@@ -1,11 +1,11 @@
 package provider
 
 import (
-	"slices"
 	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/proc"
 	"github.com/agentsmode/agents-mode/resolve"
 )
 
@@ -16,6 +16,10 @@ type Status struct {
 	Command []string `json:"command"`
 	// Executable is empty if it was not found.
 	Executable string `json:"executable"`
+	// InProcess says that a function in [Options.Funcs] serves it, so it has no command.
+	InProcess bool `json:"inProcess,omitzero"`
+	// Audited says that its read-only mode is not proven, so the project is compared before and after such a run.
+	Audited bool `json:"audited"`
 	// FromProject says that its setting or its executable comes from the project. Only then can Trusted be false.
 	FromProject bool `json:"fromProject"`
 	Trusted     bool `json:"trusted"`
@@ -28,17 +32,17 @@ type Status struct {
 }
 
 // Inspect returns the status of each built-in provider, each of the config's
-// own, and its wrapper if it has one. It starts nothing.
+// own, each in [Options.Funcs], and the wrapper if there is one. It starts nothing.
 func Inspect(cfg *agentsmode.Config, opts Options) []Status {
 	var statuses []Status
-	for _, s := range allSetups(cfg, opts.Env) {
+	for _, s := range allSetups(cfg, opts) {
 		status := s.status()
 		warn := func(problem diag.Diagnostic) {
 			problem.Severity = diag.SeverityWarning
 			status.Diagnostics = append(status.Diagnostics, problem)
 		}
-		if s.executable == "" {
-			warn(diag.Errorf(diag.CodeUnavailable, "%s", s.notFound()).WithRemedy(s.install))
+		if !s.isInstalled() {
+			warn(diag.Errorf(diag.CodeUnavailable, "%s", proc.NotFound(s.Command[0])).WithRemedy(s.Install))
 		} else if err := s.checkTrust(); err != nil {
 			warn(diag.From(err)[0])
 		} else {
@@ -57,7 +61,10 @@ func Inspect(cfg *agentsmode.Config, opts Options) []Status {
 
 func (s setup) status() Status {
 	fromProject := s.fromProject()
-	return Status{Provider: s.name, Command: slices.Clone(s.Command), Executable: s.executable, FromProject: fromProject, Trusted: !fromProject, Diagnostics: diag.List{}}
+	return Status{
+		Provider: s.name, Command: append([]string{}, s.Command...), Executable: s.executable, InProcess: s.answer != nil,
+		Audited: s.answer == nil && !s.Proven, FromProject: fromProject, Trusted: !fromProject, Diagnostics: diag.List{},
+	}
 }
 
 // Probe returns the facts that [Inspect] finds: a provider is unavailable if its
@@ -67,9 +74,12 @@ func Probe(cfg *agentsmode.Config, opts Options) resolve.Facts {
 	for _, status := range Inspect(cfg, opts) {
 		facts.Trusted[status.Provider] = status.Trusted
 		facts.Cooldowns = append(facts.Cooldowns, status.Cooldowns...)
+		if status.InProcess {
+			facts.Supplied = append(facts.Supplied, status.Provider)
+		}
 		candidate := agentsmode.Candidate(status.Provider)
 		switch {
-		case status.Executable == "":
+		case status.Executable == "" && !status.InProcess:
 			facts.Unavailable[candidate] = status.Diagnostics[0].Message + "; " + status.Diagnostics[0].Remedy
 		case !status.CooldownUntil.IsZero():
 			facts.Unavailable[candidate] = status.Cooldowns[0].Detail

@@ -3,13 +3,8 @@ package provider
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
@@ -19,7 +14,8 @@ import (
 	"github.com/agentsmode/agents-mode/resolve"
 )
 
-// Run runs one job, and returns when it and all that it started have ended.
+// Run runs one job, on the provider's function in [Options.Funcs] or else on its
+// CLI, and returns when it and all that it started have ended.
 //
 //   - A command that comes from the project runs only if it is trusted now.
 //   - Where flags cannot be relied on to make a route read-only, as with a
@@ -28,7 +24,7 @@ import (
 //   - A usage limit starts the provider's cooldown; see [Probe].
 func Run(ctx context.Context, cfg *agentsmode.Config, job Job, opts Options) Record {
 	r := newRun(job, opts)
-	err := r.start(ctx, cfg)
+	err := r.attempt(ctx, cfg)
 	switch {
 	case err != nil && ctx.Err() != nil:
 		r.fail(OutcomeCancelled, "it was cancelled", "run it again")
@@ -51,6 +47,9 @@ type run struct {
 	fromModel       bool            // the answer is known to be the model's words, and no error message
 	endsWithVerdict bool            // only a verdict line can show that the answer is whole
 	unknownClaim    resolve.Verdict // a function's verdict that is none of ours
+
+	mu    sync.Mutex // keeps calls of the job's Notify apart
+	ended bool
 }
 
 func newRun(job Job, opts Options) *run {
@@ -65,9 +64,49 @@ func newRun(job Job, opts Options) *run {
 	}
 }
 
+// attempt finds the provider, and has it answer.
+func (r *run) attempt(ctx context.Context, cfg *agentsmode.Config) (err error) {
+	r.setup, err = newSetup(cfg, r.Provider, r.job.Route.Command, r.opts)
+	if err != nil {
+		return err
+	}
+	if r.setup.answer != nil {
+		r.call(ctx, r.setup.answer)
+		r.coolDown()
+		return nil
+	}
+	return r.start(ctx)
+}
+
+// coolDown starts a cooldown if the run hit a usage limit.
+func (r *run) coolDown() {
+	if r.Outcome != OutcomeRateLimited {
+		return
+	}
+	detail := r.redactor.Replace(r.Detail)
+	if err := r.setup.coolDown(r.job.Route.Model, detail, time.Now()); err != nil {
+		r.Deviations = append(r.Deviations, "its cooldown could not be saved: "+err.Error())
+	}
+}
+
+// notify passes an activity on, without its secrets, unless the run has ended.
+func (r *run) notify(a Activity) {
+	const longest = 4 << 10
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.job.Notify != nil && !r.ended {
+		a.Text = textfile.Shorten(r.redactor.Replace(a.Text), longest)
+		r.job.Notify(a)
+	}
+}
+
 func (r *run) finish() Record {
+	r.mu.Lock()
+	r.ended = true
+	r.mu.Unlock()
 	r.conclude()
-	r.Detail, r.Remedy = r.redactor.Replace(r.Detail), r.redactor.Replace(r.Remedy)
+	r.Detail = r.redactor.Replace(r.Detail)
+	r.Remedy = r.redactor.Replace(r.Remedy)
 	for i, deviation := range r.Deviations {
 		r.Deviations[i] = r.redactor.Replace(deviation)
 	}
@@ -79,84 +118,4 @@ func (r *run) fail(outcome Outcome, detail, remedy string) {
 	const longest = 600
 	r.Outcome, r.Remedy, r.Transient = outcome, remedy, false
 	r.Detail = textfile.Shorten(strings.Join(strings.Fields(r.redactor.Replace(detail)), " "), longest)
-}
-
-func (r *run) start(ctx context.Context, cfg *agentsmode.Config) (err error) {
-	if r.setup, err = newSetup(cfg, r.Provider, r.job.Route.Command, r.opts.Env); err != nil {
-		return err
-	}
-	s := r.setup
-	if s.executable == "" {
-		r.fail(OutcomeNotInstalled, s.notFound(), s.install)
-		return nil
-	}
-	if err := s.checkTrust(); err != nil {
-		return err
-	}
-	if !r.job.Route.ReadOnly && s.project(r.job) == "" {
-		return diag.Errorf(diag.CodeBadRequest, "there is no project to write in").WithRemedy("run it in a project, or name one")
-	}
-	command, err := s.command(r.job, r.opts.Env)
-	if err != nil {
-		return err
-	}
-	r.Deviations = append(r.Deviations, command.Deviations...)
-	if !filepath.IsAbs(command.Argv[0]) {
-		r.fail(OutcomeNotInstalled, "neither pwsh nor powershell is on PATH", "install PowerShell")
-		return nil
-	}
-	neutral := command.Dir == ""
-	if neutral {
-		if command.Dir, err = os.MkdirTemp("", "agentsmode-run-"); err != nil {
-			return err
-		}
-		defer removeAll(command.Dir)
-	}
-	spec := proc.Spec{
-		Argv: command.Argv, Dir: command.Dir, Scratch: neutral, Stdin: command.Stdin, Timeout: r.opts.Timeout,
-		Env: proc.Environ(r.opts.Env, command.UnsetEnv, append(command.SetEnv, "PWD="+command.Dir)...),
-	}
-	if r.ServiceTier != "" && s.name == agentsmode.ProviderCodex && !s.replaced {
-		if deviation := codexTierDeviation(ctx, spec, r.job.Route); deviation != "" {
-			r.Deviations = append(r.Deviations, deviation)
-		}
-	}
-	return r.guarded(ctx, func() error { return r.execute(ctx, spec) })
-}
-
-func (r *run) execute(ctx context.Context, spec proc.Spec) error {
-	result, err := proc.Run(ctx, spec)
-	if failed := new(fs.PathError); errors.As(err, &failed) && failed.Path == spec.Argv[0] && errors.Is(err, fs.ErrNotExist) {
-		r.fail(OutcomeNotInstalled, fmt.Sprintf("%s cannot be started, perhaps for want of its interpreter: %v", spec.Argv[0], err), r.setup.install)
-		return nil
-	} else if err != nil {
-		return err
-	}
-	r.Executable = r.setup.executable
-	if r.job.Transcript != nil {
-		if _, err := io.WriteString(r.job.Transcript, r.redactor.Replace(result.Stdout+result.Stderr)); err != nil {
-			r.Deviations = append(r.Deviations, "its transcript could not be saved: "+err.Error())
-		}
-	}
-	r.judge(result)
-	if r.Outcome == OutcomeRateLimited {
-		if err := r.setup.coolDown(r.job.Route.Model, r.Detail, time.Now()); err != nil {
-			r.Deviations = append(r.Deviations, "its cooldown could not be saved: "+err.Error())
-		}
-	}
-	return nil
-}
-
-// removeAll removes a folder even if the child made parts of it read-only.
-func removeAll(dir string) {
-	if os.RemoveAll(dir) == nil {
-		return
-	}
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	_ = os.RemoveAll(dir)
 }

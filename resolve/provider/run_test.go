@@ -271,3 +271,25 @@ func TestAWrapperThatWritesIsVoid(t *testing.T) {
 		t.Errorf("with the file shared: %+v", r)
 	}
 }
+
+func TestAPromptCanComeInAFile(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write(w.home, ".agents-mode.yaml", "adapters: {mine: {command: [my-agent, '--prompt={promptFile}']}}")
+	w.Script("my-agent", `[ -z "$(ls -A)" ] && grep -q 'Review this' "${1#--prompt=}" && echo 'GATE: PASS'`)
+	r, call := w.run(readOnly("mine")), w.Calls("my-agent")[0]
+	_, err := os.Stat(strings.TrimPrefix(call.Args[0], "--prompt="))
+	if r.Verdict != resolve.VerdictPass || call.Stdin != "" || !os.IsNotExist(err) {
+		t.Errorf("got %+v after %+v; the file: %v", r, call, err)
+	}
+}
+
+func TestACopilotOfYourOwnInheritsNothing(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write(w.home, ".agents-mode.yaml", "adapters: {copilot: {command: [copilot, -s]}}")
+	w.Script("copilot", `echo '{"type":"note"}'; echo 'GATE: PASS'`)
+	if r := w.run(readOnly("copilot")); r.Verdict != resolve.VerdictPass || !slices.Equal(w.Calls("copilot")[0].Args, []string{"-s"}) {
+		t.Errorf("got %+v after %+v", r, w.Calls("copilot"))
+	}
+}

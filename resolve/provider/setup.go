@@ -2,6 +2,7 @@ package provider
 
 import (
 	"cmp"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,86 +10,107 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/proc"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 )
 
-// setup is a provider as one config and one environment define it.
+// setup is a provider as one config and one set of options define it.
 type setup struct {
-	adapter
-	name         agentsmode.Provider
-	at           agentsmode.Location
-	executable   string // "" if it was not found
+	adapter.Descriptor
+	name       agentsmode.Provider
+	at         agentsmode.Location
+	answer     Func   // set if the calling program serves it, and then there is no command
+	executable string // "" if it was not found
+
+	own          agentsmode.Adapter // what the user set
+	replaced     bool               // that includes the command
 	setByProject bool
-	ownLists     [][]string // the lists of arguments that the user set
-	// ownReadOnlyArgs and ownWriteArgs say that the user set that list.
-	ownReadOnlyArgs, ownWriteArgs bool
 }
 
 // newSetup finds a provider. wrapper is the command of [agentsmode.ProviderWrapper].
-func newSetup(cfg *agentsmode.Config, name agentsmode.Provider, wrapper string, env layout.Env) (setup, error) {
-	s := setup{adapter: builtins[name], name: name, at: cfg.Location()}
-	if s.read == nil {
-		s.adapter = adapter{read: readText, install: "install it, or mend its path and make it executable", signIn: "give it valid credentials"}
+func newSetup(cfg *agentsmode.Config, name agentsmode.Provider, wrapper string, opts Options) (setup, error) {
+	s := setup{Descriptor: adapter.Own, name: name, at: cfg.Location(), answer: opts.Funcs[name]}
+	if s.answer != nil {
+		return s, nil
 	}
-	own, key := cfg.Settings().Adapters[name], contract.KeyAdapters+"."+string(name)
+	key := contract.KeyAdapters + "." + string(name)
+	s.own = cfg.Adapter(name)
 	if name == agentsmode.ProviderWrapper && wrapper != "" {
-		own, key = agentsmode.Adapter{Command: []string{wrapper}}, contract.KeyReserve
+		key = contract.KeyReserve
+		s.own = agentsmode.Adapter{Command: []string{wrapper}}
 	}
-	if s.override(own); len(s.Command) == 0 {
+	s.replaced = s.own.Command != nil
+	builtIn := adapter.Find(string(name))
+	if !builtIn.Latecomer || !s.replaced {
+		s.Descriptor = *builtIn
+	}
+	s.override()
+	if len(s.Command) == 0 {
 		return s, diag.Errorf(diag.CodeInvalidValue, "no command is known for the adapter %q", name).
-			WithRemedy(suggest.DidYouMean(string(name), contract.AdapterNames) + "set " + key + ".command, or use one of: " + strings.Join(contract.AdapterNames, ", "))
+			WithRemedy(suggest.DidYouMean(string(name), adapter.Names()) + "set " + key + ".command, or use one of: " + strings.Join(adapter.Names(), ", "))
 	}
-	s.ownLists = [][]string{own.Command, own.ModelArgs, own.EffortArgs, own.ReadOnlyArgs, own.WriteArgs}
-	s.ownReadOnlyArgs = own.ReadOnlyArgs != nil
-	s.ownWriteArgs = own.WriteArgs != nil
-	s.setByProject = slices.ContainsFunc(cfg.Leaves(key), func(l agentsmode.Leaf) bool { return l.Rank.InProject() })
-	if bin := env.Get(s.binVariable); s.binVariable != "" && bin != "" && (!s.replaced || s.Command[0] == builtins[name].Command[0]) {
+	s.setByProject = slices.ContainsFunc(cfg.Leaves(key), isProjectCommand)
+
+	env := layout.Env(opts.Env)
+	if bin := env.Get(s.BinVariable); s.BinVariable != "" && bin != "" && s.Command[0] == builtIn.Command[0] {
 		s.Command = append([]string{bin}, s.Command[1:]...)
 	}
-	found := false
-	if s.executable, found = proc.LookPath(s.Command[0], s.at.Project, env); !found && wrapper == contract.WrapperCommand(contract.ReserveWrapper) {
-		s.executable, _ = proc.LookPath(wrapper, s.at.Home, env)
+	s.executable, _ = proc.LookPath(s.Command[0], s.at.Project, env)
+	if s.executable == "" && s.Command[0] == contract.WrapperCommand(contract.ReserveWrapper) {
+		s.executable, _ = proc.LookPath(s.Command[0], s.at.Home, env)
 	}
 	return s, nil
 }
 
-// override replaces each list that the user set.
-func (a *adapter) override(own agentsmode.Adapter) {
-	for builtin, list := range map[*[]string][]string{
-		&a.Command: own.Command, &a.ModelArgs: own.ModelArgs, &a.EffortArgs: own.EffortArgs,
-		&a.ReadOnlyArgs: own.ReadOnlyArgs, &a.WriteArgs: own.WriteArgs,
-	} {
-		if list != nil {
-			*builtin = list
-		}
-	}
-	a.replaced = own.Command != nil
-	a.unproven = a.unproven || a.replaced || own.ReadOnlyArgs != nil
+// isProjectCommand reports whether a project's file sets part of a command line. A vendor or a model is only policy.
+func isProjectCommand(l agentsmode.Leaf) bool {
+	isCommand := l.Key == contract.KeyReserve || strings.HasSuffix(l.Key, ".command") || strings.HasSuffix(l.Key, "Args")
+	return isCommand && l.Rank.InProject()
 }
 
-// allSetups returns the built-in providers, the user's own, and the wrapper if there is one.
-func allSetups(cfg *agentsmode.Config, env layout.Env) []setup {
-	var setups []setup
-	for _, name := range cfg.Providers() {
-		s, _ := newSetup(cfg, name, "", env) // each has a command
-		setups = append(setups, s)
+// ownLists returns the lists of arguments that the user set, or nil for each that they did not.
+func (s setup) ownLists() [][]string {
+	return [][]string{s.own.Command, s.own.ModelArgs, s.own.EffortArgs, s.own.ReadOnlyArgs, s.own.WriteArgs}
+}
+
+// override replaces each list that the user set.
+func (s *setup) override() {
+	builtIn := []*[]string{&s.Command, &s.ModelArgs, &s.EffortArgs, &s.ReadOnlyArgs, &s.WriteArgs}
+	for i, list := range s.ownLists() {
+		if list != nil {
+			*builtIn[i] = list
+		}
 	}
-	if r := cfg.Settings().ReserveResolver; r != agentsmode.ReserveDisabled && r != agentsmode.ReserveClaudeSonnet {
-		s, _ := newSetup(cfg, agentsmode.ProviderWrapper, contract.WrapperCommand(string(r)), env) // it has a command
-		setups = append(setups, s)
+	s.Proven = s.Proven && !s.replaced && s.own.ReadOnlyArgs == nil
+}
+
+// allSetups returns the built-in providers, the user's own, the program's, and the wrapper if there is one.
+func allSetups(cfg *agentsmode.Config, opts Options) []setup {
+	names := cfg.Providers()
+	for _, name := range slices.Sorted(maps.Keys(opts.Funcs)) {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	wrapper := ""
+	if reserve, _ := cfg.Lookup(contract.KeyReserve); reserve.Value != contract.Disabled && reserve.Value != contract.ReserveSonnet {
+		wrapper = contract.WrapperCommand(reserve.Value)
+		names = append(names, agentsmode.ProviderWrapper)
+	}
+	var setups []setup
+	for _, name := range names {
+		if s, err := newSetup(cfg, name, wrapper, opts); err == nil {
+			setups = append(setups, s)
+		}
 	}
 	return setups
 }
 
-func (s setup) notFound() string {
-	if strings.ContainsAny(s.Command[0], `/\`) {
-		return s.Command[0] + " is missing, or is not executable"
-	}
-	return s.Command[0] + " is not on PATH"
-}
+// isInstalled reports whether there is anything to run.
+func (s setup) isInstalled() bool { return s.answer != nil || s.executable != "" }
 
 // projectFiles returns the project's files that the command runs or may run:
 // its executable, and any argument that names one, such as an interpreter's script.
@@ -97,7 +119,7 @@ func (s setup) projectFiles() []string {
 	if s.inProject(s.executable) {
 		files = append(files, s.executable)
 	}
-	args := slices.Concat(s.ownLists...)
+	args := slices.Concat(s.ownLists()...)
 	if s.replaced {
 		args = args[1:]
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/layout"
+	"github.com/agentsmode/agents-mode/internal/proc"
 	"github.com/agentsmode/agents-mode/internal/safefile"
 )
 
@@ -39,12 +40,12 @@ func trustFile(at agentsmode.Location) stateFile[trustRecord] {
 func Trust(ctx context.Context, cfg *agentsmode.Config, opts Options) ([]Status, error) {
 	var grants []grant
 	trusted := []Status{}
-	for _, s := range allSetups(cfg, opts.Env) {
+	for _, s := range allSetups(cfg, opts) {
 		if !s.fromProject() {
 			continue
 		}
 		if s.executable == "" {
-			return nil, diag.Errorf(diag.CodeNotFound, "cannot trust %s: %s", s.name, s.notFound()).WithRemedy(s.install)
+			return nil, diag.Errorf(diag.CodeNotFound, "cannot trust %s: %s", s.name, proc.NotFound(s.Command[0])).WithRemedy(s.Install)
 		}
 		fingerprint, err := s.fingerprint()
 		if err != nil {
@@ -106,7 +107,7 @@ func (s setup) checkTrust() error {
 func (s setup) fingerprint() (string, error) {
 	hash := sha256.New()
 	// Only the user's own arguments count, so that a new release's flags do not undo trust.
-	fmt.Fprintf(hash, "%q %q %q\n", s.name, s.Command[0], s.ownLists)
+	fmt.Fprintf(hash, "%q %q %q\n", s.name, s.Command[0], s.ownLists())
 	files := s.projectFiles()
 	// Outside the project a script counts too, but not a large program, which its makers update.
 	const largestScript = 256 << 10

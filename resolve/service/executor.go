@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/proc"
 	"github.com/agentsmode/agents-mode/internal/textfile"
@@ -17,8 +19,27 @@ import (
 
 const retry = "read transcript.txt, then run the packet again or build a narrower one"
 
-func (o Options) adapter() agentsmode.Provider {
-	return agentsmode.Provider(cmp.Or(contract.CanonicalAdapter(string(o.Adapter)), contract.FixedAdapter))
+// route returns who executes the packet: the adapter that is named, or else the default
+// one if it is installed, or else the first in the profile's order for everyday work.
+func (r *run) route(cfg *agentsmode.Config) resolve.Route {
+	named := agentsmode.Provider(adapter.Canonical(string(r.opts.Adapter)))
+	route := resolve.Route{Provider: cmp.Or(named, contract.FixedAdapter)}
+	isMissing := func(s provider.Status) bool {
+		return s.Provider == route.Provider && s.Executable == "" && !s.InProcess
+	}
+	if named == "" && slices.ContainsFunc(provider.Inspect(cfg, r.opts.Provider), isMissing) {
+		req := resolve.Request{Lane: agentsmode.LaneDefaultImplementation, Opinions: 1}
+		if d, err := resolve.Decide(cfg, req, provider.Probe(cfg, r.opts.Provider)); err == nil && d.Status == resolve.StatusExternal {
+			r.Caveats = append(r.Caveats, fmt.Sprintf("%s is not installed, so %s ran, by the profile's order for %s", route.Provider, d.Routes[0], d.Lane))
+			route = d.Routes[0]
+		}
+	}
+	if r.opts.Model != "" { // an effort and a service tier go with their model
+		route = resolve.Route{Provider: route.Provider, Model: r.opts.Model}
+	}
+	route.Model = cmp.Or(route.Model, cfg.Adapter(route.Provider).Model)
+	route.Workdir, route.ReadOnly = agentsmode.WorkdirProject, r.packet.Mode == ModeReadOnly
+	return route
 }
 
 func (r *run) prompt() string {
@@ -50,9 +71,7 @@ func (r *run) execute(ctx context.Context, cfg *agentsmode.Config) (answer, fail
 	if len(r.opts.Command) > 0 {
 		return r.command(ctx, r.opts.Command, r.prompt())
 	}
-	route := resolve.Route{
-		Provider: r.opts.adapter(), Model: r.opts.Model, Workdir: agentsmode.WorkdirProject, ReadOnly: r.packet.Mode == ModeReadOnly,
-	}
+	route := r.route(cfg)
 	record := provider.Run(ctx, cfg, provider.Job{
 		Route: route, Prompt: r.prompt(), Project: r.folder.project, Env: r.variables(),
 		Shared: []string{r.folder.dir}, Transcript: &r.transcript,
@@ -71,24 +90,22 @@ func (r *run) variables() []string {
 
 // command runs a caller's argv in the project, and adds its output to the transcript.
 func (r *run) command(ctx context.Context, argv []string, stdin string) (stdout, failure, fix string) {
-	project, timeout := r.folder.project, cmp.Or(r.opts.Provider.Timeout, provider.DefaultTimeout)
-	env := proc.Environ(r.opts.Provider.Env, nil, append(r.variables(), "AGENTSMODE_NO_WRITE=1", "PWD="+project)...)
-	executable, found := proc.LookPath(argv[0], project, env)
-	if !found {
-		return "", argv[0] + " is not on PATH, or is no executable file of the project", "mend the command's name, or make it executable"
-	}
-	result, err := proc.Run(ctx, proc.Spec{Argv: list([]string{executable}, argv[1:]), Dir: project, Env: env, Stdin: stdin, Timeout: timeout})
+	project := r.folder.project
+	result, err := proc.Run(ctx, proc.Spec{
+		Argv: argv, Dir: project, Stdin: stdin, Timeout: cmp.Or(r.opts.Provider.Timeout, provider.DefaultTimeout),
+		Env: proc.Environ(r.opts.Provider.Env, nil, append(r.variables(), "AGENTSMODE_NO_WRITE=1", "PWD="+project)...),
+	})
 	if err != nil {
-		return "", r.redactor.Replace(diag.From(err)[0].Message), "check that the command runs by hand"
+		problem := diag.From(err)[0]
+		return "", r.redactor.Replace(problem.Message), problem.Remedy
 	}
-	stdout, stderr := r.redactor.Replace(result.Stdout), r.redactor.Replace(result.Stderr)
-	r.transcript.WriteString(stdout + stderr)
-	failure, stderr = result.Failure(timeout), strings.TrimSpace(stderr)
-	if failure != "" && stderr != "" {
+	r.transcript.WriteString(result.Stdout + result.Stderr)
+	failure = result.Failure
+	if stderr := strings.TrimSpace(result.Stderr); failure != "" && stderr != "" {
 		failure += ": " + textfile.Shorten(stderr[strings.LastIndexByte(stderr, '\n')+1:], 300)
 	}
 	if result.End == proc.TimedOut {
-		return stdout, failure, "give it more time, or build a narrower packet"
+		return result.Stdout, failure, "give it more time, or build a narrower packet"
 	}
-	return stdout, failure, retry
+	return result.Stdout, failure, retry
 }

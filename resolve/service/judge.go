@@ -109,13 +109,18 @@ func (r *run) blockFor(what string, err error) {
 	r.overrule(StatusBlock, what+": "+problems[0].WithRemedy("").Error(), cmp.Or(problems[0].Remedy, retry))
 }
 
+var changeNames = map[audit.Change]Change{
+	audit.ChangeCreated: ChangeCreated, audit.ChangeModified: ChangeModified,
+	audit.ChangeDeleted: ChangeDeleted, audit.ChangeLinked: ChangeLinked,
+}
+
 func (r *run) audit(ctx context.Context, before *audit.Snapshot, actor string) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), auditTimeout)
 	defer cancel()
 	changes, err := before.Violations(ctx, r.packet.AllowedWrites, r.Dir)
 	found, strayErr := r.folder.strays(r.packet.Digest != "")
 	for _, c := range changes {
-		found = append(found, Violation{c.Path, Change(c.Change)})
+		found = append(found, Violation{c.Path, changeNames[c.Change]})
 	}
 	if err := cmp.Or(err, strayErr); err != nil {
 		r.blockFor("the write audit could not be completed", err)

@@ -14,17 +14,18 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/audit"
-	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/proc"
 	"github.com/agentsmode/agents-mode/internal/safefile"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 )
 
-// Options says who executes a packet. The zero value is headless Cursor.
+// Options says who executes a packet. The zero value is headless Cursor or,
+// if that is not installed, the first provider in the profile's order for everyday work.
 type Options struct {
-	// Adapter is a built-in provider or one of the config's, and Model is passed to it.
+	// Adapter is a built-in provider, or one of the config's or the program's, and Model is passed to it.
 	Adapter agentsmode.Provider
 	Model   string
 	// Command is an argv to run in place of an adapter.
@@ -87,8 +88,13 @@ func (o Options) check(cfg *agentsmode.Config, p Packet) error {
 	}
 	if len(o.Command) > 0 && (o.Adapter != "" || o.Model != "") {
 		bad("a command goes with neither an adapter nor a model", "give one or the other")
-	} else if name := o.adapter(); !slices.Contains(contract.AdapterNames, string(name)) && len(cfg.Settings().Adapters[name].Command) == 0 {
-		bad(fmt.Sprintf("there is no adapter %.80q", name), suggest.Remedy(string(name), contract.AdapterNames))
+	}
+	var known []string
+	for _, name := range slices.AppendSeq(cfg.Providers(), maps.Keys(o.Provider.Funcs)) {
+		known = append(known, string(name))
+	}
+	if name := adapter.Canonical(string(o.Adapter)); name != "" && !slices.Contains(known, name) {
+		bad(fmt.Sprintf("there is no adapter %.80q", name), suggest.Remedy(name, known))
 	}
 	for _, name := range slices.Sorted(maps.Keys(o.Checks)) {
 		if !slices.Contains(p.RequiredChecks, name) {

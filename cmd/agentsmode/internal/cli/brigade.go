@@ -25,7 +25,7 @@ func (a *app) brigadeCommand() *cobra.Command {
 		Example: "  agentsmode brigade audit.yaml --dry-run\n  agentsmode brigade audit.yaml --concurrency 8 --work-item work/audit",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := shared.check(cmd); err != nil {
+			if err := shared.check(a, cmd); err != nil {
 				return err
 			}
 			if cmd.Flags().Changed("concurrency") && shared.opts.Concurrency < 1 {
@@ -62,10 +62,9 @@ func (a *app) brigadeCommand() *cobra.Command {
 			if a.reportOnce(decisions); shared.dryRun {
 				return a.printSchedule(schedule)
 			}
-			meter := a.startProgress()
-			shared.opts.Progress = meter.update
+			stopWatching := shared.watch(a)
 			result, err := dispatch.Brigade(ctx, cfg, items, facts, shared.opts)
-			meter.stop()
+			stopWatching()
 			for _, item := range result.Items {
 				a.report(item.Warnings)
 			}

@@ -13,20 +13,40 @@ import (
 	"golang.org/x/term"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/resolve/dispatch"
 )
 
 // stream is standard output or error. It remembers a failed write, so that a full disk is no success.
 type stream struct {
 	file *os.File
 	err  error
+	// jsonLines makes each write a line of JSON, so that a reader of events meets nothing else.
+	jsonLines bool
 }
 
 func (s *stream) Write(p []byte) (int, error) {
+	if !s.jsonLines {
+		return s.write(p)
+	}
+	type message struct {
+		Type string `json:"type"`
+		Text string `json:"text"`
+	}
+	_, err := s.write([]byte(encodeJSON(message{"message", strings.TrimSuffix(string(p), "\n")}, "")))
+	return len(p), err
+}
+
+func (s *stream) write(p []byte) (int, error) {
 	n, err := s.file.Write(p)
 	if s.err == nil {
 		s.err = err
 	}
 	return n, err
+}
+
+// event prints an event as a line of JSON.
+func (s *stream) event(e dispatch.Event) {
+	_, _ = s.write([]byte(encodeJSON(e, ""))) // the stream remembers a failure
 }
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
@@ -56,7 +76,7 @@ func (s *stream) table(rows [][]string) {
 
 // paint colours text, on a terminal whose user has not opted out.
 func (s *stream) paint(text, colour string) string {
-	if colour == "" || os.Getenv("NO_COLOR") != "" || os.Getenv("TERM") == "dumb" || !isTerminal(s.file) {
+	if colour == "" || os.Getenv("NO_COLOR") != "" || os.Getenv("TERM") == "dumb" || !isTerminal(s.file) || s.jsonLines {
 		return text
 	}
 	return "\x1b[" + colour + "m" + text + "\x1b[0m"
@@ -101,11 +121,14 @@ func emit[T any](a *app, result T, text func()) {
 	}
 }
 
-func printJSON[T any](w io.Writer, value T) {
+func printJSON[T any](w io.Writer, value T) { fmt.Fprint(w, encodeJSON(value, "  ")) }
+
+// encodeJSON returns one line, unless it is given an indent.
+func encodeJSON[T any](value T, indent string) string {
 	var b, out strings.Builder
 	encoder := json.NewEncoder(&b)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
+	encoder.SetIndent("", indent)
 	if err := encoder.Encode(value); err != nil {
 		panic(err) // results are plain data
 	}
@@ -117,7 +140,7 @@ func printJSON[T any](w io.Writer, value T) {
 			out.WriteRune(r)
 		}
 	}
-	fmt.Fprint(w, out.String())
+	return out.String()
 }
 
 // document prints text of many lines: exactly for a program, and made harmless for a terminal.

@@ -23,7 +23,7 @@ const (
 )
 
 // progress prints a line as each run starts and ends. On a terminal it also
-// keeps a last line of what is running, and for how long.
+// keeps a last line of what is running, for how long, and the latest activity.
 type progress struct {
 	out    *stream
 	live   bool
@@ -32,6 +32,7 @@ type progress struct {
 
 	mu      sync.Mutex
 	running []activity
+	latest  string // what one of them did last
 }
 
 type activity struct {
@@ -68,17 +69,30 @@ func (p *progress) stop() {
 	}
 }
 
-// update shows the start or the end of a provider's run.
-func (p *progress) update(event dispatch.Progress) {
+// update shows an event of a provider's run.
+func (p *progress) update(e dispatch.Event) {
 	prefix := ""
-	if event.Item != "" {
-		prefix = event.Item + ": "
+	if e.Item != "" {
+		prefix = e.Item + ": "
 	}
-	name := prefix + string(event.Route.Candidate)
-	if ended := event.Ended; ended == nil {
-		p.begin(name, prefix+event.Route.String()+": started")
-	} else {
-		p.end(name, cmp.Or(string(ended.Verdict), string(ended.Outcome)), ended.Duration)
+	name := prefix + string(e.Route.Candidate)
+	switch e.Type {
+	case dispatch.EventStarted:
+		p.begin(name, prefix+e.Route.String()+": started")
+	case dispatch.EventActivity:
+		p.note(name, e.Activity.Tool+" "+e.Activity.Text)
+	case dispatch.EventEnded:
+		p.end(name, cmp.Or(string(e.Attempt.Verdict), string(e.Attempt.Outcome)), e.Attempt.Duration)
+	}
+}
+
+// note keeps what a run is doing now, for the live line.
+func (p *progress) note(name, doing string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.live {
+		p.latest = name + ": " + strings.Join(strings.Fields(doing), " ")
+		p.draw()
 	}
 }
 
@@ -93,6 +107,7 @@ func (p *progress) end(name, outcome string, took time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.running = slices.DeleteFunc(p.running, func(a activity) bool { return a.name == name })
+	p.latest = ""
 	p.say(fmt.Sprintf("%s: %s after %s", name, outcome, took.Round(100*time.Millisecond)))
 }
 
@@ -113,7 +128,7 @@ func (p *progress) draw() {
 	for i, a := range p.running {
 		parts[i] = fmt.Sprint(a.name, " ", time.Since(a.since).Truncate(time.Second))
 	}
-	line := diag.Printable("running " + strings.Join(parts, ", "))
+	line := diag.Printable(strings.TrimSuffix("running "+strings.Join(parts, ", ")+" | "+p.latest, " | "))
 	if !p.live {
 		fmt.Fprintln(p.out, line)
 		return

@@ -18,7 +18,7 @@ func TestProgressIsLiveOnATerminal(t *testing.T) {
 		t.Fatal(err)
 	}
 	shown := onTerminal(t, project, "", bin.Env(), "run", "review.pre-pr", "--provider", "codex", "--prompt-file", "ask.md")
-	for _, want := range []string{"\r\x1b[Krunning codex 0s", "\r\x1b[Kcodex: PASS after", "**Gate: PASS**"} {
+	for _, want := range []string{"\r\x1b[Krunning codex 0s", " | codex: GATE: PASS", "\r\x1b[Kcodex: PASS after", "**Gate: PASS**"} {
 		if !strings.Contains(shown, want) {
 			t.Errorf("no %q in %q", want, shown)
 		}

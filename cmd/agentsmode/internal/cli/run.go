@@ -15,24 +15,42 @@ import (
 
 // dispatchFlags are the flags that run and brigade share.
 type dispatchFlags struct {
-	opts   dispatch.Options
-	dryRun bool
+	opts           dispatch.Options
+	dryRun, events bool
 }
 
 func (f *dispatchFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.DurationVar(&f.opts.Provider.Timeout, "timeout", provider.DefaultTimeout, "the time limit of each run, such as 90s or 10m")
+	flags.DurationVar(&f.opts.Provider.IdleTimeout, "idle-timeout", 0, "end a run that has been silent for so long (default: never)")
+	flags.BoolVar(&f.events, "events", false, "print events as JSON Lines on standard error, in place of progress")
 	flags.StringVar(&f.opts.WorkItem, "work-item", "", "keep the ledger, the prompts and the answers in this `dir`")
 	flags.BoolVar(&f.opts.AllowOutage, "allow-outage", false, "exit 0, not 3, if only limits that will reset, time-outs or servers' errors left no verdict")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "say what would run, and start nothing")
 }
 
-func (f *dispatchFlags) check(cmd *cobra.Command) error {
+// check also turns standard error into JSON Lines, if events were asked for.
+func (f *dispatchFlags) check(a *app, cmd *cobra.Command) error {
+	a.stderr.jsonLines = f.events
+	if f.opts.Provider.IdleTimeout < 0 {
+		return usage("--idle-timeout is negative", "give a time such as 5m, or leave it out")
+	}
 	if err := checkTimeout(f.opts.Provider.Timeout); err != nil {
 		return err
 	}
 	// An unset variable in a script must not turn into a review of nothing, or one with no record.
 	return checkNotBlank(cmd, "base", "commit", "prompt-file", "work-item", "subject")
+}
+
+// watch has the events shown until stop is called.
+func (f *dispatchFlags) watch(a *app) (stop func()) {
+	if f.events {
+		f.opts.Events = func(e dispatch.Event) { a.stderr.event(e) }
+		return func() {}
+	}
+	meter := a.startProgress()
+	f.opts.Events = meter.update
+	return meter.stop
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -59,7 +77,7 @@ func (a *app) runCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := shared.check(cmd); err != nil {
+			if err := shared.check(a, cmd); err != nil {
 				return err
 			}
 			if promptFile == "" && req.Task == "" && task.Base == "" && task.Commit == "" {
@@ -97,10 +115,9 @@ func (a *app) runCommand() *cobra.Command {
 				}
 				return a.printCommands(d, commands)
 			}
-			meter := a.startProgress()
-			shared.opts.Progress = meter.update
+			stopWatching := shared.watch(a)
 			result, err := dispatch.Run(ctx, cfg, d, task, shared.opts)
-			meter.stop()
+			stopWatching()
 			a.report(result.Warnings)
 			err = a.conclude(result.Gate, result.Outage, err, func() {
 				emit(a, result, func() { fmt.Fprint(a.stdout, result.Markdown()) })
@@ -136,7 +153,7 @@ func (a *app) printCommands(d resolve.Decision, commands []provider.Command) err
 			a.stdout.line("%s: %s", d.Routes[i].Candidate, shownWords(c.Argv))
 			for _, row := range [][2]string{
 				{"folder", folder}, {"sets", shownWords(c.SetEnv)}, {"unsets", shownWords(c.UnsetEnv)},
-				{"input", plural(utf8.RuneCountInString(c.Stdin), "character")}, {"deviations", strings.Join(c.Deviations, "; ")},
+				{"input", plural(utf8.RuneCountInString(c.Stdin+c.PromptFile), "character")}, {"deviations", strings.Join(c.Deviations, "; ")},
 			} {
 				if row[1] != "" {
 					a.stdout.line("  %s: %s", row[0], row[1])

@@ -147,7 +147,7 @@ func (s *serviceCommands) run() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar((*string)(&opts.Adapter), "adapter", "", "the `name` of the provider that executes it (default: cursor)")
+	flags.StringVar((*string)(&opts.Adapter), "adapter", "", "the `name` of the provider that executes it (default: cursor if it is installed, else by the profile's order)")
 	flags.StringVar(&opts.Model, "model", "", "the adapter's `model`")
 	flags.StringArrayVar(&checks, "check", nil, "verify a required check with a shell command, as `name=command`; may be repeated")
 	flags.DurationVar(&opts.Provider.Timeout, "timeout", provider.DefaultTimeout, "the time limit of the executor, and of each check")
@@ -185,8 +185,16 @@ func (s *serviceCommands) execute(cmd *cobra.Command, path string, opts service.
 	}
 	report, err := service.Run(ctx, cfg, catalog, packet, opts)
 	done()
-	gate := resolve.Verdict(report.Status)
+	gate := gates[report.Status]
 	return s.conclude(gate, false, err, func() { emit(s.app, report, func() { s.printReport(report) }) })
+}
+
+// gates gives the verdict that each status of a service comes to. Work that never started has none.
+var gates = map[service.Status]resolve.Verdict{
+	service.StatusPass:         resolve.VerdictPass,
+	service.StatusBlock:        resolve.VerdictBlocked,
+	service.StatusNeedsFounder: resolve.VerdictBlocked,
+	service.StatusFailed:       resolve.VerdictBlocked,
 }
 
 func (s *serviceCommands) showRunning(name string) (done func()) {

@@ -23,32 +23,33 @@ func (s Server) run(ctx context.Context, c call, in runInput) (*mcp.CallToolResu
 	if in.Role == "" && in.Lane == "" {
 		req.Lane, req.ByTier, req.Provider = agentsmode.LaneDefaultImplementation, true, s.Adapter
 	}
-	facts, warnings := dispatch.Gather(c.cfg, dispatch.GatherOptions{}, req)
-	d, err := dispatch.Assign(c.cfg, req, facts)
+	ran, err := dispatch.Do(ctx, c.cfg, req, dispatch.Task{}, dispatch.Options{Provider: s.Provider, Events: c.progress(ctx)})
 	if err != nil {
 		return nil, err
 	}
-	ran, err := dispatch.Run(ctx, c.cfg, d, dispatch.Task{Prompt: in.Task}, dispatch.Options{Provider: s.Provider, Progress: c.progress(ctx)})
-	if err != nil {
-		return nil, err
-	}
-	result, err := respond(ran, ran.Markdown(), warnings.Text())
+	result, err := respond(ran, ran.Markdown(), ran.Decision.Warnings.Text())
 	// An objection is an answer. Getting none is the tool's failure.
 	result.IsError = !ran.Gate.Clears() && ran.Reason != resolve.ReasonObjection
 	return result, err
 }
 
 // progress tells a client that asked for it when each run starts and ends.
-func (c call) progress(ctx context.Context) func(dispatch.Progress) {
+func (c call) progress(ctx context.Context) func(dispatch.Event) {
 	token, count := c.Params.GetProgressToken(), 0.0
 	if token == nil {
 		return nil
 	}
-	return func(p dispatch.Progress) {
-		message := fmt.Sprintf("%s started", p.Route)
-		if count++; p.Ended != nil {
-			message = fmt.Sprintf("%s ended: %s", p.Route, p.Ended.Outcome)
+	return func(e dispatch.Event) {
+		var message string
+		switch e.Type {
+		case dispatch.EventStarted:
+			message = fmt.Sprintf("%s started", e.Route)
+		case dispatch.EventEnded:
+			message = fmt.Sprintf("%s ended: %s", e.Route, e.Attempt.Outcome)
+		default:
+			return
 		}
+		count++
 		// A client that has gone cancels the call.
 		_ = c.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: count, Message: message})
 	}

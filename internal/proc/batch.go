@@ -1,0 +1,49 @@
+package proc
+
+import (
+	"errors"
+	"path/filepath"
+	"strings"
+)
+
+// isBatch reports whether Windows hands a file to cmd.exe, as it does the shims that npm installs.
+func isBatch(path string) bool {
+	ext := strings.ToLower(filepath.Ext(path))
+	return ext == ".cmd" || ext == ".bat"
+}
+
+// batchLine returns the command line on which cmd.exe runs a batch file, and takes no argument for syntax.
+func batchLine(argv []string) (string, error) {
+	quoted := make([]string, len(argv))
+	for i, arg := range argv {
+		if strings.ContainsAny(arg, "\r\n\x00") {
+			return "", errors.New("a batch file cannot be given an argument with a line break")
+		}
+		quoted[i] = batchQuote(arg)
+	}
+	// Without /v:OFF an exclamation mark would expand a variable, and /e:ON is for batchQuote's sake.
+	return `cmd.exe /e:ON /v:OFF /d /c "` + strings.Join(quoted, " ") + `"`, nil
+}
+
+// batchQuote quotes for two readers: cmd.exe, and then the program that the batch file starts.
+func batchQuote(arg string) string {
+	var b strings.Builder
+	b.WriteByte('"')
+	backslashes := 0
+	for _, r := range arg {
+		switch r {
+		case '"':
+			// cmd.exe knows no backslash, but it stays inside its quotes after two of these.
+			b.WriteString(strings.Repeat(`\`, backslashes) + `"`)
+		case '%':
+			// Quotes do not stop a variable. This is a percent sign, and then an empty part of one.
+			b.WriteString("%%cd:~,")
+		}
+		b.WriteRune(r)
+		backslashes++
+		if r != '\\' {
+			backslashes = 0
+		}
+	}
+	return b.String() + strings.Repeat(`\`, backslashes) + `"`
+}

@@ -1,0 +1,79 @@
+package provider
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/agentsmode/agents-mode/internal/adapter"
+	"github.com/agentsmode/agents-mode/internal/proc"
+)
+
+// stream reads a CLI's output line by line, as it comes.
+type stream struct {
+	adapter.Reply
+	read func(json.RawMessage, *adapter.Reply) // nil if the output is the answer itself
+	// mayBeText says that lines which are not JSON may be the answer.
+	mayBeText bool
+	// rest keeps those lines, since a value may span several.
+	rest strings.Builder
+	said int // the bytes of all messages
+}
+
+func (r *run) newStream() *stream {
+	s := &stream{read: r.setup.Read, mayBeText: r.setup.replaced}
+	s.OnText = func(text string) {
+		s.said += len(text)
+		r.notify(Activity{Text: text})
+	}
+	s.OnTool = func(tool, subject string) { r.notify(Activity{Tool: tool, Text: subject}) }
+	return s
+}
+
+func (s *stream) line(line string) {
+	switch {
+	case s.overflowed():
+	case s.read != nil && startsValue(line) && json.Valid([]byte(line)):
+		s.value(json.RawMessage(line))
+	case s.rest.Len() > proc.MaxKept:
+	default:
+		s.rest.WriteString(line)
+		if s.mayBeText && !s.Recognized && strings.TrimSpace(line) != "" {
+			s.OnText(strings.TrimSpace(line))
+		}
+	}
+}
+
+// overflowed reports whether the model has said more than is kept.
+func (s *stream) overflowed() bool { return s.said > proc.MaxKept }
+
+func startsValue(text string) bool { return text[0] == '{' || text[0] == '[' }
+
+// value reads an object, or each item of a list.
+func (s *stream) value(value json.RawMessage) {
+	items := []json.RawMessage{value}
+	if value[0] == '[' {
+		_ = json.Unmarshal(value, &items) // it is valid
+	}
+	for _, item := range items {
+		s.read(item, &s.Reply)
+	}
+}
+
+// end reads the values that span lines, and passes over any chatter between them.
+func (s *stream) end() {
+	const mostMisses = 100 // each may read all that follows
+	text := s.rest.String()
+	for misses := 0; text != "" && s.read != nil && misses < mostMisses; _, text, _ = strings.Cut(text, "\n") {
+		if !startsValue(text) {
+			continue
+		}
+		var value json.RawMessage
+		decoder := json.NewDecoder(strings.NewReader(text))
+		if decoder.Decode(&value) != nil {
+			misses++
+			continue
+		}
+		s.value(value)
+		text = text[decoder.InputOffset():]
+	}
+}
