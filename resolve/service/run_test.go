@@ -223,6 +223,15 @@ func TestCursorIsTheDefaultAndMayPrintAReadOnlyResult(t *testing.T) {
 	w.run("", service.StatusFailed, "codex is not on PATH")
 }
 
+func TestWithoutCursorTheProfilesOrderServes(t *testing.T) {
+	w := newWorld(t, "", "")
+	w.build("run-summary")
+	w.bin.Script("claude", standin.ClaudeAnswers(passed))
+	if report := w.run("", service.StatusPass, "claimed"); !strings.Contains(fmt.Sprint(report.Caveats), "cursor is not installed, so claude ran") {
+		t.Errorf("caveats: %q", report.Caveats)
+	}
+}
+
 func TestSecretsAreRedacted(t *testing.T) {
 	w := newWorld(t, "", "")
 	w.run(`echo "$API_KEY"`+strings.Replace(claim, "none", secret, 1), service.StatusPass, "")
