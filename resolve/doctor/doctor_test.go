@@ -169,7 +169,7 @@ func TestAReportSurvivesJSON(t *testing.T) {
 
 func TestAMistypedLaneIsWarnedOfOnce(t *testing.T) {
 	cfg := agentsmodetest.Config(t, agentsmode.HostClaude, agentsmodetest.Local("externalOpinionCounts: {review.securty: 2}"))
-	only(t, cfg.Warnings(), diag.CodeUnknownLane)
+	_ = only(t, cfg.Warnings(), diag.CodeUnknownLane) // the load warns of it too
 	if got := only(t, doctor.Warnings(cfg), diag.CodeUnknownLane); !strings.Contains(got.Message, "no profile has") {
 		t.Errorf("got %s", got.Text())
 	}
