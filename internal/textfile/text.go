@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -82,8 +83,9 @@ func savedOffset(saved string, offset int) int {
 
 // toUTF8 drops the BOM. It passes broken UTF-8 on, and puts a replacement for broken UTF-16.
 func toUTF8(data []byte) string {
-	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(data)) // no input makes it fail
-	return text
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // no input makes it fail
+	// Nothing else holds these bytes, and a second copy would slow every load.
+	return unsafe.String(unsafe.SliceData(text), len(text))
 }
 
 // encodeLike undoes [toUTF8]: it returns text with the encoding and the BOM of data.
