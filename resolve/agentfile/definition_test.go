@@ -235,7 +235,7 @@ func TestInstallStaysInTheProject(t *testing.T) {
 }
 
 func TestInstalledRolesNameOnlyRealCommands(t *testing.T) {
-	table, err := os.ReadFile("../../api/cli.txt")
+	table, err := os.ReadFile("../../cmd/agentsmode/internal/cli/testdata/cli.txt")
 	if err != nil {
 		t.Fatal(err)
 	}
