@@ -54,6 +54,8 @@ type Descriptor struct {
 	ReadGrant, WriteGrant []string
 	// GrantEnters says that a grant makes the project its working folder.
 	GrantEnters bool
+	// UsageArgs make it write its usage to {usageFile}, if its output has none. Read takes that file's JSON too.
+	UsageArgs []string
 	// LastArgs go at the very end, unless the command is replaced.
 	LastArgs []string
 	// BinVariable names the executable, when it is set.

@@ -27,6 +27,8 @@ type Reply struct {
 	// OnText and OnTool, if set, are told of each message and each use of a tool.
 	OnText func(text string)
 	OnTool func(tool, subject string)
+
+	copilot copilotState
 }
 
 // Complaint is an error as a CLI reports it. The zero value is none.
@@ -103,3 +105,6 @@ func decode[T any](data []byte, into *T) bool {
 
 // unexplained stands for the message of an error that has none.
 const unexplained = "it reported an error"
+
+// tooLong is the type of error for a prompt that does not fit, as the APIs name it.
+const tooLong = "context_length_exceeded"
