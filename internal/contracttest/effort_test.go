@@ -2,10 +2,25 @@ package contracttest_test
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
+	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/internal/contracttest"
+	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/provider"
 )
+
+func TestAnEffortThatOpenCodeDropsIsADeviation(t *testing.T) {
+	t.Parallel()
+	w := contracttest.New(t, contracttest.Always(contracttest.Reply{Text: passes}))
+	route := resolve.Route{Provider: openCode, Model: "mock/model", Effort: agentsmode.EffortXHigh, ReadOnly: true}
+	record := start(t, w, provider.Job{Route: route, Prompt: "Review it."})
+	if got := w.Last(t, contracttest.APIOpenCode).Effort; got != "" {
+		t.Errorf("the mock saw the effort %q", got)
+	}
+	wantAll(t, strings.Join(record.Deviations, "\n"), "does not list the effort xhigh")
+}
 
 func TestAChartersEffortReachesBothAPIs(t *testing.T) {
 	t.Parallel()
@@ -27,7 +42,8 @@ func TestAChartersEffortReachesBothAPIs(t *testing.T) {
 			if out, exit := w.Run(t, contracttest.Build(t), args...); exit != 0 {
 				t.Fatalf("exit %d:\n%s", exit, out)
 			}
-			for _, api := range apis {
+			for _, p := range hosts {
+				api := apis[p]
 				if got := w.Last(t, api).Effort; got != "low" {
 					t.Errorf("%s was asked for the effort %q", api, got)
 				}

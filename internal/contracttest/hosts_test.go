@@ -107,7 +107,7 @@ func TestRecipes(t *testing.T) {
 		"the hook":           hookBriefsTheModel,
 	} {
 		t.Run(name, func(t *testing.T) {
-			eachCLI(t, func(t *testing.T, host agentsmode.Provider) { test(t, world, host) })
+			each(t, hosts, func(t *testing.T, host agentsmode.Provider) { test(t, world, host) })
 		})
 	}
 	t.Run("the git hook", func(t *testing.T) { gitHookGuardsCommits(t, world(t, nil)) })

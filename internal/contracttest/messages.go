@@ -35,8 +35,9 @@ func parseMessages(body []byte) (Request, error) {
 func messagesEvents(req Request, reply Reply) []event {
 	turn := len(req.ToolResults)
 	events := []event{{"message_start", fmt.Sprintf(
-		`,"message":{"id":"msg_%d","type":"message","role":"assistant","model":%s,"content":[],"usage":{"input_tokens":%d,"output_tokens":0}}`,
-		turn, quote(req.Model), InputTokens)}}
+		`,"message":{"id":"msg_%d","type":"message","role":"assistant","model":%s,"content":[],`+
+			`"usage":{"input_tokens":%d,"cache_read_input_tokens":%d,"output_tokens":0}}`,
+		turn, quote(req.Model), InputTokens-CachedTokens, CachedTokens)}}
 	blocks := 0
 	addBlock := func(block, delta string) {
 		index := fmt.Sprintf(`,"index":%d`, blocks)

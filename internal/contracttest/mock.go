@@ -13,22 +13,26 @@ import (
 	"testing"
 )
 
-// API names one of the two mocked APIs by its path.
+// API names one of the mocked APIs by its path.
 type API string
 
 // The APIs.
 const (
 	APIResponses API = "/v1/responses" // what Codex calls
 	APIMessages  API = "/v1/messages"  // what Claude Code calls
+	// The other two speak one protocol. Their paths tell their requests apart.
+	APIOpenCode API = "/opencode/chat/completions"
+	APICopilot  API = "/copilot/chat/completions"
 )
 
 // The usage that every answer reports.
 const (
-	InputTokens  = 120
+	InputTokens  = 10_003
+	CachedTokens = 10_000 // of the input
 	OutputTokens = 7
 )
 
-// Request is one call to a model, in the same terms for both APIs.
+// Request is one call to a model, in the same terms for all APIs.
 type Request struct {
 	API                        API
 	Model, Effort, ServiceTier string
@@ -85,7 +89,7 @@ func Calls(answer string, calls ...ToolCall) Model {
 	}
 }
 
-// Mock serves both APIs on loopback until its test ends.
+// Mock serves all APIs on loopback until its test ends.
 type Mock struct {
 	// URL is the server's address, with no path.
 	URL string
@@ -99,7 +103,7 @@ func NewMock(t testing.TB, model Model) *Mock {
 	t.Helper()
 	m := &Mock{}
 	mux := http.NewServeMux()
-	handle := func(api API, parse func([]byte) (Request, error), events func(Request, Reply) []event) {
+	handle := func(api API, parse func([]byte) (Request, error), stream func(io.Writer, Request, Reply)) {
 		mux.HandleFunc("POST "+string(api), func(w http.ResponseWriter, r *http.Request) {
 			body, err := io.ReadAll(r.Body)
 			if err != nil {
@@ -123,13 +127,13 @@ func NewMock(t testing.TB, model Model) *Mock {
 				return
 			}
 			w.Header().Set("Content-Type", "text/event-stream")
-			for _, e := range events(req, reply) {
-				fmt.Fprintf(w, "event: %s\ndata: {\"type\":%[1]q%s}\n\n", e.name, e.fields)
-			}
+			stream(w, req, reply)
 		})
 	}
-	handle(APIResponses, parseResponses, responsesEvents)
-	handle(APIMessages, parseMessages, messagesEvents)
+	handle(APIResponses, parseResponses, named(responsesEvents))
+	handle(APIMessages, parseMessages, named(messagesEvents))
+	handle(APIOpenCode, parseChat, streamChat)
+	handle(APICopilot, parseChat, streamChat)
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	m.URL = server.URL
@@ -155,7 +159,7 @@ func (m *Mock) Last(t testing.TB, api API) Request {
 	return Request{}
 }
 
-// refuse writes an error in a shape that both APIs share.
+// refuse writes an error in a shape that all APIs share.
 func refuse(w http.ResponseWriter, reply Reply) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(reply.Status)
@@ -165,12 +169,21 @@ func refuse(w http.ResponseWriter, reply Reply) {
 // event is a server-sent event. fields is the JSON that follows its type, from the comma on.
 type event struct{ name, fields string }
 
+// named streams the events of an API that names each.
+func named(events func(Request, Reply) []event) func(io.Writer, Request, Reply) {
+	return func(w io.Writer, req Request, reply Reply) {
+		for _, e := range events(req, reply) {
+			fmt.Fprintf(w, "event: %s\ndata: {\"type\":%[1]q%s}\n\n", e.name, e.fields)
+		}
+	}
+}
+
 func quote(text string) string {
 	quoted, _ := json.Marshal(text) // a string always encodes
 	return string(quoted)
 }
 
-// content is what both APIs allow for a message: a string, or a list of parts.
+// content is what all APIs allow for a message: a string, or a list of parts.
 type content []part
 
 type part struct {

@@ -59,6 +59,7 @@ func responsesEvents(req Request, reply Reply) []event {
 		return append(events, event{"response.incomplete", `,"response":{"id":"resp_1","incomplete_details":{"reason":"max_output_tokens"}}`})
 	}
 	return append(events, event{"response.completed", fmt.Sprintf(
-		`,"response":{"id":"resp_1","usage":{"input_tokens":%d,"output_tokens":%d,"total_tokens":%d}}`,
-		InputTokens, OutputTokens, InputTokens+OutputTokens)})
+		`,"response":{"id":"resp_1","usage":{"input_tokens":%d,"input_tokens_details":{"cached_tokens":%d},`+
+			`"output_tokens":%d,"total_tokens":%d}}`,
+		InputTokens, CachedTokens, OutputTokens, InputTokens+OutputTokens)})
 }

@@ -46,7 +46,8 @@ func TestTwoOpinionsOnADiffLeaveAWholeLedger(t *testing.T) {
 		if diff := cmp.Diff(map[string]string{"codex": round.codexSays, "claude": passes}, saved); diff != "" {
 			t.Errorf("saved answers (-want +got):\n%s", diff)
 		}
-		for _, api := range apis {
+		for _, p := range hosts {
+			api := apis[p]
 			if text := w.Last(t, api).Text; !strings.Contains(text, "+"+round.code) || strings.Contains(text, "divides by zero") {
 				t.Errorf("%s should get the diff, and no other opinion", api)
 			}

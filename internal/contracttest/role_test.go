@@ -13,7 +13,7 @@ import (
 
 func TestAReadOnlyRoleCannotWriteOnAWorkerLane(t *testing.T) {
 	const notebook = `{"nbformat":4,"nbformat_minor":5,"metadata":{},"cells":[{"id":"one","cell_type":"markdown","metadata":{},"source":"old"}]}`
-	eachCLI(t, func(t *testing.T, p agentsmode.Provider) {
+	each(t, hosts, func(t *testing.T, p agentsmode.Provider) {
 		for name, writes := range map[string]bool{"researcher": false, "scout": false, "builder": true} {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()

@@ -53,13 +53,13 @@ func symlink(t *testing.T, target, path string) {
 }
 
 // start runs a job on a route that is given, not decided.
-func start(t *testing.T, w *contracttest.World, job provider.Job) {
+func start(t *testing.T, w *contracttest.World, job provider.Job) provider.Record {
 	t.Helper()
 	cfg, err := agentsmode.Load(agentsmode.Options{Host: agentsmode.HostCodex, Project: w.Project, Env: w.Env})
 	if err != nil {
 		t.Fatal(err)
 	}
-	run(t, w, cfg, job, provider.OutcomeOK)
+	return run(t, w, cfg, job, provider.OutcomeOK)
 }
 
 func eachClaudeRoute(t *testing.T, test func(*testing.T, resolve.Route)) {

@@ -17,7 +17,7 @@ func TestServicesRunEndToEnd(t *testing.T) {
 		report = "; echo '" + result + `' > "$SERVICE_RESULT_PATH"`
 		writes = `,"allowedWrites":["HANDOFF.md"],"decision":"shorten it"`
 	)
-	eachCLI(t, func(t *testing.T, p agentsmode.Provider) {
+	each(t, hosts, func(t *testing.T, p agentsmode.Provider) {
 		for _, c := range []struct{ name, id, request, script, want string }{
 			{"read-only", "run-summary", "", "echo x > HANDOFF.md", `0 PASS [] ""`},
 			{"bounded-write", "handoff-compaction", writes, "echo x > HANDOFF.md" + report, `0 PASS [] "?? HANDOFF.md"`},

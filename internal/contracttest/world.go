@@ -1,7 +1,7 @@
-// Package contracttest lets tests run the real Codex and Claude Code, at pinned
-// versions, against loopback mocks of their APIs.
+// Package contracttest lets tests run the real Codex, Claude Code, OpenCode and
+// Copilot CLI, at pinned versions, against loopback mocks of their APIs.
 //
-// .ci/contract installs the CLIs, names their folder in [Variable], and runs
+// .ci/contract installs the CLIs, names their folders in [Variable], and runs
 // this package's tests. Without that variable, [New] skips the test.
 package contracttest
 
@@ -16,10 +16,10 @@ import (
 	"testing"
 )
 
-// Variable names the folder in which npm installed the pinned CLIs.
+// Variable lists, as PATH would, the folders in which npm installed the pinned CLIs.
 const Variable = "AGENTSMODE_CONTRACT_CLIS"
 
-// Key is the made-up API key that both CLIs are given.
+// Key is the made-up API key that the CLIs are given.
 const Key = "made-up-key-for-the-mock-0123456789"
 
 // codexConfig points Codex at the mock, and turns off all else that would use the network.
@@ -42,6 +42,22 @@ base_url = "%s/v1"
 env_key = "OPENAI_API_KEY"
 wire_api = "responses"
 `
+
+// openCodeConfig leaves OpenCode one provider, whose models have the efforts low, medium and high.
+// Prices are in dollars for a million tokens.
+const openCodeConfig = `{
+	"autoupdate": false,
+	"enabled_providers": ["mock"],
+	"model": "mock/model",
+	"provider": {"mock": {
+		"npm": "@ai-sdk/openai-compatible",
+		"options": {"baseURL": "%s/opencode", "apiKey": "{env:OPENAI_API_KEY}"},
+		"models": {
+			"model": {"reasoning": true, "cost": {"input": 1, "cache_read": 0.1, "output": 2}},
+			"other": {"reasoning": true}
+		}
+	}}
+}`
 
 // World is a project, a home folder and an environment in which the only
 // agents are the pinned CLIs, and the only model is the mock.
@@ -67,8 +83,8 @@ func New(t testing.TB, model Model) *World {
 	bin, tmp := filepath.Join(root, "bin"), filepath.Join(root, "tmp")
 	must(t, os.Mkdir(bin, 0o700))
 	must(t, os.Mkdir(tmp, 0o700))
-	for _, name := range []string{"codex", "claude"} {
-		link(t, bin, filepath.Join(clis, "node_modules", ".bin", name))
+	for _, name := range []string{"codex", "claude", "opencode", "copilot"} {
+		link(t, bin, filepath.Join(installed(t, clis, name), "node_modules", ".bin", name))
 	}
 	for _, name := range []string{"node", "git", "sh", "bash", "env", "cat"} {
 		link(t, bin, name)
@@ -78,13 +94,40 @@ func New(t testing.TB, model Model) *World {
 		"GIT_CONFIG_NOSYSTEM=1",
 		"OPENAI_API_KEY=" + Key,
 		"ANTHROPIC_API_KEY=" + Key, "ANTHROPIC_BASE_URL=" + w.URL, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+		"OPENCODE_DISABLE_MODELS_FETCH=1",
+		"COPILOT_PROVIDER_API_KEY=" + Key, "COPILOT_PROVIDER_BASE_URL=" + w.URL + "/copilot", "COPILOT_MODEL=model",
+		"COPILOT_OFFLINE=true", "COPILOT_PKG_CACHE_HOME=" + filepath.Join(installed(t, clis, "copilot"), "unpacked"),
 	}
+	w.configureOpenCode(t)
 	Write(t, filepath.Join(w.Home, ".codex", "config.toml"), fmt.Sprintf(codexConfig, w.URL))
 	Write(t, filepath.Join(w.Home, ".gitconfig"), "[user]\nname = test\nemail = test@example.invalid\n")
 	must(t, os.Mkdir(w.Project, 0o700))
 	w.Git(t, "init", "--initial-branch=main")
-	w.Commit(t, "README.md", "A project to work on.\n")
+	first := w.Commit(t, "README.md", "A project to work on.\n")
+	// OpenCode writes this on its first run in a repository, and the write audit holds that against it.
+	Write(t, filepath.Join(w.Project, ".git", "opencode"), first)
 	return w
+}
+
+func (w *World) configureOpenCode(t testing.TB) {
+	t.Helper()
+	dir := filepath.Join(w.Home, ".config", "opencode")
+	Write(t, filepath.Join(dir, "config.json"), fmt.Sprintf(openCodeConfig, w.URL))
+	// Without these two, it fetches its library for plugins at each start.
+	Write(t, filepath.Join(dir, "package-lock.json"), `{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}`)
+	must(t, os.Mkdir(filepath.Join(dir, "node_modules"), 0o700))
+}
+
+// installed returns the folder of a list that has a CLI.
+func installed(t testing.TB, folders, name string) string {
+	t.Helper()
+	for _, dir := range filepath.SplitList(folders) {
+		if _, err := os.Stat(filepath.Join(dir, "node_modules", ".bin", name)); err == nil {
+			return dir
+		}
+	}
+	t.Fatalf("no folder in %s has %s: run .ci/contract", Variable, name)
+	return ""
 }
 
 // Run runs a program in the project, with the world's environment, and returns
@@ -128,16 +171,6 @@ func Write(t testing.TB, path, text string) {
 	t.Helper()
 	must(t, os.MkdirAll(filepath.Dir(path), 0o700))
 	must(t, os.WriteFile(path, []byte(text), 0o600))
-}
-
-// Build compiles the agentsmode command and returns its path.
-func Build(t testing.TB) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "agentsmode")
-	cmd := exec.CommandContext(t.Context(), "go", "build", "-o", path, "github.com/agentsmode/agents-mode/cmd/agentsmode")
-	cmd.Stderr = t.Output()
-	must(t, cmd.Run())
-	return path
 }
 
 // link puts a program on the world's PATH.
