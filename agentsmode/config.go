@@ -9,6 +9,7 @@ import (
 	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/overlay"
+	"github.com/agentsmode/agents-mode/internal/policy"
 	"github.com/agentsmode/agents-mode/internal/typed"
 )
 
@@ -20,15 +21,19 @@ import (
 // "externalOpinionCounts.review.security". Methods take keys in any spelling
 // that a file may use.
 type Config struct {
+	holder
 	location Location
 	files    []File
 	diags    diag.List
-	entries  []*entry   // the effective leaves, in canonical order
-	sections [][]*entry // the entries below each top-level key
-	index    map[string]*entry
+	entries  []*entry // the effective leaves, in canonical order
 	unknown  map[string]foreign
 	digest   string
 }
+
+// holder is embedded under this name so that the field is not exported.
+type holder = policy.Holder
+
+func (c *Config) table() *policy.Table { return policy.Of(&c.holder) }
 
 // Leaf is one value, and where it was set.
 type Leaf struct {
@@ -62,7 +67,7 @@ func (c *Config) Location() Location { return c.location }
 func (c *Config) Settings() Settings {
 	var s Settings
 	for _, e := range c.entries {
-		typed.Store(&s, *e.leaf)
+		typed.Store(&s, *e.Leaf)
 	}
 	return s
 }
@@ -71,13 +76,13 @@ func (c *Config) Settings() Settings {
 // [Config.Unknown] keys. For a key in canonical spelling it allocates nothing.
 func (c *Config) Lookup(key string) (Leaf, bool) {
 	if e := c.find(key); e != nil {
-		return e.public(), true
+		return leafOf(e), true
 	}
 	return Leaf{}, false
 }
 
 func (c *Config) find(key string) *entry {
-	if e, ok := c.index[key]; ok {
+	if e, ok := c.table().Index[key]; ok {
 		return e
 	}
 	if f, ok := c.unknown[key]; ok && !f.posesAsOurs {
@@ -88,7 +93,7 @@ func (c *Config) find(key string) *entry {
 	}
 	// The copy keeps the caller's key off the heap on the paths above.
 	if path, err := overlay.ParsePath(strings.Clone(key)); err == nil {
-		return c.index[path.Key]
+		return c.table().Index[path.Key]
 	}
 	return nil
 }
@@ -97,9 +102,9 @@ func (c *Config) find(key string) *entry {
 func (c *Config) Origin(key string) Origin {
 	origin := Origin{Shadows: []Leaf{}}
 	if e := c.find(key); e != nil {
-		origin.Source = e.source
-		for below := e.shadows; below != nil; below = below.shadows {
-			origin.Shadows = append(origin.Shadows, below.public())
+		origin.Source = sourceOf(e)
+		for below := e.Shadows; below != nil; below = below.Shadows {
+			origin.Shadows = append(origin.Shadows, leafOf(below))
 		}
 	}
 	return origin
@@ -110,17 +115,18 @@ func (c *Config) Origin(key string) Origin {
 func (c *Config) Leaves(key string) []Leaf {
 	entries := c.entries
 	if top := contract.KeyIndex(key); top >= 0 {
-		entries = c.sections[top]
+		entries = c.table().Sections[top]
 	} else if key != "" {
 		path, err := overlay.ParsePath(key)
 		if err != nil {
 			return nil
 		}
-		entries = slices.DeleteFunc(slices.Clone(c.sections[path.Top]), func(e *entry) bool { return !path.Holds(e.leaf.Path) })
+		entries = slices.Clone(c.table().Sections[path.Top])
+		entries = slices.DeleteFunc(entries, func(e *entry) bool { return !path.Holds(e.Leaf.Path) })
 	}
 	leaves := slices.Grow([]Leaf(nil), len(entries))
 	for _, e := range entries {
-		leaves = append(leaves, e.public())
+		leaves = append(leaves, leafOf(e))
 	}
 	return leaves
 }
@@ -128,8 +134,8 @@ func (c *Config) Leaves(key string) []Leaf {
 // Profiles returns the profiles that some layer defines, the shipped ones first.
 func (c *Config) Profiles() []Profile {
 	var profiles []Profile
-	for _, e := range c.sections[contract.KeyIndex(contract.KeyProfiles)] {
-		profiles = append(profiles, Profile(e.leaf.Names[0]))
+	for _, e := range c.table().Section(contract.KeyProfiles) {
+		profiles = append(profiles, Profile(e.Leaf.Names[0]))
 	}
 	return slices.Compact(profiles)
 }
@@ -140,8 +146,8 @@ func (c *Config) Lanes() []Lane {
 	for _, lane := range contract.Lanes {
 		shipped = append(shipped, Lane(lane.Name))
 	}
-	for _, e := range c.sections[contract.KeyIndex(contract.KeyProfiles)] {
-		if lane := e.leaf.Lane(); lane != "" && contract.LaneIndex(lane) < 0 {
+	for _, e := range c.table().Section(contract.KeyProfiles) {
+		if lane := e.Leaf.Lane(); lane != "" && contract.LaneIndex(lane) < 0 {
 			own = append(own, Lane(lane))
 		}
 	}
@@ -155,24 +161,13 @@ func (c *Config) Providers() []Provider {
 	for _, name := range adapter.Names() {
 		providers = append(providers, Provider(name))
 	}
-	for _, e := range c.sections[contract.KeyIndex(contract.KeyAdapters)] {
-		if name := Provider(e.leaf.Names[0]); e.leaf.Names[1] == "command" && !slices.Contains(providers, name) {
+	for _, e := range c.table().Section(contract.KeyAdapters) {
+		name := Provider(e.Leaf.Names[0])
+		if e.Leaf.Names[1] == contract.FieldCommand && !slices.Contains(providers, name) {
 			providers = append(providers, name)
 		}
 	}
 	return providers
-}
-
-// Adapter returns a copy of what the layers set under adapters for one provider.
-// It holds nothing of what is built in.
-func (c *Config) Adapter(name Provider) Adapter {
-	var a Adapter
-	for _, e := range c.sections[contract.KeyIndex(contract.KeyAdapters)] {
-		if e.leaf.Names[0] == string(name) {
-			typed.StoreField(&a, *e.leaf)
-		}
-	}
-	return a
 }
 
 // Unknown returns the top-level keys that are not ours, merged like the rest,

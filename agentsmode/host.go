@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/suggest"
@@ -31,10 +32,7 @@ func Hosts() []Host {
 
 // ParseHost reads a host's name in any letter case.
 func ParseHost(name string) (Host, error) {
-	if builtin, ok := contract.AdapterAliases[strings.ToLower(name)]; ok {
-		name = builtin
-	}
-	host, ok := suggest.Match(name, contract.HostNames())
+	host, ok := suggest.Match(adapter.Canonical(name), contract.HostNames())
 	if !ok {
 		return "", diag.Errorf(diag.CodeInvalidValue, "unknown host %q", name).WithRemedy(suggest.Remedy(name, contract.HostNames()))
 	}
@@ -53,8 +51,8 @@ const (
 	HostDefault    HostChoice = "default"      // claude, for want of any sign
 )
 
-// Standalone reports whether the host was only guessed. The caller is then
-// taken to be no agent itself, so no provider is skipped as its own.
+// Standalone reports whether the host was only guessed. Unless [Location.Inside] is set,
+// the caller is then taken to be no agent itself, so no provider is skipped as its own.
 func (c HostChoice) Standalone() bool { return c == HostFromFile || c == HostDefault }
 
 // namedHost returns the host that the caller or the environment names, if any.
@@ -86,6 +84,16 @@ func namedHost(given Host, env layout.Env) (Host, HostChoice, diag.List, error) 
 			WithRemedy("name the host with --host or " + contract.HostVariable)}, nil
 	}
 	return host, HostFromMarker, nil, nil
+}
+
+// enclosingProvider returns the built-in provider, other than a host, whose marker variable is set.
+func enclosingProvider(env layout.Env) Provider {
+	for _, d := range adapter.All {
+		if d.Marker != "" && env.Get(d.Marker) != "" {
+			return Provider(d.Name)
+		}
+	}
+	return ""
 }
 
 // Describe says in a few words how the host was chosen. Its wording may change.

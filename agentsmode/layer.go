@@ -7,6 +7,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/overlay"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/internal/typed"
@@ -79,6 +80,8 @@ type builder struct {
 	files    []File
 	layers   []decodedLayer
 	diags    diag.List
+	// passedOver holds the layers above the file of [LoadFile]. Only the names of their adapters count.
+	passedOver []layout.File
 }
 
 type decodedLayer struct {
@@ -112,4 +115,27 @@ func (b *builder) add(layer Layer, notForCodex func() bool) {
 func (b *builder) addDecoded(rank Rank, file *overlay.File) {
 	b.layers = append(b.layers, decodedLayer{rank, file})
 	b.diags = append(b.diags, file.Diags...)
+}
+
+// checkAdapterNames reports each near miss of an adapter's name. That takes all
+// the layers, since any of them may define a name that another one uses.
+func (b *builder) checkAdapterNames() {
+	if !slices.ContainsFunc(b.layers, func(l decodedLayer) bool { return l.NamesOwnAdapters() }) {
+		return
+	}
+	defined := overlay.AdaptersInFiles(b.passedOver)
+	for _, layer := range b.layers {
+		defined = append(defined, overlay.AdaptersIn(layer.Leaves)...)
+	}
+	for _, layer := range b.layers {
+		for _, problem := range layer.NearMisses(defined) {
+			// A file's diagnostics stay in the order of their lines.
+			isLater := func(d diag.Diagnostic) bool { return d.Path == problem.Path && d.Line > problem.Line }
+			i := slices.IndexFunc(b.diags, isLater)
+			if i < 0 {
+				i = len(b.diags)
+			}
+			b.diags = slices.Insert(b.diags, i, problem)
+		}
+	}
 }

@@ -40,15 +40,19 @@ func LoadFile(path string, opts Options) (*Config, error) {
 		return nil, textfile.NotFound(path, err)
 	}
 	files := []layout.File{{Rank: contract.RankSharedProject, Path: path}}
+	var above []layout.File
 	if spot, known := layout.Identify(path, at.Home); known {
-		if at.Project = spot.Project; spot.Host != "" && spot.Host != string(at.Host) {
+		at.Project = spot.Project
+		if spot.Host != "" && spot.Host != string(at.Host) {
 			at.Host, at.HostChoice = Host(spot.Host), HostFromFile
 		}
-		below := at.layerFiles()
+		all := at.layerFiles()
+		i := slices.IndexFunc(all, func(f layout.File) bool { return f.Rank == spot.Rank })
+		above = all[:max(i, 0)]
 		files[0].Rank = spot.Rank
-		files = append(files, below[1+slices.IndexFunc(below, func(f layout.File) bool { return f.Rank == spot.Rank }):]...)
+		files = append(files, all[i+1:]...)
 	}
-	b := builder{location: at, diags: warnings}
+	b := builder{location: at, diags: warnings, passedOver: above}
 	return b.load(read(files), opts)
 }
 

@@ -36,6 +36,9 @@ type Options struct {
 type Location struct {
 	Host       Host       `json:"host"`
 	HostChoice HostChoice `json:"hostChoice"`
+	// Inside is the provider whose CLI started this process, if that is none of the
+	// hosts, as with OpenCode. It is looked for only when the host has to be guessed.
+	Inside Provider `json:"inside,omitzero"`
 	// Project is empty if there is none: the home folder is never a project.
 	Project string `json:"project"`
 	Home    string `json:"home"`
@@ -82,6 +85,7 @@ func locate(opts Options) (Location, diag.List, error) {
 		at.Project = ""
 	}
 	if host == "" {
+		at.Inside = enclosingProvider(env)
 		at.Host, at.HostChoice = HostClaude, HostDefault
 		if hosts := layout.HostsWithFile(at.Project); len(hosts) == 1 {
 			at.Host, at.HostChoice = Host(hosts[0]), HostFromFile

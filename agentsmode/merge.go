@@ -8,17 +8,15 @@ import (
 
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/overlay"
+	"github.com/agentsmode/agents-mode/internal/policy"
 	"github.com/agentsmode/agents-mode/internal/yamlsrc"
 )
 
-// entry is one layer's value for one key, on top of the entry that it shadows.
-type entry struct {
-	leaf    *overlay.Leaf
-	source  Source
-	shadows *entry
-}
+type entry = policy.Entry
 
-func (e *entry) public() Leaf { return Leaf{Key: e.leaf.Key, Value: e.leaf.Value, Source: e.source} }
+func sourceOf(e *entry) Source { return Source{Rank: Rank(e.Rank), Path: e.Path, Line: e.Line} }
+
+func leafOf(e *entry) Leaf { return Leaf{Key: e.Leaf.Key, Value: e.Leaf.Value, Source: sourceOf(e)} }
 
 // foreign is the merged value of a key that is not ours.
 type foreign struct {
@@ -33,6 +31,7 @@ func rankOrder(a, b Rank) int {
 
 // build stacks the layers on the defaults, the lowest first.
 func (b *builder) build() (*Config, error) {
+	b.checkAdapterNames()
 	if err := b.diags.Err(); err != nil {
 		return nil, err
 	}
@@ -44,7 +43,9 @@ func (b *builder) build() (*Config, error) {
 	for _, layer := range b.layers {
 		size = max(size, len(layer.Leaves))
 	}
-	c := &Config{location: b.location, files: b.files, diags: b.diags, index: make(map[string]*entry, size)}
+	c := &Config{location: b.location, files: b.files, diags: b.diags}
+	table := c.table()
+	table.Index = make(map[string]*entry, size)
 	keys := c.stack(make([]string, 0, size), defaults, Source{Rank: RankDefaults})
 	builtIn := len(keys)
 	keys = c.stack(keys, b.ownLaneCounts(), Source{Rank: RankDefaults})
@@ -56,19 +57,12 @@ func (b *builder) build() (*Config, error) {
 	}
 	c.entries = make([]*entry, len(keys))
 	for i, key := range keys {
-		c.entries[i] = c.index[key]
+		c.entries[i] = table.Index[key]
 	}
 	if len(keys) > builtIn {
 		c.tidy()
 	}
-	c.sections = make([][]*entry, len(contract.Keys))
-	start := 0
-	for i, e := range c.entries {
-		if c.sections[e.leaf.Top] == nil {
-			start = i
-		}
-		c.sections[e.leaf.Top] = c.entries[start : i+1]
-	}
+	table.Arrange(c.entries)
 	c.digest = digest(c.entries)
 	return c, nil
 }
@@ -92,15 +86,17 @@ func (b *builder) ownLaneCounts() []overlay.Leaf {
 
 // stack puts a layer's leaves on top, and appends the keys that are new.
 func (c *Config) stack(keys []string, leaves []overlay.Leaf, source Source) []string {
+	index := c.table().Index
 	entries := make([]entry, len(leaves))
 	for i := range leaves {
 		leaf := &leaves[i]
 		if leaf.Key == contract.KeyClaudeProfile && c.location.Host != HostCodex {
 			continue
 		}
-		source.Line = leaf.Line()
-		entries[i] = entry{leaf: leaf, source: source, shadows: c.index[leaf.Key]}
-		if c.index[leaf.Key] = &entries[i]; entries[i].shadows == nil {
+		below := index[leaf.Key]
+		entries[i] = entry{Leaf: leaf, Rank: string(source.Rank), Path: source.Path, Line: leaf.Line(), Shadows: below}
+		index[leaf.Key] = &entries[i]
+		if below == nil {
 			keys = append(keys, leaf.Key)
 		}
 	}
@@ -120,28 +116,28 @@ func (c *Config) stackUnknown(pairs []yamlsrc.Pair, source Source) {
 			}
 			value = overlay.MergeUnknown(value, below.value)
 		}
-		source.Line = pair.Key.Line
 		leaf := &overlay.Leaf{Path: overlay.Path{Key: name}, Value: value.Name()}
-		c.unknown[name] = foreign{value, &entry{leaf: leaf, source: source, shadows: below.top}, overlay.IsBelowOurs(name)}
+		top := &entry{Leaf: leaf, Rank: string(source.Rank), Path: source.Path, Line: pair.Key.Line, Shadows: below.top}
+		c.unknown[name] = foreign{value, top, overlay.IsBelowOurs(name)}
 	}
 }
 
 // tidy drops the empty maps that another layer fills, and restores canonical order.
 func (c *Config) tidy() {
 	occupied := overlay.Occupancy{}
-	if slices.ContainsFunc(c.entries, func(e *entry) bool { return e.leaf.IsMap() }) {
+	if slices.ContainsFunc(c.entries, func(e *entry) bool { return e.Leaf.IsMap() }) {
 		for _, e := range c.entries {
-			occupied.Add(e.leaf.Path)
+			occupied.Add(e.Leaf.Path)
 		}
 	}
 	c.entries = slices.DeleteFunc(c.entries, func(e *entry) bool {
-		filled := occupied.Fills(*e.leaf)
+		filled := occupied.Fills(*e.Leaf)
 		if filled {
-			delete(c.index, e.leaf.Key)
+			delete(c.table().Index, e.Leaf.Key)
 		}
 		return filled
 	})
-	overlay.Sort(c.entries, func(e *entry) *overlay.Path { return &e.leaf.Path },
+	overlay.Sort(c.entries, func(e *entry) *overlay.Path { return &e.Leaf.Path },
 		func(depth int, a, b *overlay.Path) int { return strings.Compare(a.Names[depth], b.Names[depth]) })
 }
 
@@ -149,8 +145,8 @@ func digest(entries []*entry) string {
 	const chunk = 1024
 	hash, text := sha256.New(), make([]byte, 0, 2*chunk)
 	for i, e := range entries {
-		text = append(append(text, e.leaf.Key...), 0)
-		text = append(append(text, e.leaf.Value...), 0)
+		text = append(append(text, e.Leaf.Key...), 0)
+		text = append(append(text, e.Leaf.Value...), 0)
 		if len(text) > chunk || i == len(entries)-1 {
 			hash.Write(text)
 			text = text[:0]

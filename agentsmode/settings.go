@@ -1,6 +1,7 @@
 package agentsmode
 
 import (
+	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/overlay"
 	"github.com/agentsmode/agents-mode/internal/typed"
@@ -64,12 +65,23 @@ type Adapter struct {
 // Key and value may have any spelling that a file may use, and a list may be
 // "claude, codex" or "[claude, codex]". An unknown key, an invalid value, a
 // retired name or a shipped order is an error, and changes nothing.
+//
+// So is a near miss of an adapter's name, such as "codex2", unless s.Adapters has
+// that name. An empty entry there sets nothing, and will do for one that another layer defines.
 func (s *Settings) Set(key, value string) error {
 	leaf, err := overlay.Assign(key, value)
-	if err == nil {
-		typed.Store(s, leaf)
+	if err != nil {
+		return err
 	}
-	return err
+	var defined []string
+	for name := range s.Adapters {
+		defined = append(defined, adapter.Canonical(string(name)))
+	}
+	if err := overlay.CheckAdapterNames([]overlay.Leaf{leaf}, defined).Err(); err != nil {
+		return err
+	}
+	typed.Store(s, leaf)
+	return nil
 }
 
 // Key describes a top-level key.

@@ -107,8 +107,6 @@ func TestConstantsAreValidValues(t *testing.T) {
 		kind, value := spec.Type.(*ast.Ident).Name, strings.Trim(spec.Values[0].(*ast.BasicLit).Value, `"`)
 		template := templates[kind]
 		switch counts[kind]++; {
-		case kind == "Provider" && (value == "cursor" || value == "opencode" || value == "copilot"):
-			template = "routing: {MID: {adapter: ?}}"
 		case kind == "Provider" && value == "wrapper":
 			continue
 		case kind == "Lane" && shipped.ExternalOpinionCounts[agentsmode.Lane(value)] == 0,

@@ -31,8 +31,8 @@ func parseSquad(path string, data []byte) *overlay.File {
 // setsAnything reports whether a layer of a rank has a leaf, in force or shadowed.
 func (c *Config) setsAnything(rank Rank) bool {
 	return slices.ContainsFunc(c.entries, func(e *entry) bool {
-		for e != nil && e.source.Rank != rank {
-			e = e.shadows
+		for e != nil && Rank(e.Rank) != rank {
+			e = e.Shadows
 		}
 		return e != nil
 	})

@@ -63,7 +63,7 @@ func (t *Toggle) UnmarshalJSON(data []byte) error {
 // [Settings.Adapters], or one that the calling program supplies.
 type Provider string
 
-// The built-in providers. externalProvider takes the first five.
+// The built-in providers, and two names that no adapter may have.
 const (
 	ProviderAuto     Provider = "auto" // whichever the profile picks
 	ProviderCodex    Provider = "codex"
@@ -88,7 +88,7 @@ const (
 // Candidate names who may give one opinion: reserve, or any [Provider].
 type Candidate string
 
-// The candidates that may stand in a lane's order.
+// The candidates of the shipped profiles. An order in any other profile may name any adapter.
 const (
 	CandidateCodex   Candidate = "codex"
 	CandidateClaude  Candidate = "claude"

@@ -104,6 +104,9 @@ func (d *draft) finish(before []byte) ([]byte, error) {
 		d.changes = diag.List{}
 		return before, nil
 	}
+	if err := d.checkAdapterNames(); err != nil {
+		return nil, err
+	}
 	if d.verify(after) != nil {
 		// Some unknown key reads differently in its new place, so spell them all out.
 		after = d.render(nil)
@@ -115,6 +118,14 @@ func (d *draft) finish(before []byte) ([]byte, error) {
 		d.changed(diag.CodeReformatted, 0, "brought the order, spelling and stock comments into canonical form")
 	}
 	return after, nil
+}
+
+// checkAdapterNames refuses an edit that leaves a near miss of an adapter's name in the file.
+func (d *draft) checkAdapterNames() error {
+	if !slices.ContainsFunc(d.leaves, func(l overlay.Leaf) bool { return len(l.OwnAdapters()) > 0 }) {
+		return nil
+	}
+	return overlay.CheckAdapterNames(d.leaves, append(overlay.AdaptersIn(d.leaves), d.place.OtherAdapters()...)).Err()
 }
 
 // keptBlocks returns, by name, the blocks of the unknown keys whose bytes can stay.

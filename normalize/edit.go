@@ -9,6 +9,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/overlay"
@@ -45,6 +46,7 @@ func Set(ctx context.Context, key, value string, opts EditOptions) (Report, erro
 		return Report{}, err
 	default:
 		key = leaf.Key
+		w.defining = overlay.AdaptersIn([]overlay.Leaf{leaf})
 		j = job{mend: mending{slot{key: key}, leaf.YAML()}.apply, edit: func(d *draft, fresh bool) error {
 			d.addMarker = fresh
 			return d.setAll([]overlay.Leaf{leaf})
@@ -55,6 +57,21 @@ func Set(ctx context.Context, key, value string, opts EditOptions) (Report, erro
 		w.reportDecider(&report, key, t, diag.SeverityWarning)
 	}
 	return report, err
+}
+
+// undefinedAdapters warns of each adapter in a leaf that no layer gives a command.
+func undefinedAdapters(cfg *agentsmode.Config, leaf agentsmode.Leaf) diag.List {
+	decoded, err := overlay.Assign(leaf.Key, leaf.Value)
+	if err != nil {
+		return nil // it is a shipped order, or not ours
+	}
+	var warnings diag.List
+	for _, name := range decoded.OwnAdapters() {
+		if cfg.Adapter(agentsmode.Provider(name)).Command == nil {
+			warnings = append(warnings, adapter.Undefined(leaf.Key, name).At(leaf.Path, leaf.Line))
+		}
+	}
+	return warnings
 }
 
 // isForeign reports whether key, which parsing refused with err, can be a top-level key of someone else's.
@@ -159,6 +176,7 @@ func (w *workspace) reportDecider(report *Report, key string, t target, severity
 			At(active.Path, active.Line).WithRemedy(suggest.Remedy(active.Value, profileNames(cfg))))
 	}
 	leaf, set := cfg.Lookup(key)
+	report.Diagnostics = append(report.Diagnostics, undefinedAdapters(cfg, leaf)...)
 	if !set || layout.SameFile(leaf.Path, t.path) {
 		return
 	}

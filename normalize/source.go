@@ -7,6 +7,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/overlay"
+	"github.com/agentsmode/agents-mode/internal/typed"
 )
 
 // Options says where the bytes given to [Source] stand.
@@ -34,12 +35,22 @@ func Source(src []byte, opts Options) ([]byte, diag.List, error) {
 			return nil, nil, err
 		}
 	}
-	below, err := agentsmode.New(host, opts.Below...)
+	place := overlay.Place{NotForCodex: func() bool { return host != agentsmode.HostCodex }}
+	file := overlay.Parse(opts.Path, src, place)
+	below, err := agentsmode.New(host, append(slices.Clone(opts.Below), adaptersOf(file))...)
 	if err != nil {
 		return nil, nil, err
 	}
-	place := overlay.Place{NotForCodex: func() bool { return host != agentsmode.HostCodex }}
-	file := overlay.Parse(opts.Path, src, place)
+	place.OtherAdapters = func() []string {
+		var names []string
+		for name := range below.Settings().Adapters {
+			names = append(names, string(name))
+		}
+		return names
+	}
+	if file.NamesOwnAdapters() {
+		file = overlay.Parse(opts.Path, src, place) // now its near misses can be told
+	}
 	if err := file.Diags.Err(); err != nil {
 		return nil, nil, err
 	}
@@ -55,4 +66,15 @@ func Source(src []byte, opts Options) ([]byte, diag.List, error) {
 		return nil, nil, err
 	}
 	return out, d.changes, nil
+}
+
+// adaptersOf returns a layer with just a file's adapters, which the layers below it may name.
+func adaptersOf(file *overlay.File) agentsmode.Layer {
+	var layer agentsmode.Layer
+	for _, leaf := range file.Leaves {
+		if leaf.TopName() == contract.KeyAdapters {
+			typed.Store(&layer.Settings, leaf)
+		}
+	}
+	return layer
 }

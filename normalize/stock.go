@@ -21,7 +21,11 @@ var stockComments = sync.OnceValue(func() map[string]string {
 		if key.Optional {
 			continue
 		}
-		comments[key.Name] = "# allowed: " + strings.Join(key.Allowed(), " | ")
+		allowed := key.Allowed()
+		if key.Kind == contract.ProviderName {
+			allowed = key.Values // files that are canonical today must stay so
+		}
+		comments[key.Name] = "# allowed: " + strings.Join(allowed, " | ")
 		if key.Default != "" {
 			comments[key.Name] += "; default: " + key.Default
 		}

@@ -1,8 +1,10 @@
 package normalize
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/internal/contract"
@@ -21,6 +23,8 @@ type workspace struct {
 	// lower caches files as lower layers, by path. One that was normalized is
 	// here in its new form, written or not, so that a dry run sees what a real one would.
 	lower map[string]*overlay.File
+	// defining holds the adapter that an edit is about to define, so that a file which awaits it can be opened.
+	defining []string
 }
 
 func open(opts agentsmode.Options) (*workspace, error) {
@@ -74,7 +78,20 @@ func (w *workspace) place(t target) overlay.Place {
 			return layout.NotForCodex(t.path, t.project, w.at.Home) &&
 				!slices.ContainsFunc(layout.Files(contract.Codex, t.project, w.at.Home), t.isAt)
 		},
+		OtherAdapters: sync.OnceValue(func() []string { return w.otherAdapters(t) }),
 	}
+}
+
+// otherAdapters returns the names that the layers above and below t define under adapters.
+func (w *workspace) otherAdapters(t target) []string {
+	spot, _ := layout.Identify(t.path, w.at.Home)
+	files := layout.Files(cmp.Or(spot.Host, string(w.at.Host)), t.project, w.at.Home)
+	names := overlay.AdaptersInFiles(slices.DeleteFunc(files, t.isAt))
+	for _, settings := range []agentsmode.Settings{w.opts.Override, w.opts.Program} {
+		layer := overlay.DecodeValue("", typed.Node(&settings), overlay.Place{})
+		names = append(names, overlay.AdaptersIn(layer.Leaves)...)
+	}
+	return append(names, w.defining...)
 }
 
 // isAt reports whether a layer's path leads to t, even if there is no file yet.

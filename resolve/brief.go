@@ -8,6 +8,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/markdown"
+	"github.com/agentsmode/agents-mode/internal/policy"
 )
 
 // Brief returns the effective policy as a page of Markdown instructions, for
@@ -20,7 +21,7 @@ func Brief(cfg *agentsmode.Config, req Request, facts Facts) (string, error) {
 	var b strings.Builder
 	fmt.Fprintf(&b, "# Agent policy\n\nThis policy is for the host %s (%s).\n\n## Modes\n\n", cfg.Host(), cfg.Location().HostChoice.Describe())
 	for _, mode := range modeInstructions {
-		setting := value(cfg, mode.key)
+		setting := policy.Of(cfg).Top(mode.key).Value()
 		fmt.Fprintf(&b, "- `%s: %s`. %s\n", mode.key, setting, mode.instructions[setting])
 	}
 	b.WriteString("\nWhat the user explicitly asks for, or declines, overrides the first three.\n\n## Lanes\n\n" +

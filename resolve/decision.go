@@ -16,12 +16,14 @@ type Decision struct {
 	Reason Reason `json:"reason"`
 	Remedy string `json:"remedy"`
 
-	Host          agentsmode.Host       `json:"host"`
-	HostChoice    agentsmode.HostChoice `json:"hostChoice"`
-	Standalone    bool                  `json:"standalone"`
-	Role          string                `json:"role"`
-	Lane          agentsmode.Lane       `json:"lane"`
-	ExecutionRole ExecutionRole         `json:"executionRole"`
+	Host       agentsmode.Host       `json:"host"`
+	HostChoice agentsmode.HostChoice `json:"hostChoice"`
+	// Inside is [agentsmode.Location.Inside], unless the request is standalone.
+	Inside        agentsmode.Provider `json:"inside,omitzero"`
+	Standalone    bool                `json:"standalone"`
+	Role          string              `json:"role"`
+	Lane          agentsmode.Lane     `json:"lane"`
+	ExecutionRole ExecutionRole       `json:"executionRole"`
 	// Profile is empty where none applied, as with a named provider.
 	Profile agentsmode.Profile `json:"profile"`
 	// Opinions is how many independent external opinions are wanted.
@@ -86,6 +88,7 @@ const (
 	ReasonReserveDisabled   Reason = "reserve-disabled"   // reserveResolver is disabled
 	ReasonReserveIneligible Reason = "reserve-ineligible" // a worker cannot use reserve
 	ReasonUntrusted         Reason = "untrusted"          // its command comes from the project; also of a decision
+	ReasonUndefined         Reason = "undefined"          // it is not built in, defined or supplied; also of a decision
 	ReasonExampleProvider   Reason = "example-provider"   // a tier names gemini or qwen, which are never picked automatically
 	ReasonUnavailable       Reason = "unavailable"        // the facts say so
 )
@@ -166,12 +169,16 @@ const (
 	StepOpinions   StepCode = "opinions"   // how many are wanted
 	StepSingle     StepCode = "single"     // a worker on an advisory lane wants one
 	StepReserve    StepCode = "reserve"    // what reserve runs
-	StepModel      StepCode = "model"      // a key that chose a route's model
+	StepModel      StepCode = "model"      // a key, or the request, that chose a route's model
 	StepWorkdir    StepCode = "workdir"    // where a route runs
 	StepOverflow   StepCode = "overflow"   // the lanes that have a fallback model
 
+	StepOverflowModel StepCode = "overflow-model" // an adapter's own fallback model
+	StepVendor        StepCode = "vendor"         // the vendor that a layer declares for an adapter
+
 	StepTier          StepCode = "tier"           // the reasons for the task's tier
 	StepTierAdapter   StepCode = "tier-adapter"   // the adapter that goes first
+	StepTierFallback  StepCode = "tier-fallback"  // the router's default adapter, which was unavailable
 	StepEffort        StepCode = "effort"         // the agent's effort, before clamping
 	StepEffortUsed    StepCode = "effort-used"    // an effort that a route took
 	StepEffortUnused  StepCode = "effort-unused"  // one that it did not: its own is pinned, or it is a wrapper

@@ -7,7 +7,8 @@
 //     consultantMode, and a worker or reviewer goes out if the request or the
 //     config says so. A request with no role skips this step.
 //  2. The providers: the one that is named, or else the lane's order in the active profile.
-//  3. Availability, from the caller's [Facts].
+//  3. Each candidate in turn: it gets a route, or is skipped for its first obstacle,
+//     such as one in the caller's [Facts].
 //
 // It fails closed. When external work is called for and cannot be had, the
 // decision is [StatusBlocked], with a reason and a remedy; nothing stands in.

@@ -11,60 +11,83 @@ import (
 	"github.com/agentsmode/agents-mode/resolve/role"
 )
 
-// resolveEffort finds the effort of the request's agent, if anything sets one.
-func (d *decider) resolveEffort() {
-	if d.req.Agent == "" && d.Role == "" && d.req.Effort == "" && value(d.cfg, contract.KeyDefaultEffort) == "" {
-		return
+// agentEffort returns the effort of the request's agent, or nil if nothing sets one.
+func (q *question) agentEffort() (*effort.Result, diag.List) {
+	agent := cmp.Or(q.req.Agent, q.role.Name)
+	if agent == "" && q.req.Effort == "" && q.policy.DefaultEffort == nil {
+		return nil, nil
 	}
-	defined := d.definition()
-	found := effort.Resolve(d.cfg, effort.Query{
-		Agent: cmp.Or(d.req.Agent, d.Role), Spawn: d.req.Effort, Team: d.facts.Team, Models: d.facts.Models,
+	defined := q.definition()
+	found := effort.Resolve(q.cfg, effort.Query{
+		Agent:      agent,
+		Spawn:      q.req.Effort,
+		Team:       q.facts.Team,
+		Models:     q.facts.Models,
 		Definition: effort.Agent{Effort: defined.Effort, Model: defined.Model, Origin: defined.EffortOrigin},
 	})
-	d.Warnings = append(d.Warnings, found.Warnings...)
-	if found.Requested != "" {
-		d.Effort = new(effort.Result)
-		*d.Effort = found
-		d.Steps = append(d.Steps, Step{Code: StepEffort, Key: found.Key, Value: string(found.Requested), Origin: found.Origin})
+	if found.Requested == "" {
+		return nil, found.Warnings
 	}
+	kept := found // only this copy goes to the heap
+	return &kept, found.Warnings
 }
 
 // definition returns the role whose effort applies: the agent's, if the request names one.
-func (d *decider) definition() role.Role {
-	if d.req.Agent == "" {
-		return d.role
+func (q *question) definition() role.Role {
+	if q.req.Agent == "" {
+		return q.role
 	}
-	for _, r := range d.facts.Roles {
-		if r.Is(d.req.Agent) {
+	for _, r := range q.facts.Roles {
+		if r.Is(q.req.Agent) {
 			return r
 		}
 	}
 	return role.Role{}
 }
 
-// applyEffort gives a route the agent's effort. A pinned effort yields only to
-// the agent's own override, or to the request.
-func (d *decider) applyEffort(r *Route) {
-	pinned, wanted := r.Effort, d.Effort.Requested
-	step := Step{Code: StepEffortUsed, Candidate: r.Candidate, Value: string(wanted)}
-	beatsPin := d.Effort.Source == effort.SourceOverride || d.Effort.Source == effort.SourceSpawn
-	if r.Provider == agentsmode.ProviderWrapper || pinned != "" && !beatsPin {
-		step.Code = StepEffortUnused
-		d.Steps = append(d.Steps, step)
+func (q *question) applyTierEffort(r *Route, tier agentsmode.Tier, t *trail) {
+	setting := q.tierSetting(tier, contract.FieldEffort)
+	if wanted := agentsmode.Effort(setting.Value()); wanted != "" && wanted != agentsmode.EffortAuto {
+		t.read(StepEffortUsed, r.Candidate, setting)
+		r.Effort = q.clamp(r, wanted, originOf(setting), t)
+	}
+}
+
+// applyAgentEffort gives a route the agent's effort. A pinned effort yields only to
+// the agent's own override, or to the request. A wrapper takes none.
+func (q *question) applyAgentEffort(r *Route, t *trail) {
+	pinned, wanted := r.Effort, q.effort.Requested
+	beatsPin := q.effort.Source == effort.SourceOverride || q.effort.Source == effort.SourceSpawn
+	if r.Command != "" || pinned != "" && !beatsPin {
+		t.note(StepEffortUnused, r.Candidate, string(wanted))
 		return
 	}
-	d.Steps = append(d.Steps, step)
-	if r.Effort = d.clamp(*r, wanted, d.Effort.Origin); effortLevel(r.Effort) < effortLevel(pinned) {
-		d.warn(d.Effort.Origin, diag.Warningf(diag.CodeEffortChanged, "%s is pinned to the effort %s, but is lowered to %s", r.Candidate, pinned, orNone(r.Effort)).
+	t.note(StepEffortUsed, r.Candidate, string(wanted))
+	r.Effort = q.clamp(r, wanted, q.effort.Origin, t)
+	if effortLevel(r.Effort) < effortLevel(pinned) {
+		t.warn(q.effort.Origin, diag.Warningf(diag.CodeEffortChanged,
+			"%s is pinned to the effort %s, but is lowered to %s", r.Candidate, pinned, orNone(r.Effort)).
 			WithRemedy("to keep the pin, drop the agent's override or the effort in the request"))
 	}
+}
+
+// clamp returns the nearest effort that the route's model supports, and discloses a change.
+func (q *question) clamp(r *Route, wanted agentsmode.Effort, origin agentsmode.Source, t *trail) agentsmode.Effort {
+	got := q.facts.Models.Clamp(r.Model, wanted)
+	if got != wanted {
+		t.note(StepEffortClamped, r.Candidate, string(wanted))
+	}
+	if effortLevel(got) != effortLevel(wanted) {
+		t.warn(origin, diag.Warningf(diag.CodeEffortChanged,
+			"%s does not support the effort %s, so it runs with %s", r.Model, wanted, orNone(got)).
+			WithRemedy("choose an effort that it supports, or another model"))
+	}
+	return got
 }
 
 // effortLevel is -1 for none, and the same for xhigh and max.
 func effortLevel(e agentsmode.Effort) int {
 	return min(slices.Index(contract.Efforts, string(e)), slices.Index(contract.Efforts, string(agentsmode.EffortXHigh)))
 }
-
-func sameEffort(a, b agentsmode.Effort) bool { return effortLevel(a) == effortLevel(b) }
 
 func orNone(e agentsmode.Effort) agentsmode.Effort { return cmp.Or(e, "none") }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/resolve/effort"
 )
@@ -58,7 +59,7 @@ func (d Decision) Explain() string {
 	if d.Status != StatusExternal {
 		verb = "would run"
 	}
-	if d.Status == StatusExternal && d.isProposal() {
+	if d.Status == StatusExternal && isProposal(d.Lane, d.Opinions) {
 		lines = append(lines, "Several agents cannot edit one tree, so each only proposes a change")
 	}
 	for _, r := range d.Routes {
@@ -88,7 +89,10 @@ func (d Decision) hostSentence() string {
 	if d.HostChoice != "" {
 		sentence += " (" + d.HostChoice.Describe() + ")"
 	}
-	if d.Standalone && d.Profile != "" && !contract.IsExample(string(d.Host)) {
+	if d.Inside != "" {
+		sentence += "; the request comes from inside " + string(d.Inside) + ", which is not a host"
+	}
+	if d.Standalone && d.Profile != "" && !adapter.Find(string(d.Host)).Example {
 		sentence += "; the request does not come from inside it, so " + string(d.Host) + " may serve too"
 	}
 	return sentence
@@ -118,7 +122,7 @@ func (d Decision) sentence(s Step) string {
 		return "The active profile is " + s.Value + ", which has no order for this lane"
 	case s.Code == StepProfile:
 		return "The active profile is " + s.Value
-	case s.Code == StepOrder && s.Value == "[]":
+	case s.Code == StepOrder && s.Value == contract.EmptyList:
 		return "Its order for this lane is empty"
 	case s.Code == StepOrder:
 		return "Its order for this lane is " + s.Value
@@ -130,6 +134,10 @@ func (d Decision) sentence(s Step) string {
 		return s.Key + " lists this lane"
 	case s.Code == StepTier:
 		return fmt.Sprintf("The task is %s (%s)", d.Tier, s.Value)
+	case s.Code == StepTierFallback:
+		return "Nothing names an adapter and the default, " + s.Value + ", is unavailable, so the usual routing applies"
+	case s.Code == StepModel && s.Key == "":
+		return "the request names that model"
 	case s.Code == StepTierAdapter:
 		return s.Key + " puts " + s.Value + " first"
 	case s.Code == StepEffort && s.Key == "" && d.Effort != nil && d.Effort.Source == effort.SourceSpawn:
@@ -193,6 +201,8 @@ func (s Skip) why() string {
 		return "a worker may not use it"
 	case ReasonExampleProvider:
 		return "it is an example provider, and serves only when named"
+	case ReasonUndefined:
+		return "no layer gives it a command"
 	case ReasonUntrusted:
 		return "its command comes from the project, and is not trusted yet"
 	case ReasonUnavailable:

@@ -85,7 +85,7 @@ func (d Decision) Gate(opinions []Opinion) GateResult {
 		g.Verdict, g.Reason = objection, ReasonObjection
 	case len(counted) < wanted:
 		g.Verdict, g.Reason = VerdictBlocked, ReasonOpinionShortfall
-	case advises || d.isProposal():
+	case advises || isProposal(d.Lane, d.Opinions):
 		g.Verdict = VerdictAdvisory
 	}
 	return g

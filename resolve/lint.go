@@ -7,7 +7,9 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/policy"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/resolve/complexity"
 )
@@ -15,9 +17,10 @@ import (
 // Lint warns of what a valid config can never route when its host is the one
 // asking, even with every provider available and trusted: an undefined active
 // profile, lanes that it lacks, a count that is out of reach, settings for
-// lanes that cannot use them, and a tier whose adapter does not exist.
+// lanes that cannot use them, and adapters that no layer gives a command.
 func Lint(cfg *agentsmode.Config) diag.List {
-	l := linter{cfg: cfg, warnings: diag.List{}, lanes: cfg.Lanes()}
+	l := linter{cfg: cfg, policy: policy.Of(cfg), warnings: diag.List{}, lanes: cfg.Lanes()}
+	l.checkAdapterNames()
 	l.checkProfile()
 	l.checkLaneNames()
 	l.checkTiers()
@@ -26,6 +29,7 @@ func Lint(cfg *agentsmode.Config) diag.List {
 
 type linter struct {
 	cfg      *agentsmode.Config
+	policy   *policy.Table
 	lanes    []agentsmode.Lane
 	warnings diag.List
 }
@@ -41,15 +45,24 @@ func (l *linter) checkProfile() {
 			WithRemedy(profileRemedy(agentsmode.Profile(selector.Value), profiles)))
 		return
 	}
-	trusting := Facts{Trusted: map[agentsmode.Provider]bool{agentsmode.ProviderCodex: true, agentsmode.ProviderClaude: true, agentsmode.ProviderWrapper: true}}
+	trusting := Facts{Trusted: map[agentsmode.Provider]bool{agentsmode.ProviderWrapper: true}}
+	for _, provider := range l.cfg.Providers() {
+		trusting.Trusted[provider] = true
+	}
 	var lacking []agentsmode.Lane
 	for _, lane := range l.lanes {
-		d := decider{cfg: l.cfg, facts: trusting, Decision: Decision{Host: l.cfg.Host(), Lane: lane}}
-		if _, ok := l.cfg.Lookup(contract.OrderKey(selector.Value, string(lane))); !ok {
+		q := question{
+			cfg: l.cfg, policy: l.policy, facts: trusting,
+			lane: lane, family: lane.Family(), self: agentsmode.Provider(l.cfg.Host()),
+		}
+		p := q.profilePool(new(trail))
+		if p.source == nil {
 			lacking = append(lacking, lane)
-		} else if d.selectByProfile() == nil && d.Status == StatusBlocked {
-			l.warn(blame(d.Decision), diag.Warningf(diag.CodeUnroutable, "%s wants %s, but host %s can get only %d",
-				lane, opinions(fmt.Sprint(d.Opinions)), d.Host, len(d.Routes)).WithRemedy(d.Remedy))
+			continue
+		}
+		if o := q.serve(&p, new(trail)); o.status == StatusBlocked {
+			l.warn(q.blame(&p), diag.Warningf(diag.CodeUnroutable, "%s wants %s, but host %s can get only %d",
+				lane, opinions(fmt.Sprint(p.opinions)), l.cfg.Host(), len(o.routes)).WithRemedy(o.remedy))
 		}
 	}
 	if len(lacking) > 0 {
@@ -59,12 +72,22 @@ func (l *linter) checkProfile() {
 }
 
 // blame returns the place of the count that cannot be met or, if even one opinion cannot be had, of the order.
-func blame(d Decision) agentsmode.Source {
-	code := StepOpinions
-	if d.Opinions == 1 {
-		code = StepOrder
+func (q *question) blame(p *pool) agentsmode.Source {
+	if p.opinions > 1 {
+		return originOf(q.laneCount())
 	}
-	return d.Steps[slices.IndexFunc(d.Steps, func(s Step) bool { return s.Code == code })].Origin
+	return originOf(p.source)
+}
+
+func (l *linter) checkAdapterNames() {
+	defined := l.cfg.Providers()
+	for _, e := range slices.Concat(l.policy.Section(contract.KeyProvider), l.policy.Section(contract.KeyProfiles)) {
+		for _, name := range e.Leaf.OwnAdapters() {
+			if !slices.Contains(defined, agentsmode.Provider(name)) {
+				l.warn(originOf(e), adapter.Undefined(e.Leaf.Key, name))
+			}
+		}
+	}
 }
 
 func (l *linter) checkTiers() {
@@ -91,8 +114,8 @@ func (l *linter) checkLaneNames() {
 		check(count, strings.TrimPrefix(count.Key, contract.KeyCounts+"."))
 	}
 	overflow, _ := l.cfg.Lookup(contract.KeyOverflowLanes)
-	for _, lane := range l.cfg.Settings().ExternalOverflowLanes {
-		if check(overflow, string(lane)) && lane.Family() != contract.Worker {
+	for _, lane := range l.policy.OverflowLanes.List() {
+		if check(overflow, lane) && contract.Family(lane) != contract.Worker {
 			l.warn(overflow.Source, diag.Warningf(diag.CodeRiskyValue, "%s is no worker lane, so it never overflows", lane).
 				WithRemedy("remove it from "+contract.KeyOverflowLanes))
 		}

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -30,7 +31,8 @@ type Request struct {
 	// Work then spills out, unless delegationMode is manual.
 	SlotsFull bool `json:"slotsFull,omitzero"`
 	// Standalone says that the caller is no agent itself, so the host's own
-	// provider may serve. It is implied when the host was only guessed.
+	// provider may serve. It is implied when the host was only guessed,
+	// unless [agentsmode.Location.Inside] is set.
 	Standalone bool `json:"standalone,omitzero"`
 
 	// Task is the work in words. If the config has a routing key, its tier may
@@ -40,6 +42,7 @@ type Request struct {
 	Tier agentsmode.Tier `json:"tier,omitzero"`
 	// ByTier has a [complexity.Router] name the provider of a worker lane, with no
 	// profile and no standby. Provider is then only the fixed router's adapter.
+	// If nothing names an adapter and the default one is unavailable, the usual routing applies.
 	ByTier bool `json:"byTier,omitzero"`
 	// Agent is whose effort applies. It defaults to the role.
 	Agent string `json:"agent,omitzero"`
@@ -87,34 +90,62 @@ func badRequest(message, remedy string) error {
 	return diag.Errorf(diag.CodeBadRequest, "%s", message).WithRemedy(remedy)
 }
 
-// check returns the request in canonical spelling, or what makes it meaningless.
-func (r Request) check(cfg *agentsmode.Config, facts Facts) (Request, error) {
+// canonicalize puts the request into canonical spelling, or returns what makes it meaningless.
+func (r *Request) canonicalize(cfg *agentsmode.Config, supplied []agentsmode.Provider) error {
 	var err error
-	if r.Provider, err = findProvider(cfg, facts, r.Provider); err != nil {
-		return r, err
-	}
-	if r.Tier = agentsmode.Tier(strings.TrimSpace(string(r.Tier))); r.Tier != "" {
-		if r.Tier, err = complexity.ParseTier(string(r.Tier)); err != nil {
-			return r, err
+	if r.Provider != "" {
+		r.Provider, err = findProvider(cfg, supplied, r.Provider)
+		if err != nil {
+			return err
 		}
 	}
-	switch {
-	case r.Lane == "" && r.Role == "":
-		return r, badRequest("the request names neither a lane nor a role", "name one of them")
-	case r.Opinions < 0:
-		return r, badRequest("the number of opinions is negative", "ask for 1 or more")
-	case r.Placement != "" && r.Placement != PlacementExternal && r.Placement != PlacementInternal:
-		return r, badRequest("unknown placement "+string(r.Placement), "use external or internal")
-	case r.Placement == PlacementInternal && r.Provider != "":
-		return r, badRequest("the request asks for internal work, but names a provider", "drop one of the two")
-	case r.Placement == PlacementInternal && r.Role == "":
-		return r, badRequest("a lane with no role asks who serves it externally, so it cannot be internal", "name a role")
+	r.Tier = agentsmode.Tier(strings.TrimSpace(string(r.Tier)))
+	if r.Tier != "" {
+		r.Tier, err = complexity.ParseTier(string(r.Tier))
+		if err != nil {
+			return err
+		}
 	}
-	return r, nil
+	r.Model = strings.TrimSpace(r.Model)
+	switch {
+	case r.Model != "" && !contract.IsWord(r.Model):
+		return diag.Errorf(diag.CodeInvalidValue, "%.80q is not a valid model", r.Model).WithRemedy(contract.ModelRule)
+	case r.Lane == "" && r.Role == "":
+		return badRequest("the request names neither a lane nor a role", "name one of them")
+	case r.Opinions < 0:
+		return badRequest("the number of opinions is negative", "ask for 1 or more")
+	case r.Placement != "" && r.Placement != PlacementExternal && r.Placement != PlacementInternal:
+		return badRequest("unknown placement "+string(r.Placement), "use external or internal")
+	case r.Placement == PlacementInternal && r.Provider != "":
+		return badRequest("the request asks for internal work, but names a provider", "drop one of the two")
+	case r.Placement == PlacementInternal && r.Role == "":
+		return badRequest("a lane with no role asks who serves it externally, so it cannot be internal", "name a role")
+	}
+	return nil
+}
+
+// check refuses a name that would match no candidate, and so be passed over in silence.
+func (f *Facts) check() error {
+	for name := range f.Unavailable {
+		if canonical := strings.ToLower(strings.TrimSpace(string(name))); canonical != string(name) {
+			return badRequest(fmt.Sprintf("the facts name the candidate %q", name), "spell it "+canonical)
+		}
+	}
+	for _, name := range f.Supplied {
+		switch canonical := adapter.Canonical(string(name)); {
+		case !contract.IsAdapterName(canonical):
+			return badRequest(fmt.Sprintf("the facts supply the provider %q", name), contract.AdapterRule)
+		case canonical != string(name):
+			return badRequest(fmt.Sprintf("the facts supply the provider %q", name), "spell it "+canonical)
+		}
+	}
+	return nil
 }
 
 // findProvider returns the adapter that a request names, or "" if it leaves the choice open.
-func findProvider(cfg *agentsmode.Config, facts Facts, typed agentsmode.Provider) (agentsmode.Provider, error) {
+func findProvider(
+	cfg *agentsmode.Config, supplied []agentsmode.Provider, typed agentsmode.Provider,
+) (agentsmode.Provider, error) {
 	name := adapter.Canonical(string(typed))
 	switch {
 	case name == "" || name == contract.Auto:
@@ -122,7 +153,7 @@ func findProvider(cfg *agentsmode.Config, facts Facts, typed agentsmode.Provider
 	case adapter.IsBuiltIn(name):
 		return agentsmode.Provider(name), nil
 	}
-	names := asStrings(append(cfg.Providers(), facts.Supplied...))
+	names := asStrings(append(cfg.Providers(), supplied...))
 	if !slices.Contains(names, name) {
 		return "", diag.Errorf(diag.CodeInvalidValue, "%q is not a provider", typed).WithRemedy(suggest.Remedy(name, names))
 	}

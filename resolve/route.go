@@ -1,8 +1,8 @@
 package resolve
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/internal/adapter"
@@ -10,81 +10,146 @@ import (
 )
 
 // route returns how a candidate would run. It has no provider if it is a disabled reserve.
-func (d *decider) route(candidate agentsmode.Candidate) Route {
-	r := Route{
-		Candidate: candidate, Provider: agentsmode.Provider(candidate), Workdir: agentsmode.WorkdirNeutral,
-		ReadOnly: !contract.Writes(string(d.Lane)) || d.role.ReadOnly || d.isProposal(),
+// first says that no route stands ahead of it, so that the request's model is for this one.
+func (q *question) route(c *candidate, p *pool, first bool, t *trail) (r Route) {
+	r.Candidate = c.name
+	r.Workdir = agentsmode.WorkdirNeutral
+	if c.name == agentsmode.CandidateReserve {
+		q.fillReserve(&r, t)
+	} else {
+		q.fillAdapter(&r, c, t)
 	}
-	switch candidate {
-	case agentsmode.CandidateCodex:
-		d.pinModel(&r, contract.KeyCodexProfile)
-		r.Workdir = agentsmode.Workdir(d.read(StepWorkdir, candidate, contract.KeyCodexWorkdir).Value)
-		if d.overflows() {
-			r.FallbackModel = contract.OverflowModel
-		}
-	case agentsmode.CandidateClaude:
-		d.pinModel(&r, contract.KeyClaudeProfile) // only the codex host has this key
-		r.Workdir = agentsmode.Workdir(d.read(StepWorkdir, candidate, contract.KeyClaudeWorkdir).Value)
-	case agentsmode.CandidateReserve:
-		r.ReadOnly = true
-		switch resolver := d.read(StepReserve, candidate, contract.KeyReserve).Value; resolver {
-		case contract.Disabled:
-			r.Provider = ""
-		case contract.ReserveSonnet:
-			r.Provider, r.Model = agentsmode.ProviderClaude, contract.ReserveModel
-		default:
-			r.Provider, r.Command = agentsmode.ProviderWrapper, contract.WrapperCommand(resolver)
-		}
+	if r.Provider == "" {
+		return r
 	}
-	if candidate == d.preferred {
-		d.pinTier(&r)
+	r.ReadOnly = r.ReadOnly || q.role.ReadOnly || !contract.Writes(string(q.lane)) || isProposal(q.lane, p.opinions)
+
+	// Each choice of a model or an effort beats those before it.
+	if c.name == p.tierAdapter {
+		switchModel(&r, t.read(StepModel, c.name, q.tierSetting(p.tier, contract.FieldModel)).Value())
 	}
-	if r.Provider != "" && d.Effort != nil {
-		d.applyEffort(&r)
+	if first && q.req.Model != "" {
+		t.note(StepModel, c.name, q.req.Model)
+		switchModel(&r, q.req.Model)
+	}
+	if c.name == p.tierAdapter {
+		q.applyTierEffort(&r, p.tier, t)
+	}
+	if q.effort != nil {
+		q.applyAgentEffort(&r, t)
 	}
 	return r
 }
 
 // isProposal reports whether several opinions are wanted on a writing lane.
 // They cannot all edit one tree, so each only proposes.
-func (d Decision) isProposal() bool { return d.Opinions > 1 && contract.Writes(string(d.Lane)) }
-
-// pinModel applies the provider's label, or else externalModelMode.
-func (d *decider) pinModel(r *Route, labelKey string) {
-	pin, labelled := contract.LabelPin(d.read(StepModel, r.Candidate, labelKey).Value)
-	if !labelled && d.read(StepModel, r.Candidate, contract.KeyModelMode).Value == contract.PinnedTop {
-		pin = contract.TopPins[string(r.Provider)]
-	}
-	r.Model, r.Effort, r.ServiceTier = pin.Model, agentsmode.Effort(pin.Effort), pin.ServiceTier
+func isProposal(lane agentsmode.Lane, opinions int) bool {
+	return opinions > 1 && contract.Writes(string(lane))
 }
 
-func (d *decider) overflows() bool {
-	if d.Lane.Family() != contract.Worker || value(d.cfg, contract.KeyModelMode) != contract.PinnedTop {
-		return false
+func (q *question) fillReserve(r *Route, t *trail) {
+	r.ReadOnly = true
+	resolver := agentsmode.ReserveResolver(t.read(StepReserve, r.Candidate, q.policy.Reserve).Value())
+	switch resolver {
+	case agentsmode.ReserveDisabled:
+	case agentsmode.ReserveClaudeSonnet:
+		r.Provider = contract.ReserveProvider
+		r.Model = contract.ReserveModel
+	default:
+		r.Provider = agentsmode.ProviderWrapper
+		r.Command = contract.WrapperCommand(string(resolver))
 	}
-	if !slices.Contains(strings.Split(value(d.cfg, contract.KeyOverflowLanes), ", "), string(d.Lane)) {
-		return false
-	}
-	d.read(StepOverflow, agentsmode.CandidateCodex, contract.KeyOverflowLanes)
-	return true
 }
 
-// vendor returns whose models answer on the route, as far as that is known.
-func (r Route) vendor() agentsmode.Provider {
-	if r.Command == contract.WrapperCommand(contract.ReserveWrapper) {
-		return agentsmode.ProviderClaude
+func (q *question) fillAdapter(r *Route, c *candidate, t *trail) {
+	r.Provider = agentsmode.Provider(c.name)
+	r.SelfProvider = c.isSelf
+	r.NotRecommended = c.builtIn.Example
+
+	pin := q.pin(c, t)
+	if c.own.Model != nil && !q.choosesModel(c) {
+		pin = contract.Pin{Model: t.read(StepModel, c.name, c.own.Model).Value()}
 	}
-	return r.Provider
+	r.Model = pin.Model
+	r.Effort = agentsmode.Effort(pin.Effort)
+	r.ServiceTier = pin.ServiceTier
+
+	if key := c.builtIn.WorkdirKey; key != "" {
+		r.Workdir = agentsmode.Workdir(t.read(StepWorkdir, c.name, q.policy.Top(key)).Value())
+	}
+	if q.family == contract.Worker {
+		r.FallbackModel = q.fallbackModel(c, t)
+	}
+	if c.builtIn.Vendor == "" {
+		r.DeclaredVendor = agentsmode.Vendor(t.read(StepVendor, c.name, c.own.Vendor).Value())
+	}
+}
+
+// pin returns what the candidate's label, or else externalModelMode, asks for.
+func (q *question) pin(c *candidate, t *trail) contract.Pin {
+	if c.builtIn.LabelKey == "" {
+		return contract.Pin{}
+	}
+	label := t.read(StepModel, c.name, q.policy.Top(c.builtIn.LabelKey))
+	if pin, labelled := contract.LabelPin(label.Value()); labelled {
+		return pin
+	}
+	if t.read(StepModel, c.name, q.policy.ModelMode).Value() == contract.PinnedTop {
+		return c.builtIn.TopPin
+	}
+	return contract.Pin{}
+}
+
+// choosesModel reports whether someone chose the candidate's pin. Normalizing
+// writes defaults into files, so only a value can tell, and never its layer.
+func (q *question) choosesModel(c *candidate) bool {
+	key := c.builtIn.LabelKey
+	if key == "" {
+		return false
+	}
+	label := q.policy.Top(key)
+	return q.pinsTop() || label != nil && label.Value() != contract.Keys[contract.KeyIndex(key)].Default
+}
+
+func (q *question) pinsTop() bool {
+	return q.policy.ModelMode.Value() == contract.PinnedTop
+}
+
+// fallbackModel returns the model for the one retry on an overflow lane. The built-in one needs pinned-top-pro.
+func (q *question) fallbackModel(c *candidate, t *trail) string {
+	lanes := q.policy.OverflowLanes
+	hasOne := c.own.OverflowModel != nil || c.builtIn.OverflowModel != "" && q.pinsTop()
+	if !hasOne || !slices.Contains(lanes.List(), string(q.lane)) {
+		return ""
+	}
+	t.read(StepOverflow, c.name, lanes)
+	return cmp.Or(t.read(StepOverflowModel, c.name, c.own.OverflowModel).Value(), c.builtIn.OverflowModel)
+}
+
+// switchModel moves a route to a model, if one is named. A label's effort
+// and service tier belong to its model, and go with it.
+func switchModel(r *Route, model string) {
+	if model != "" && model != r.Model {
+		r.Model = model
+		r.Effort = ""
+		r.ServiceTier = ""
+	}
 }
 
 // Vendor returns who makes the models that answer on the route, or "" if that is not known.
-func (r Route) Vendor() agentsmode.Vendor {
-	switch {
-	case r.DeclaredVendor != "":
+func (r Route) Vendor() agentsmode.Vendor { return vendorOf(&r) }
+
+func vendorOf(r *Route) agentsmode.Vendor {
+	if r.DeclaredVendor != "" {
 		return r.DeclaredVendor
-	case r.Command == contract.WrapperCommand(contract.ReserveWrapper):
-		return agentsmode.VendorAnthropic
-	default:
-		return agentsmode.Vendor(adapter.Find(string(r.Provider)).Vendor)
 	}
+	return agentsmode.Vendor(adapter.Find(string(answeredBy(r))).Vendor)
+}
+
+// answeredBy returns the route's provider, or the one that claude-wrapper is known to call.
+func answeredBy(r *Route) agentsmode.Provider {
+	if r.Command != "" && r.Command == contract.WrapperCommand(contract.ReserveWrapper) {
+		return contract.ReserveProvider
+	}
+	return r.Provider
 }

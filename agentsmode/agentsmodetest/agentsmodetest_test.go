@@ -90,7 +90,7 @@ func TestDecisions(t *testing.T) {
 		equal(t, "one pass clears", n == 1, d.Gate(opinions[:1]).Verdict.Clears())
 	}
 	for _, reason := range []resolve.Reason{resolve.ReasonOpinionShortfall, resolve.ReasonProviderUnavailable,
-		resolve.ReasonUnknownProfile, resolve.ReasonLaneNotInProfile, resolve.ReasonUntrusted} {
+		resolve.ReasonUnknownProfile, resolve.ReasonLaneNotInProfile, resolve.ReasonUndefined, resolve.ReasonUntrusted} {
 		d := amt.Blocked(t, reason)
 		equal(t, "status", resolve.StatusBlocked, d.Status)
 		equal(t, "reason", reason, d.Reason)

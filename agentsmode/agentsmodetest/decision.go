@@ -42,7 +42,7 @@ func Unsupported(t testing.TB) resolve.Decision {
 
 // Blocked returns a security review that is blocked for a reason:
 // [resolve.ReasonOpinionShortfall], [resolve.ReasonProviderUnavailable],
-// [resolve.ReasonUnknownProfile], [resolve.ReasonLaneNotInProfile] or
+// [resolve.ReasonUnknownProfile], [resolve.ReasonLaneNotInProfile], [resolve.ReasonUndefined] or
 // [resolve.ReasonUntrusted]. No other reason blocks a decision, so any other
 // fails the test. The shortfall lists a route, which must not be run.
 func Blocked(t testing.TB, reason resolve.Reason) resolve.Decision {
@@ -62,6 +62,8 @@ func Blocked(t testing.TB, reason resolve.Reason) resolve.Decision {
 		lines = []string{"externalPriorityProfile: team"}
 	case resolve.ReasonLaneNotInProfile:
 		lines = []string{"externalPriorityProfile: team", "externalPriorityProfiles: {team: {review.pre-pr: [codex]}}"}
+	case resolve.ReasonUndefined:
+		lines = []string{"externalProvider: in-house"}
 	case resolve.ReasonUntrusted:
 		req.Provider = agentsmode.ProviderCodex
 		facts.Trusted = map[agentsmode.Provider]bool{agentsmode.ProviderCodex: false}

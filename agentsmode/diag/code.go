@@ -27,6 +27,7 @@ const (
 	CodeUnknownLane    Code = "unknown-lane"    // no profile has the lane
 	CodeUnknownRole    Code = "unknown-role"    // neither built in nor given
 	CodeUnknownProfile Code = "unknown-profile" // no layer defines the profile
+	CodeUnknownAdapter Code = "unknown-adapter" // no layer gives the adapter a command
 	CodeBadRequest     Code = "bad-request"     // the call or command line contradicts itself
 	CodeMigrated       Code = "migrated"        // an old form was read as its current one
 	CodeShippedOrder   Code = "shipped-order"   // an attempt to change an order that the product owns
@@ -37,11 +38,12 @@ const (
 const (
 	CodeUnroutable     Code = "unroutable"      // a lane can never be served on this host
 	CodeCountIgnored   Code = "count-ignored"   // an opinion count does not apply
-	CodeSameProvider   Code = "same-provider"   // several opinions come from one provider
+	CodeSameProvider   Code = "same-provider"   // several opinions come from one provider or vendor
 	CodeNotRecommended Code = "not-recommended" // an example-only provider was chosen
 	CodeEffortChanged  Code = "effort-changed"  // a route runs at another effort than was set
 	CodeHostsDisagree  Code = "hosts-disagree"  // two hosts follow different policies in one project
 	CodeAmbiguousHost  Code = "ambiguous-host"  // several hosts' marker variables are set
+	CodeUnknownHost    Code = "unknown-host"    // the caller is inside an agent CLI that is none of the hosts
 )
 
 // Codes for what normalizing and editing do, besides [CodeMigrated].

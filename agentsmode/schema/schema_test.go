@@ -13,7 +13,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/agentsmode/schema"
+	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/proptest"
 )
@@ -45,6 +47,9 @@ func judge(t rapid.TB, s *jsonschema.Schema, file []byte) bool {
 	}
 	schemaErr := s.Validate(value)
 	_, loadErr := agentsmode.New(agentsmode.HostCodex, agentsmode.Layer{Data: file})
+	// Whether a name is a near miss depends on all the layers, and the schema sees one file.
+	nearMiss := func(d diag.Diagnostic) bool { return strings.Contains(d.Remedy, "define it first") }
+	loadErr = slices.DeleteFunc(diag.From(loadErr), nearMiss).Err()
 	if (schemaErr == nil) != (loadErr == nil) {
 		t.Fatalf("they disagree on:\n%s\nschema: %v\nloader: %v", file, schemaErr, loadErr)
 	}
@@ -53,7 +58,7 @@ func judge(t rapid.TB, s *jsonschema.Schema, file []byte) bool {
 
 // words holds near misses, and words that are right in one place and wrong in another.
 // None is a loose spelling of a valid word, which only the loader reads.
-var words = slices.Concat(contract.Efforts, contract.Tiers, contract.AdapterNames, []string{
+var words = slices.Concat(contract.Efforts, contract.Tiers, adapter.Names(), []string{
 	"", "mine", "two words", "-flag", "--print", "{model}", "a.b", "é", "two\nlines", "nul\x00", "forse",
 	"auto", "force", "manual", "disabled", "reserve", "wrapper", "claude-code", "claude-secret",
 	"wrapper:", "wrapper:bin/ask", "wrapper:ask now", "wrapper:-x", "o3-high", "o3-auto", "-o3-high", "o 3-high",
@@ -189,7 +194,14 @@ func TestKnownFiles(t *testing.T) {
 		"adapters: {mine: {command: [--print]}}\n":                                                           false,
 		"externalOpinionCounts: {'a,b': 1}\n":                                                                false,
 		"externalOpinionCounts: {review.visual: 0}\n":                                                        false,
-		"- mcpMode: auto\n": false,
+		"- mcpMode: auto\n":           false,
+		"externalProvider: kimi\n":    true,
+		"externalProvider: '2'\n":     false,
+		"externalProvider: reserve\n": false,
+		"externalPriorityProfiles: {mine: {review.x: [cursor, kimi, claude-code]}}\n": true,
+		"externalPriorityProfiles: {mine: {review.x: ['a]']}}\n":                      false,
+		"externalPriorityProfiles: {balanced: {review.x: [claude-code]}}\n":           true,
+		"externalPriorityProfiles: {balanced: {review.x: [cursor]}}\n":                false,
 	} {
 		if got := judge(t, s, []byte(file)); got != want {
 			t.Errorf("valid is %t, want %t:\n%s", got, want, file)
@@ -212,7 +224,7 @@ func TestRetiredNamesAreDeprecated(t *testing.T) {
 		old[name] = choices[slices.IndexFunc(choices, func(s *jsonschema.Schema) bool { return s.Validate(name) == nil })]
 	}
 	for name, s := range old {
-		if want := !slices.Contains(contract.CandidateNames, name); s.Deprecated != want {
+		if want := !slices.Contains(contract.ShippedCandidates, name); s.Deprecated != want {
 			t.Errorf("%s: deprecated is %t, want %t", name, s.Deprecated, want)
 		}
 	}

@@ -33,14 +33,14 @@ var helpers = []string{
 // libraries says what each package may import besides the helpers. A public package
 // in a row brings the public packages of its own row; internal ones must be named.
 var libraries = map[string][]string{
-	"agentsmode":                {"internal/overlay", "internal/squad", "internal/yamlsrc"},
+	"agentsmode":                {"internal/overlay", "internal/policy", "internal/squad", "internal/yamlsrc"},
 	"agentsmode/diag":           {},
 	"agentsmode/schema":         {"agentsmode"},
 	"agentsmode/agentsmodetest": {"agentsmode", "preset", "resolve"},
 	"preset":                    {"agentsmode", "internal/overlay"},
 	"normalize":                 {"agentsmode", "preset", "internal/overlay", "internal/yamlsrc", "internal/safefile", "internal/git"},
 
-	"resolve":            {"agentsmode", "resolve/role", "resolve/complexity", "resolve/effort"},
+	"resolve":            {"agentsmode", "resolve/role", "resolve/complexity", "resolve/effort", "internal/policy"},
 	"resolve/role":       {"agentsmode"},
 	"resolve/complexity": {"agentsmode"},
 	"resolve/effort":     {"agentsmode"},
@@ -59,6 +59,7 @@ var libraries = map[string][]string{
 	"cmd/internal/generate": {"agentsmode", "normalize", "resolve/service", "internal/overlay"},
 	"internal/git":          {},
 	"internal/overlay":      {"internal/yamlsrc"},
+	"internal/policy":       {"internal/overlay"},
 	"internal/snapshot":     {},
 	"internal/standin":      {},
 	"internal/proc":         {},

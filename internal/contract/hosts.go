@@ -7,15 +7,14 @@ import (
 
 // Names of providers and candidates.
 const (
-	Auto     = "auto"
-	Codex    = "codex"
-	Claude   = "claude"
-	Gemini   = "gemini"
-	Qwen     = "qwen"
-	Cursor   = "cursor"
-	OpenCode = "opencode"
-	Reserve  = "reserve"
-	Wrapper  = "wrapper"
+	Auto    = "auto"
+	Codex   = "codex"
+	Claude  = "claude"
+	Gemini  = "gemini"
+	Qwen    = "qwen"
+	Cursor  = "cursor"
+	Reserve = "reserve"
+	Wrapper = "wrapper"
 )
 
 // Values of reserveResolver.
@@ -83,25 +82,6 @@ func HostNames() []string {
 	}
 	return names
 }
-
-// AdapterNames lists the built-in adapters.
-var AdapterNames = []string{Codex, Claude, Gemini, Qwen, Cursor, OpenCode}
-
-// AdapterAliases maps other spellings to built-in adapters.
-var AdapterAliases = map[string]string{"claude-code": Claude}
-
-// CanonicalAdapter returns an adapter's name, as someone typed it, in canonical spelling.
-func CanonicalAdapter(typed string) string {
-	name := strings.ToLower(strings.TrimSpace(typed))
-	if builtin, ok := AdapterAliases[name]; ok {
-		return builtin
-	}
-	return name
-}
-
-// IsExample reports whether a provider is an example only: never picked
-// automatically, and marked as not recommended when chosen.
-func IsExample(provider string) bool { return provider == Gemini || provider == Qwen }
 
 // The ranks of layers.
 const (

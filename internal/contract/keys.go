@@ -33,12 +33,22 @@ const (
 // Names of fields of an adapter or a tier.
 const (
 	FieldCommand       = "command"
+	FieldModelArgs     = "modelArgs"
+	FieldEffortArgs    = "effortArgs"
+	FieldReadOnlyArgs  = "readOnlyArgs"
+	FieldWriteArgs     = "writeArgs"
 	FieldVendor        = "vendor"
 	FieldModel         = "model"
 	FieldOverflowModel = "overflowModel"
 	FieldAdapter       = "adapter"
 	FieldEffort        = "effort"
 )
+
+// CommandFields lists the fields of an adapter that shape its command. Set by a project, they need trust.
+var CommandFields = []string{FieldCommand, FieldModelArgs, FieldEffortArgs, FieldReadOnlyArgs, FieldWriteArgs}
+
+// EmptyList is the value of a list with no items.
+const EmptyList = "[]"
 
 // Kind says how a value, or the name of a map entry, is read.
 type Kind uint8
@@ -56,11 +66,12 @@ const (
 	AgentName
 	AdapterName
 	VendorName
-	Candidates // a list of candidates
-	LaneList   // a list of lanes
-	Args       // a list of command-line arguments
-	Map        // entries named as Shape.Names says, each a Shape.Elem
-	Record     // the entries in Shape.Fields
+	ProviderName // one of Shape.Values, or any adapter
+	Candidates   // a list of candidates
+	LaneList     // a list of lanes
+	Args         // a list of command-line arguments
+	Map          // entries named as Shape.Names says, each a Shape.Elem
+	Record       // the entries in Shape.Fields
 )
 
 // Shape describes what may stand at one place in a file.
@@ -132,8 +143,9 @@ var Keys = []Key{
 		Doc: "Send worker roles to an external provider."},
 	{Name: KeyPreferReviewer, Shape: boolean, Default: "false",
 		Doc: "Send reviewer roles to an external provider."},
-	{Name: KeyProvider, Shape: enum(Auto, Codex, Claude, Gemini, Qwen), Default: Auto,
-		Doc: "One provider for all external work, or auto to follow the profile."},
+	{Name: KeyProvider, Default: Auto,
+		Shape: Shape{Kind: ProviderName, Values: []string{Auto, Codex, Claude, Gemini, Qwen}, Pattern: "<adapter>"},
+		Doc:   "One provider for all external work, or auto to follow the profile."},
 	{Name: KeyProfile, Default: Balanced,
 		Shape: Shape{Kind: ProfileName, Values: Profiles, Pattern: "<your profile>"},
 		Doc:   "The profile whose orders automatic routing follows."},
@@ -142,7 +154,8 @@ var Keys = []Key{
 		Doc:   "What the read-only reserve candidate runs."},
 	{Name: KeyProfiles,
 		Shape: Shape{Kind: Map, Names: &Shape{Kind: ProfileName, Values: Profiles}, Pattern: "profile -> lane -> candidates in order",
-			Elem: &Shape{Kind: Map, Names: &Shape{Kind: LaneName}, Elem: &Shape{Kind: Candidates, Values: CandidateNames}}},
+			Elem: &Shape{Kind: Map, Names: &Shape{Kind: LaneName},
+				Elem: &Shape{Kind: Candidates, Values: ShippedCandidates}}},
 		Doc: "For each profile and lane, the candidates in order of preference."},
 	{Name: KeyCounts,
 		Shape: Shape{Kind: Map, Names: &Shape{Kind: LaneName}, Elem: &Shape{Kind: Count}, Pattern: "lane -> whole number from 1"},
@@ -161,7 +174,8 @@ var Keys = []Key{
 		Doc:   "The model and effort of Claude routes, on the codex host only."},
 
 	{Name: KeyOverflowLanes, Optional: true, Shape: Shape{Kind: LaneList, Pattern: "list of worker lanes"},
-		Doc: "Worker lanes on which a pinned Codex may retry once on a smaller model after a usage limit."},
+		Doc: "Worker lanes on which a pinned Codex, or an adapter with an overflowModel, " +
+			"may retry once after a usage limit."},
 	{Name: KeyRouting, Optional: true,
 		Shape: Shape{Kind: Map, Names: &tier, Pattern: "tier -> adapter, model, effort", Elem: &Shape{Kind: Record, Fields: []Key{
 			{Name: FieldAdapter, Shape: Shape{Kind: AdapterName}, Doc: "The adapter that serves the tier."},
@@ -177,23 +191,33 @@ var Keys = []Key{
 	{Name: KeyAdapters, Optional: true,
 		Shape: Shape{Kind: Map, Names: &Shape{Kind: AdapterName}, Pattern: "name -> command and its arguments", Elem: &Shape{Kind: Record, Fields: []Key{
 			{Name: FieldCommand, Shape: args, Doc: "The executable and its fixed arguments."},
-			{Name: "modelArgs", Shape: args, Doc: "Added when a model is pinned; {model} stands for it."},
-			{Name: "effortArgs", Shape: args, Doc: "Added when an effort is pinned; {effort} stands for it."},
-			{Name: "readOnlyArgs", Shape: args, Doc: "Added on a read-only route."},
-			{Name: "writeArgs", Shape: args, Doc: "Added on a route that may write."},
+			{Name: FieldModelArgs, Shape: args, Doc: "Added when a model is pinned; {model} stands for it."},
+			{Name: FieldEffortArgs, Shape: args, Doc: "Added when an effort is pinned; {effort} stands for it."},
+			{Name: FieldReadOnlyArgs, Shape: args, Doc: "Added on a read-only route."},
+			{Name: FieldWriteArgs, Shape: args, Doc: "Added on a route that may write."},
 			{Name: FieldVendor, Shape: Shape{Kind: VendorName}, Doc: "Who makes the models that it runs, such as openai."},
 			{Name: FieldModel, Shape: Shape{Kind: ModelName}, Doc: "The model to ask for where nothing else chooses one."},
 			{Name: FieldOverflowModel, Shape: Shape{Kind: ModelName},
 				Doc: "The model to try once after a usage limit, on the lanes of externalOverflowLanes."},
 		}}},
-		Doc: "Provider CLIs of your own, or new commands for the built-in ones."},
+		Doc: "Provider CLIs of your own, or settings for the built-in ones."},
 }
+
+// keysByLength gives, for each length of a name, the places in Keys of the keys that have it.
+var keysByLength = func() (places [32][]int) {
+	for i, key := range Keys {
+		places[len(key.Name)] = append(places[len(key.Name)], i)
+	}
+	return places
+}()
 
 // KeyIndex returns the place in Keys of the key with exactly this name, or -1.
 func KeyIndex(name string) int {
-	for i := range Keys {
-		if Keys[i].Name == name {
-			return i
+	if len(name) < len(keysByLength) {
+		for _, i := range keysByLength[len(name)] {
+			if Keys[i].Name == name {
+				return i
+			}
 		}
 	}
 	return -1

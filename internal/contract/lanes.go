@@ -1,9 +1,6 @@
 package contract
 
-import (
-	"strings"
-	"sync"
-)
+import "strings"
 
 // The shipped profiles.
 const (
@@ -28,8 +25,8 @@ var ProfileDocs = map[string]string{
 	QualityFirst: "puts Codex first for advice, systems code and review",
 }
 
-// CandidateNames lists what may stand in a lane's order.
-var CandidateNames = []string{Codex, Claude, Reserve}
+// ShippedCandidates lists what may stand in an order of a shipped profile.
+var ShippedCandidates = []string{Codex, Claude, Reserve}
 
 // Lane is a shipped lane with its two shipped orders.
 type Lane struct {
@@ -94,34 +91,6 @@ func ShippedOrder(profile, lane string) []string {
 	}
 }
 
-// shippedKeys holds the dotted keys of each shipped lane's orders and count, so that deciding need not build them.
-var shippedKeys = sync.OnceValue(func() map[[2]string]string {
-	keys := map[[2]string]string{}
-	for _, lane := range Lanes {
-		keys[[2]string{"", lane.Name}] = KeyCounts + "." + lane.Name
-		for _, profile := range Profiles {
-			keys[[2]string{profile, lane.Name}] = KeyProfiles + "." + profile + "." + lane.Name
-		}
-	}
-	return keys
-})
-
-// OrderKey returns the dotted key of a lane's order in a profile.
-func OrderKey(profile, lane string) string {
-	if key, ok := shippedKeys()[[2]string{profile, lane}]; ok {
-		return key
-	}
-	return KeyProfiles + "." + profile + "." + lane
-}
-
-// CountKey returns the dotted key of a lane's count.
-func CountKey(lane string) string {
-	if key, ok := shippedKeys()[[2]string{"", lane}]; ok {
-		return key
-	}
-	return KeyCounts + "." + lane
-}
-
 // Family returns a lane's name up to the first dot.
 func Family(lane string) string {
 	family, _, _ := strings.Cut(lane, ".")
@@ -129,7 +98,13 @@ func Family(lane string) string {
 }
 
 // GivesOpinions reports whether a lane advises or reviews. Only such lanes may use reserve.
-func GivesOpinions(lane string) bool { return Family(lane) == Advisory || Family(lane) == Review }
+func GivesOpinions(lane string) bool {
+	family := Family(lane)
+	return family == Advisory || family == Review
+}
 
 // Writes reports whether a route on the lane may change files.
-func Writes(lane string) bool { return Family(lane) == Worker || Family(lane) == Design }
+func Writes(lane string) bool {
+	family := Family(lane)
+	return family == Worker || family == Design
+}

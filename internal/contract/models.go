@@ -14,6 +14,9 @@ const (
 	ReserveModel  = "sonnet"
 )
 
+// ReserveProvider answers for claude-sonnet, and behind claude-wrapper.
+const ReserveProvider = Claude
+
 // Efforts lists the reasoning efforts, the lowest first.
 var Efforts = []string{"low", "medium", "high", "xhigh", "max"}
 
@@ -23,26 +26,19 @@ var Tiers = []string{"COMPLEX", "MID", "ROUTINE"}
 // Pin is a model choice. An empty field is left to the provider.
 type Pin struct{ Model, Effort, ServiceTier string }
 
-// TopPins gives what pinned-top-pro means for each provider.
-var TopPins = map[string]Pin{
-	Codex:  {Model: "gpt-5.5", Effort: "xhigh"},
-	Claude: {Model: "opus", Effort: "max"},
-}
-
-// irregularLabels holds the labels that are not <model>-<effort>.
-var irregularLabels = map[string]Pin{
-	"gpt-5.5-fast":  {Model: "gpt-5.5", Effort: "xhigh", ServiceTier: "fast"},
-	"gpt-5.6-terra": {Model: "gpt-5.6-terra", Effort: "high"},
-	OverflowModel:   {Model: OverflowModel},
-}
-
 // LabelPin returns what a valid model label stands for. It reports false for
 // a label that pins nothing.
 func LabelPin(label string) (Pin, bool) {
-	if pin, ok := irregularLabels[label]; ok {
-		return pin, true
+	switch label {
+	case "gpt-5.5-fast":
+		return Pin{Model: "gpt-5.5", Effort: "xhigh", ServiceTier: "fast"}, true
+	case "gpt-5.6-terra":
+		return Pin{Model: label, Effort: "high"}, true
+	case OverflowModel:
+		return Pin{Model: label}, true
+	default:
+		return SplitLabel(label)
 	}
-	return SplitLabel(label)
 }
 
 // SplitLabel reads <model>-<effort>.

@@ -73,7 +73,7 @@ func Assign(key, value string) (Leaf, error) {
 // migratedRemedy names what migration left of an assignment.
 func migratedRemedy(left []Leaf) string {
 	for _, leaf := range left {
-		if !leaf.IsMap() && leaf.YAML() != "[]" {
+		if !leaf.IsMap() && leaf.YAML() != contract.EmptyList {
 			return fmt.Sprintf("set %s to %q instead", leaf.Key, leaf.Value)
 		}
 	}

@@ -3,6 +3,7 @@
 package overlay
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,6 +20,9 @@ type Place struct {
 	// NotForCodex, if set, reports whether it belongs to another host and Codex
 	// never reads it. That takes a look at the disk, which few files need.
 	NotForCodex func() bool
+	// OtherAdapters, if set, returns the names that the other layers define under adapters.
+	// Without it, near misses of adapters' names are left to [File.NearMisses].
+	OtherAdapters func() []string
 }
 
 // File is one layer's content, after migration.
@@ -28,6 +32,8 @@ type File struct {
 	Unknown []yamlsrc.Pair // the top-level keys that are not ours
 	Marks   []Mark         // in the order found
 	Diags   diag.List      // by line; each step of the migration is a note
+
+	mentions []mention // in the order found
 }
 
 // Mark ties a key as written to the key that it is now, so that comments can follow it.
@@ -58,6 +64,9 @@ func Decode(doc *yamlsrc.Doc, place Place) *File {
 		d.topLevel(pair)
 	}
 	d.migrate()
+	if d.NamesOwnAdapters() && place.OtherAdapters != nil {
+		d.Diags = append(d.Diags, d.NearMisses(append(AdaptersIn(d.Leaves), place.OtherAdapters()...))...)
+	}
 	slices.SortStableFunc(d.Diags, func(a, b diag.Diagnostic) int { return a.Line - b.Line })
 	return d.File
 }
@@ -72,6 +81,7 @@ func (f *File) Release() {
 		f.Leaves[i].At = nil
 	}
 	f.Marks = nil
+	f.mentions = nil
 	f.Doc.Release()
 }
 
@@ -110,7 +120,8 @@ type decoder struct {
 	place          Place
 	seen           map[string]int // the place of each key in Leaves
 	unknown        map[string]yamlsrc.Pair
-	cleanLanes     map[string]bool // the user's own that are known to be valid, and no typos
+	cleanLanes     map[string]bool   // the user's own that are known to be valid, and no typos
+	ownAdapters    map[string]string // for each name in mentions, the last key that has it
 	hasRetiredLane bool
 	apiModeOff     *yamlsrc.Node // the key of externalClaudeApiMode: disabled
 }
@@ -157,6 +168,9 @@ func (d *decoder) entry(path Path, pair yamlsrc.Pair) {
 		}
 		d.add(Leaf{Path: path, Value: text}, pair.Key)
 		d.warnOfRisk(path, text, value)
+		if path.Shape.Kind == contract.ProviderName && isOwnAdapter(text) {
+			d.mention(path, text, value)
+		}
 	}
 }
 
@@ -286,30 +300,41 @@ func (d *decoder) list(path Path, value *yamlsrc.Node) ([]string, bool) {
 			continue
 		}
 		for _, word := range words(path.Shape, node) {
-			if refused[word] || len(refused) > yamlsrc.MaxKeys {
+			if refused[word] || len(refused) > yamlsrc.MaxKeys || len(d.ownAdapters) > maxOwnAdapters {
 				continue
 			}
 			item, problem := readItem(path.Shape, word)
+			if path.Shape.Kind == contract.Candidates {
+				problem = cmp.Or(refuseInShippedProfile(path, word, item), problem)
+			}
 			if problem == nil {
 				items = append(items, item)
+				if path.Shape.Kind == contract.Candidates && isOwnAdapter(item) {
+					d.mention(path, item, wordIn(node, word))
+				}
 				continue
 			}
 			if ok {
 				refused = map[string]bool{}
 			}
 			ok, refused[word] = false, true
-			at := *node
-			at.Offset += max(0, strings.Index(node.Text[:min(len(node.Text), 1<<10)], word))
-			d.report(&at, problem.about("item of "+path.Key, word))
+			d.report(wordIn(node, word), problem.about("item of "+path.Key, word))
 		}
 	}
-	if path.Names[1] == "command" && path.Shape.Kind == contract.Args && ok {
+	if path.Names[1] == contract.FieldCommand && path.Shape.Kind == contract.Args && ok {
 		if problem := checkCommand(items, value.Kind == yamlsrc.Scalar); problem != nil {
 			d.report(value, problem.about(path.Key, strings.Join(items, " ")))
 			return nil, false
 		}
 	}
 	return items, ok
+}
+
+// wordIn returns a node for one word of a scalar, to point at.
+func wordIn(node *yamlsrc.Node, word string) *yamlsrc.Node {
+	at := *node
+	at.Offset += max(0, strings.Index(node.Text[:min(len(node.Text), 1<<10)], word))
+	return &at
 }
 
 // words splits "claude, codex" and "claude > codex". An argument is never split.

@@ -3,6 +3,7 @@ package overlay
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -164,6 +165,12 @@ func (l Leaf) Line() int {
 		return 0
 	}
 	return l.At.Line
+}
+
+// Count returns the value of a leaf that holds a count.
+func (l *Leaf) Count() int {
+	n, _ := strconv.Atoi(l.Value) // decoding has checked it
+	return n
 }
 
 // IsMap reports whether the leaf stands for an empty map.

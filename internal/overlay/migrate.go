@@ -3,10 +3,10 @@ package overlay
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/yamlsrc"
 )
@@ -101,7 +101,7 @@ func (d *decoder) replaceRetiredLanes() {
 		case successorSet:
 			d.migrated(leaf.At, "removed the retired lane %s, since its successor %s is set too", lane, successor)
 		case inherited:
-			if leaf.Shape.Kind == contract.Count && count(leaf) > count(kept[heir]) {
+			if leaf.Shape.Kind == contract.Count && leaf.Count() > kept[heir].Count() {
 				kept[heir].Value, kept[heir].At = leaf.Value, leaf.At
 			}
 			d.migrated(leaf.At, "merged the retired lane %s into %s", lane, successor)
@@ -115,11 +115,6 @@ func (d *decoder) replaceRetiredLanes() {
 		}
 	}
 	d.Leaves = kept
-}
-
-func count(l Leaf) int {
-	n, _ := strconv.Atoi(l.Value) // a decoded count is a number
-	return n
 }
 
 func (d *decoder) migrateOrder(leaf *Leaf, noReserve bool) {
@@ -152,14 +147,14 @@ func cleanOrder(found []string, lane string, noReserve bool) (order, steps []str
 			steps = append(steps, s)
 		}
 	}
-	order = make([]string, 0, len(contract.CandidateNames))
+	order = make([]string, 0, len(contract.ShippedCandidates))
 	for _, name := range found {
 		if name == contract.RetiredReserve {
 			name = contract.Reserve
 			step("%s became %s", contract.RetiredReserve, name)
 		}
 		switch {
-		case contract.IsExample(name):
+		case adapter.Find(name).Example:
 			step("removed %s, which is never picked automatically", name)
 		case slices.Contains(order, name):
 			step("removed a repeated %s", name)

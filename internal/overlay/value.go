@@ -14,9 +14,6 @@ import (
 	"github.com/agentsmode/agents-mode/internal/yamlsrc"
 )
 
-// MaxName is the longest name of a profile, lane, agent or adapter, in bytes.
-const MaxName = 128
-
 // refusal says why a word was refused.
 type refusal struct{ remedy string }
 
@@ -56,28 +53,36 @@ func readScalar(shape *contract.Shape, typed string) (string, *refusal) {
 		if label, ok := suggest.Match(typed, shape.Also); ok {
 			return label, nil
 		}
-		if pin, ok := contract.SplitLabel(typed); ok && IsWord(pin.Model) {
+		if pin, ok := contract.SplitLabel(typed); ok && contract.IsWord(pin.Model) {
 			return pin.Model + "-" + pin.Effort, nil
 		}
 		return "", &refusal{oneOf(shape, typed) + ", where the effort is one of " + strings.Join(contract.Efforts, ", ")}
 	case contract.ModelName:
-		return nameIf(typed, IsWord(typed), "write a model's name as one word that does not start with -")
+		return nameIf(typed, contract.IsWord(typed), contract.ModelRule)
 	case contract.ProfileName:
 		if name, retired := suggest.Match(typed, []string{contract.RetiredProfile}); retired {
 			return name, nil
 		}
-		return nameIf(typed, isName(typed) && !strings.Contains(typed, "."), "give the profile a short name with no dot in it; lanes go one level below a profile")
+		return nameIf(typed, contract.IsName(typed) && !strings.Contains(typed, "."),
+			"give the profile a short name with no dot in it; lanes go one level below a profile")
 	case contract.LaneName:
 		if lane, ok := knownLanes.Match(typed); ok {
 			return lane, nil
 		}
-		return nameIf(strings.ToLower(typed), isName(typed) && IsWord(typed) && !strings.ContainsAny(typed, ",>"), "name the lane with one word, such as review.licenses")
+		valid := contract.IsName(typed) && contract.IsWord(typed) && !strings.ContainsAny(typed, ",>")
+		return nameIf(strings.ToLower(typed), valid, "name the lane with one word, such as review.licenses")
 	case contract.AgentName:
-		return nameIf(strings.ToLower(typed), isName(typed), "give the agent a short name on one line")
+		return nameIf(strings.ToLower(typed), contract.IsName(typed), "give the agent a short name on one line")
 	case contract.VendorName:
-		return nameIf(strings.ToLower(typed), isName(typed) && IsWord(typed), "name the vendor with one word, such as openai")
+		return nameIf(strings.ToLower(typed), contract.IsName(typed) && contract.IsWord(typed),
+			"name the vendor with one word, such as openai")
 	case contract.AdapterName:
-		return readAdapterName(typed)
+		name := adapter.Canonical(typed)
+		return nameIf(name, contract.IsAdapterName(name), contract.AdapterRule)
+	case contract.ProviderName:
+		if name := adapter.Canonical(typed); mayNameAdapter(name) {
+			return name, nil
+		}
 	}
 	return "", &refusal{oneOf(shape, typed)}
 }
@@ -103,15 +108,6 @@ func nameIf(name string, ok bool, remedy string) (string, *refusal) {
 	return name, nil
 }
 
-func isName(s string) bool {
-	return s != "" && len(s) <= MaxName && !strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsPrint(r) })
-}
-
-// IsWord reports whether s is one word that no program can take for a flag.
-func IsWord(s string) bool {
-	return s != "" && s[0] != '-' && !strings.ContainsFunc(s, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
-}
-
 func readCount(typed string) (string, *refusal) {
 	whole, fraction, _ := strings.Cut(typed, ".")
 	n, err := strconv.Atoi(whole)
@@ -123,15 +119,8 @@ func readCount(typed string) (string, *refusal) {
 }
 
 func readWrapper(command string) (string, *refusal) {
-	return nameIf(contract.WrapperPrefix+command, IsWord(command),
+	return nameIf(contract.WrapperPrefix+command, contract.IsWord(command),
 		"give the wrapper as one word, a name on PATH or a path from the project; put any arguments inside the script")
-}
-
-func readAdapterName(typed string) (string, *refusal) {
-	name := adapter.Canonical(typed)
-	reserved := name == contract.Auto || name == contract.Reserve || name == contract.Wrapper
-	return nameIf(name, isName(name) && IsWord(name) && !strings.ContainsAny(name, ".,") && !reserved,
-		"name the adapter with one word that has no dot, and is not auto, reserve or wrapper")
 }
 
 // readName returns the canonical name of an entry of a map or record.
@@ -142,18 +131,11 @@ func readName(parent *contract.Shape, typed string) (string, *refusal) {
 	return readScalar(&contract.Shape{Kind: contract.Enum, Values: contract.Names(parent.Fields)}, typed)
 }
 
-// readableCandidates adds the names that migration removes or renames.
-var readableCandidates = slices.Concat(contract.CandidateNames, []string{contract.Gemini, contract.Qwen, contract.RetiredReserve})
-
 // readItem returns an item of a list in its canonical spelling.
 func readItem(list *contract.Shape, typed string) (string, *refusal) {
 	switch list.Kind {
 	case contract.Candidates:
-		name, ok := suggest.Match(trim(typed), readableCandidates)
-		if !ok {
-			return "", &refusal{oneOf(list, typed)}
-		}
-		return name, nil
+		return readCandidate(typed)
 	case contract.LaneList:
 		return readScalar(&contract.Shape{Kind: contract.LaneName}, typed)
 	default:
@@ -182,6 +164,10 @@ func (d *decoder) warnOfRisk(path Path, value string, at *yamlsrc.Node) {
 	case path.Key == contract.KeyReserve && isWrapper && d.place.InProject && contract.IsAbsolute(command):
 		d.report(at, diag.Warningf(diag.CodeRiskyValue, "the wrapper has an absolute path, which other machines will not have").
 			WithRemedy("use a path from the project, or a name on PATH"))
+	case path.Shape.Kind == contract.VendorName && adapter.Find(path.Names[0]).Vendor != "":
+		d.report(at, diag.Warningf(diag.CodeRiskyValue, "%s is ignored: the vendor of %s is always %s",
+			path.Key, path.Names[0], adapter.Find(path.Names[0]).Vendor).
+			WithRemedy("delete it, or define an adapter of another name for this CLI"))
 	}
 }
 

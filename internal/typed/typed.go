@@ -59,11 +59,6 @@ func Store[S any](settings *S, leaf overlay.Leaf) {
 	store(reflect.ValueOf(settings).Elem(), leaf.Parts(), leaf)
 }
 
-// StoreField sets a leaf in the record that holds it.
-func StoreField[R any](record *R, leaf overlay.Leaf) {
-	store(reflect.ValueOf(record).Elem(), leaf.Names[1:], leaf)
-}
-
 func store(v reflect.Value, path []string, leaf overlay.Leaf) {
 	switch v.Kind() {
 	case reflect.Struct:
@@ -91,8 +86,7 @@ func store(v reflect.Value, path []string, leaf overlay.Leaf) {
 			v.Index(i).SetString(item)
 		}
 	case reflect.Int:
-		n, _ := strconv.ParseInt(leaf.Value, 10, 0) // a decoded count is a number
-		v.SetInt(n)
+		v.SetInt(int64(leaf.Count()))
 	default:
 		v.SetString(leaf.Value)
 	}

@@ -51,7 +51,7 @@ func NewRouter(cfg *agentsmode.Config, opts Options) (*Router, error) {
 	if r.classify == nil {
 		r.classify = Classify
 	}
-	settings := cfg.Settings()
+	byTier := len(cfg.Leaves(contract.KeyRouting)) > 0
 	var known []string
 	for _, provider := range append(cfg.Providers(), opts.Supplied...) {
 		known = append(known, string(provider))
@@ -74,14 +74,17 @@ func NewRouter(cfg *agentsmode.Config, opts Options) (*Router, error) {
 	}
 	for _, name := range contract.Tiers {
 		tier, choice := agentsmode.Tier(name), fixed
-		if settings.Routing != nil {
-			route := settings.Routing[tier]
-			choice = Choice{Adapter: agentsmode.Provider(contract.TierAdapters[name]), Model: route.Model, Origin: builtIn}
-			if route.Effort != agentsmode.EffortAuto {
-				choice.Effort = route.Effort
+		if byTier {
+			prefix := contract.KeyRouting + "." + name + "."
+			model, _ := cfg.Lookup(prefix + contract.FieldModel)
+			choice = Choice{Adapter: agentsmode.Provider(contract.TierAdapters[name]), Origin: builtIn}
+			choice.Model = model.Value
+			if effort, _ := cfg.Lookup(prefix + contract.FieldEffort); effort.Value != contract.Auto {
+				choice.Effort = agentsmode.Effort(effort.Value)
 			}
-			if leaf, ok := cfg.Lookup(contract.KeyRouting + "." + name + ".adapter"); ok {
-				choice.Adapter, choice.Origin = check(route.Adapter, leaf.Key, leaf.Source), leaf.Source
+			if leaf, ok := cfg.Lookup(prefix + contract.FieldAdapter); ok {
+				choice.Adapter = check(agentsmode.Provider(leaf.Value), leaf.Key, leaf.Source)
+				choice.Origin = leaf.Source
 			}
 		}
 		r.choices[tier] = choice

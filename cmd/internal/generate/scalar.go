@@ -12,7 +12,6 @@ import (
 
 	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
-	"github.com/agentsmode/agents-mode/internal/overlay"
 )
 
 // The patterns keep to what Go, JavaScript and Python all read alike.
@@ -39,6 +38,8 @@ func scalar(shape *contract.Shape) *jsonschema.Schema {
 	case contract.ProfileName:
 		old := retired(unlisted(contract.RetiredProfile), "This profile is retired, and selects "+contract.Balanced+".")
 		return anyOf(offer(nameRule(shape.Kind), shape.Values), old)
+	case contract.ProviderName:
+		return anyOf(enum(append([]string{contract.Auto}, adapter.Names()...)...), namedAdapter())
 	case contract.AdapterName:
 		return offer(nameRule(shape.Kind), adapter.Names())
 	default:
@@ -50,9 +51,10 @@ func scalar(shape *contract.Shape) *jsonschema.Schema {
 func item(list *contract.Shape) *jsonschema.Schema {
 	switch list.Kind {
 	case contract.Candidates:
-		return anyOf(enum(list.Values...),
-			retired(unlisted(contract.Gemini, contract.Qwen), "This provider is never picked automatically."),
-			retired(unlisted(contract.RetiredReserve), "This candidate is now "+contract.Reserve+"."))
+		automatic := slices.DeleteFunc(adapter.Names(), func(name string) bool { return adapter.Find(name).Example })
+		s := candidate(append(automatic, contract.Reserve))
+		s.AnyOf = append(s.AnyOf, namedAdapter())
+		return s
 	case contract.LaneList:
 		workers := slices.DeleteFunc(contract.LaneNames(), func(lane string) bool { return contract.Family(lane) != contract.Worker })
 		s := anyOf(offer(nameRule(contract.LaneName), workers))
@@ -63,6 +65,37 @@ func item(list *contract.Shape) *jsonschema.Schema {
 	default:
 		return text(`^[^\x00]*$`, "An argument cannot hold a NUL character.")
 	}
+}
+
+// namedAdapter matches an adapter's name in an order or in externalProvider.
+func namedAdapter() *jsonschema.Schema {
+	refused := []string{"[0-9]+", "true", "false", contract.Auto, contract.Reserve, contract.Wrapper}
+	s := &jsonschema.Schema{
+		Type:      "string",
+		Pattern:   "^" + word(`.,>\[\]`) + "$",
+		MaxLength: pointer(contract.MaxName),
+		Not:       &jsonschema.Schema{Pattern: "^(" + strings.Join(refused, "|") + ")$"},
+	}
+	setExtra(s, "patternErrorMessage", "Name the adapter with one word that has no dot.")
+	return s
+}
+
+// candidate matches the names that an order offers, and those that migration removes or renames.
+func candidate(offered []string) *jsonschema.Schema {
+	return anyOf(enum(offered...),
+		retired(unlisted(contract.Gemini, contract.Qwen), "This provider is never picked automatically."),
+		retired(unlisted(contract.RetiredReserve), "This candidate is now "+contract.Reserve+"."))
+}
+
+// shippedCandidate returns the schema of the items of a shipped profile's orders.
+func shippedCandidate() *jsonschema.Schema {
+	s := candidate(contract.ShippedCandidates)
+	for _, name := range contract.ShippedCandidates {
+		if alias := adapter.Find(name).Alias; alias != "" {
+			s.AnyOf = append(s.AnyOf, unlisted(alias))
+		}
+	}
+	return s
 }
 
 // nameRule returns the schema of a name that the user may choose.
@@ -87,7 +120,7 @@ func nameRule(kind contract.Kind) *jsonschema.Schema {
 		s.Minimum = "0"
 		return s
 	}
-	s.MaxLength = pointer(overlay.MaxName)
+	s.MaxLength = pointer(contract.MaxName)
 	return s
 }
 

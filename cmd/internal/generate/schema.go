@@ -61,7 +61,7 @@ func (e enricher) fields(s *jsonschema.Schema, keys []contract.Key) error {
 				field.Default = key.Default == "true"
 			}
 		}
-		if key.Name == "command" {
+		if key.Name == contract.FieldCommand {
 			field.MinItems = pointer(1)
 			field.PrefixItems = []*jsonschema.Schema{text("^[^-\\x00][^\\x00]*$", "Start with the executable.")}
 			field.PrefixItems[0].Minimum = "0"
@@ -122,6 +122,12 @@ func (e enricher) entries(s *jsonschema.Schema, shape *contract.Shape) error {
 	}
 	switch shape.Names.Kind {
 	case contract.ProfileName:
+		// Beside the rules of any profile, a shipped one takes fewer candidates.
+		order := &jsonschema.Schema{Items: shippedCandidate()}
+		e.defs["shippedProfile"] = &jsonschema.Schema{AdditionalProperties: order}
+		for _, name := range contract.Profiles {
+			s.Properties.Value(name).AllOf = []*jsonschema.Schema{{Ref: "#/$defs/shippedProfile"}}
+		}
 		s.Properties.Set(contract.RetiredProfile, retired(&jsonschema.Schema{}, "This profile is retired."))
 	case contract.LaneName:
 		for _, lane := range contract.Lanes {

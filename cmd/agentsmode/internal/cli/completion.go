@@ -76,6 +76,9 @@ func (a *app) completeKeys(cmd *cobra.Command, args []string, _ string) ([]strin
 			list = append(list, key.Name)
 		} else if len(args) == 1 && args[0] == key.Name && cmd.Args(cmd, []string{"key", "value"}) == nil {
 			list = key.Values
+			if slices.Contains(list, string(agentsmode.ProviderCodex)) { // a key that takes one provider takes any
+				list = append([]string{string(agentsmode.ProviderAuto)}, names(a.completionConfig().Providers())...)
+			}
 		}
 	}
 	if len(args) == 0 {

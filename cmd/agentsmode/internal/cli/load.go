@@ -14,16 +14,32 @@ import (
 // options turns the shared flags into load options.
 func (a *app) options() (agentsmode.Options, error) {
 	opts := agentsmode.Options{Host: agentsmode.Host(a.host), Project: a.project, Home: a.home}
+	if a.setOverrides(&opts.Override) == nil {
+		return opts, nil
+	}
+	// What looked like a typo may be an adapter that a file or a later -c defines.
+	if cfg, err := agentsmode.Load(opts); err == nil {
+		opts.Override.Adapters = cfg.Settings().Adapters
+		for name := range opts.Override.Adapters {
+			opts.Override.Adapters[name] = agentsmode.Adapter{} // this makes the name known, and sets nothing
+		}
+	}
+	err := a.setOverrides(&opts.Override)
+	return opts, err
+}
+
+// setOverrides applies each -c that is valid, and returns what is wrong with the others.
+func (a *app) setOverrides(settings *agentsmode.Settings) error {
 	var problems diag.List
 	for _, override := range a.overrides {
 		key, value, ok := strings.Cut(override, "=")
 		var err error = usage("-c "+override+" has no value", "write it as -c key=value")
 		if ok {
-			err = opts.Override.Set(strings.TrimSpace(key), value)
+			err = settings.Set(strings.TrimSpace(key), value)
 		}
 		problems = append(problems, diag.From(err)...)
 	}
-	return opts, problems.Err()
+	return problems.Err()
 }
 
 // peek loads the config, and neither writes nor prints.

@@ -95,14 +95,15 @@ func TestMCPReadOnlyTools(t *testing.T) {
 
 func TestMCPRun(t *testing.T) {
 	w := newMCPWorld(t, "--allow-run", "--host", "claude").connect("test")
-	w.expect("coding_agent_run", `{"task": "Fix the typo."}`, true, "cursor-agent is not on PATH")
-	w.Script("cursor-agent", standin.ClaudeAnswers("Done by Cursor."))
+	w.expect("coding_agent_run", `{"task": "Fix the typo."}`, true, "codex is not on PATH")
 	w.Script("codex", standin.CodexAnswers("Done by Codex.\nGATE: REVISE"))
+	w.expect("coding_agent_run", `{"task": "Fix the typo."}`, false, "the default adapter cursor is unavailable")
+	w.Script("cursor-agent", standin.ClaudeAnswers("Done by Cursor."))
 	w.expect("coding_agent_run", `{"task": "Fix the typo."}`, false, "Done by Cursor.")
 
 	w.write("routing: {ROUTINE: {model: small, effort: low}}")
 	w.expect("coding_agent_run", `{"task": "Fix the typo."}`, false, "Done by Codex.")
-	if args := fmt.Sprint(w.Calls("codex")[0].Args); !strings.Contains(args, `--model small -c model_reasoning_effort="low"`) {
+	if args := fmt.Sprint(w.Calls("codex")[1].Args); !strings.Contains(args, `--model small -c model_reasoning_effort="low"`) {
 		t.Errorf("codex got %s", args)
 	}
 	w.expect("coding_agent_run", `{"task": "Fix the typo.", "profile": "complex"}`, false, "Done by Cursor.")

@@ -15,15 +15,32 @@ import (
 // requestFlags are the flags that describe a request and its facts.
 type requestFlags struct {
 	req                resolve.Request
+	providers          repeatedFlag
 	external, internal bool
 	unavailable        []string
 	probe              bool // really check what is installed and what is cooling down
 }
 
+// repeatedFlag is a string flag that knows how often it was given.
+type repeatedFlag struct {
+	last  string
+	times int
+}
+
+func (f *repeatedFlag) String() string { return f.last }
+func (f *repeatedFlag) Type() string   { return "string" }
+
+func (f *repeatedFlag) Set(value string) error {
+	f.last = value
+	f.times++
+	return nil
+}
+
 func (f *requestFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.req.Role, "role", "", "the `role` that would do the work")
-	flags.StringVar((*string)(&f.req.Provider), "provider", "", "use this one `provider`, and not the profile's order")
+	flags.Var(&f.providers, "provider", "use this one `provider`, and not the profile's order")
+	flags.StringVar(&f.req.Model, "model", "", "use this `model` on the named provider, or else on the first route")
 	flags.BoolVar(&f.external, "external", false, "ask for external work, whatever the config prefers")
 	flags.BoolVar(&f.internal, "internal", false, "ask that the host do it, whatever the config prefers")
 	flags.BoolVar(&f.req.SlotsFull, "slots-full", false, "the host can start no more helpers of its own")
@@ -55,6 +72,7 @@ func (f *requestFlags) request(cmd *cobra.Command, args []string) (resolve.Reque
 	if len(args) > 0 {
 		req.Lane = agentsmode.Lane(args[0])
 	}
+	req.Provider = agentsmode.Provider(f.providers.last)
 	switch {
 	case f.external:
 		req.Placement = resolve.PlacementExternal
@@ -64,12 +82,17 @@ func (f *requestFlags) request(cmd *cobra.Command, args []string) (resolve.Reque
 	if cmd.Flags().Changed("opinions") && req.Opinions < 1 {
 		return req, usage("--opinions is below 1", "ask for 1 or more")
 	}
-	return req, nil
+	return req, checkNotBlank(cmd, "model")
 }
 
 // facts gathers what the disk and the flags say for some requests, and prints the warnings.
 func (a *app) facts(cfg *agentsmode.Config, f requestFlags, requests ...resolve.Request) (resolve.Facts, error) {
 	facts, warnings := dispatch.Gather(cfg, dispatch.GatherOptions{AssumeAvailable: !f.probe}, requests...)
+	if f.providers.times > 1 {
+		warnings = append(warnings, diag.Warningf(diag.CodeBadRequest,
+			"--provider is given %d times, and only the last counts: %s", f.providers.times, f.providers.last).
+			WithRemedy("for several opinions, list the providers in an order of your own profile, and give --opinions"))
+	}
 	a.reportBriefly(warnings)
 	for _, typed := range f.unavailable {
 		name := strings.ToLower(strings.TrimSpace(typed))

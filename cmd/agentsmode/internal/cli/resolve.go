@@ -66,7 +66,8 @@ func (a *app) printDecision(d resolve.Decision, explain bool) {
 		return
 	}
 	a.stdout.line("%s", d.Summary())
-	a.stdout.line("  %s", hostLine(agentsmode.Location{Host: d.Host, HostChoice: d.HostChoice}, d.Standalone))
+	at := agentsmode.Location{Host: d.Host, HostChoice: d.HostChoice, Inside: d.Inside}
+	a.stdout.line("  %s", hostLine(at, d.Standalone))
 	for _, skip := range d.Skipped {
 		if d.Status == resolve.StatusBlocked && skip.Detail != "" {
 			a.stdout.line("  %s is %s: %s", skip.Candidate, skip.Reason, skip.Detail)

@@ -33,8 +33,11 @@ func place(s agentsmode.Source) string {
 
 func hostLine(at agentsmode.Location, standalone bool) string {
 	line := fmt.Sprintf("host %s (%s)", at.Host, at.HostChoice.Describe())
-	if standalone {
+	switch {
+	case standalone:
 		line += ", standalone"
+	case at.Inside != "":
+		line += ", inside " + string(at.Inside)
 	}
 	return line
 }

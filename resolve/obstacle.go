@@ -1,0 +1,103 @@
+package resolve
+
+import (
+	"slices"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/internal/adapter"
+	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/policy"
+	"github.com/agentsmode/agents-mode/resolve/role"
+)
+
+// candidate is a name in a pool, with what is known of it.
+type candidate struct {
+	name    agentsmode.Candidate
+	builtIn *adapter.Descriptor
+	own     *policy.Adapter
+	// isDefined says that it is reserve, built in, given a command, or supplied.
+	isDefined bool
+	isSelf    bool
+}
+
+func (q *question) lookUp(name string) (c candidate) {
+	c.name = agentsmode.Candidate(name)
+	c.builtIn = adapter.Find(name)
+	c.own = q.policy.Adapter(name)
+	if c.builtIn.Latecomer && c.own.Command != nil {
+		c.builtIn = &adapter.Own
+	}
+	isBuiltIn := c.builtIn != &adapter.Own
+	c.isDefined = isBuiltIn || c.name == agentsmode.CandidateReserve || c.own.Command != nil ||
+		slices.Contains(q.facts.Supplied, agentsmode.Provider(name))
+	c.isSelf = isBuiltIn && name == string(q.self)
+	return c
+}
+
+// ruleAgainst returns why the candidate may not serve on any route, or "".
+func (c *candidate) ruleAgainst(p *pool) Reason {
+	switch {
+	case !c.isDefined:
+		return ReasonUndefined
+	case c.builtIn.Example && !p.isNamed():
+		return ReasonExampleProvider
+	case c.isSelf && !p.isNamed():
+		return ReasonSelfBounce
+	default:
+		return ""
+	}
+}
+
+// obstacle returns the first thing that keeps a route from running.
+func (q *question) obstacle(r *Route) (Skip, bool) {
+	switch {
+	case r.Provider == "":
+		return Skip{Candidate: r.Candidate, Reason: ReasonReserveDisabled}, true
+	case !q.mayUse(r.Candidate):
+		return Skip{Candidate: r.Candidate, Reason: ReasonReserveIneligible}, true
+	case !q.trusts(r):
+		return Skip{Candidate: r.Candidate, Reason: ReasonUntrusted}, true
+	default:
+		return q.outage(r)
+	}
+}
+
+// mayUse reports whether the role and the lane admit the candidate at all.
+func (q *question) mayUse(candidate agentsmode.Candidate) bool {
+	return candidate != agentsmode.CandidateReserve ||
+		contract.GivesOpinions(string(q.lane)) && q.role.Family != role.FamilyWorker
+}
+
+func (q *question) trusts(r *Route) bool {
+	if slices.Contains(q.facts.Supplied, r.Provider) {
+		return true
+	}
+	if trusted, known := q.facts.Trusted[r.Provider]; known {
+		return trusted
+	}
+	if r.Command != "" {
+		setting := q.policy.Reserve
+		// Whether claude-wrapper is the project's script or the user's takes a look at the disk.
+		mayBeOwn := setting.Value() == contract.ReserveWrapper || !contract.IsProjectPath(r.Command)
+		return mayBeOwn && !contract.InProject(setting.Rank)
+	}
+	own := q.policy.Adapter(string(r.Provider))
+	return !own.SetByProject && (own.Command == nil || !contract.IsProjectPath(own.Command.List()[0]))
+}
+
+// outage returns what the facts hold against a route.
+func (q *question) outage(r *Route) (Skip, bool) {
+	why, unavailable := q.facts.Unavailable[r.Candidate]
+	if !unavailable {
+		why, unavailable = q.facts.Unavailable[agentsmode.Candidate(r.Provider)]
+	}
+	skip := Skip{Candidate: r.Candidate, Reason: ReasonUnavailable, Detail: why}
+	for _, c := range q.facts.Cooldowns {
+		if c.covers(*r) && (!unavailable || why == c.Detail) {
+			skip.Detail = c.Detail
+			skip.Transient = c.Transient
+			return skip, true
+		}
+	}
+	return skip, unavailable
+}
