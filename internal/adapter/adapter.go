@@ -69,6 +69,8 @@ type Descriptor struct {
 	// ProjectSettings are files that it obeys in its working folder, with no switch
 	// to stop that. It is kept out of a project that has one.
 	ProjectSettings []string
+	// GitFiles are what it writes in a repository's git folder, even when it only reads. Git ignores them.
+	GitFiles []string
 	// MaxPrompt is the most characters that it takes, or 0 if no limit is known.
 	MaxPrompt int
 
@@ -126,6 +128,15 @@ func Names() []string {
 	names := make([]string, len(All))
 	for i, d := range All {
 		names[i] = d.Name
+	}
+	return names
+}
+
+// GitFiles returns those of all the built-in providers.
+func GitFiles() []string {
+	var names []string
+	for _, d := range All {
+		names = append(names, d.GitFiles...)
 	}
 	return names
 }

@@ -41,6 +41,7 @@ var openCode = Descriptor{
 	},
 	// It loads a project's plugins despite --pure and OPENCODE_DISABLE_PROJECT_CONFIG.
 	ProjectSettings: []string{".opencode", "opencode.json", "opencode.jsonc"},
+	GitFiles:        []string{"opencode"},
 
 	Read:    readOpenCode,
 	Catalog: &Catalog{Args: []string{"models", "--verbose"}, Read: readOpenCodeCatalog, DropsEfforts: true},

@@ -47,7 +47,7 @@ var libraries = map[string][]string{
 
 	"resolve/agentfile": {"resolve/role", "resolve/effort", "internal/safefile", "internal/squad", "internal/yamlsrc"},
 	"resolve/provider":  {"resolve", "internal/proc", "internal/audit", "internal/safefile", "internal/answer"},
-	"resolve/dispatch":  {"resolve/agentfile", "resolve/provider", "resolve/ledger", "internal/git", "internal/yamlsrc", "internal/proc", "internal/change", "internal/audit", "internal/answer"},
+	"resolve/dispatch":  {"resolve/agentfile", "resolve/provider", "resolve/ledger", "internal/git", "internal/yamlsrc", "internal/proc", "internal/change", "internal/audit", "internal/answer", "internal/safefile"},
 	"resolve/doctor":    {"resolve/provider", "normalize"},
 	"resolve/ledger":    {"internal/safefile"},
 	"resolve/service":   {"resolve/provider", "internal/audit", "internal/proc", "internal/safefile", "internal/answer"},

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 )
@@ -38,10 +39,11 @@ var shared = []string{
 
 // unwatched is what does not count in the private folder: what is compared in
 // another way, and what git writes when it only reads, or works in another work tree.
-var unwatched = []string{
+// Nor do the notes that agent CLIs keep there.
+var unwatched = append([]string{
 	"index", "index.lock", "sharedindex.*", "refs", "packed-refs", "packed-refs.lock", "logs/refs",
 	"objects", "lfs", "rr-cache", "info/refs", "gc.pid", "gc.log", "fsmonitor--daemon*",
-}
+}, adapter.GitFiles()...)
 
 func (r repo) record(ctx context.Context, env []string) (*repoState, error) {
 	s := &repoState{repo: r, env: env}

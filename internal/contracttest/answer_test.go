@@ -28,7 +28,7 @@ func TestEachMessageAndToolIsToldAndAnEarlierObjectionCounts(t *testing.T) {
 			told[1].Tool != tool || !strings.Contains(told[1].Text, "README.md") {
 			t.Errorf("want a message, %s on README.md, and a message: %+v", tool, told)
 		}
-		if want := usage(p, 2); record.Tokens != want {
+		if want := usage(2); record.Tokens != want {
 			t.Errorf("tokens %+v, want %+v", record.Tokens, want)
 		}
 		if record.Verdict != resolve.VerdictRevise || record.Answer != "It leaks.\n\nGATE: REVISE\n\nThat is all." {

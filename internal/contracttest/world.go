@@ -103,9 +103,7 @@ func New(t testing.TB, model Model) *World {
 	Write(t, filepath.Join(w.Home, ".gitconfig"), "[user]\nname = test\nemail = test@example.invalid\n")
 	must(t, os.Mkdir(w.Project, 0o700))
 	w.Git(t, "init", "--initial-branch=main")
-	first := w.Commit(t, "README.md", "A project to work on.\n")
-	// OpenCode writes this on its first run in a repository, and the write audit holds that against it.
-	Write(t, filepath.Join(w.Project, ".git", "opencode"), first)
+	w.Commit(t, "README.md", "A project to work on.\n")
 	return w
 }
 

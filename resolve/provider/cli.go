@@ -11,6 +11,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/proc"
+	"github.com/agentsmode/agents-mode/internal/textfile"
 )
 
 // start runs the provider's CLI.
@@ -48,8 +49,9 @@ func (r *run) start(ctx context.Context) error {
 func (r *run) spec(c Command, scratch string) (proc.Spec, error) {
 	spec := proc.Spec{Dir: c.Dir, Scratch: scratch, Stdin: c.Stdin, Timeout: r.opts.Timeout, IdleTimeout: r.opts.IdleTimeout}
 	promptFile := filepath.Join(scratch, "prompt.md")
+	fill := strings.NewReplacer(promptFileMark, promptFile, usageFileMark, usageFile(scratch))
 	for _, arg := range c.Argv {
-		spec.Argv = append(spec.Argv, strings.ReplaceAll(arg, promptFileMark, promptFile))
+		spec.Argv = append(spec.Argv, fill.Replace(arg))
 	}
 	var errFolder, errPrompt error
 	if c.Dir == "" {
@@ -75,6 +77,10 @@ func (r *run) execute(ctx context.Context, spec proc.Spec) error {
 		return err
 	}
 	output.end()
+	if len(r.setup.UsageArgs) > 0 {
+		usage, _, _ := textfile.Read(usageFile(spec.Scratch), 1<<20) // a run that ends early writes none
+		r.setup.Read(usage, &output.Reply)
+	}
 	r.Executable = r.setup.executable
 	if r.job.Transcript != nil {
 		if _, err := io.WriteString(r.job.Transcript, result.Stdout+result.Stderr); err != nil {
@@ -85,6 +91,8 @@ func (r *run) execute(ctx context.Context, spec proc.Spec) error {
 	r.coolDown()
 	return nil
 }
+
+func usageFile(scratch string) string { return filepath.Join(scratch, "usage.json") }
 
 // removeAll removes a folder even if the child made parts of it read-only.
 func removeAll(dir string) {

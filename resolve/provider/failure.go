@@ -68,7 +68,7 @@ var (
 		{faultUnknown, pattern(`\b(?:disk|storage|inode|file ?system) quota|\bEDQUOT\b`)},
 		{faultCredit, pattern(`\bquota (?:\w+ ){0,2}(?:exceeded|exhausted|reached)|(?:exceeded|exhausted|out of) (?:\w+ ){0,3}quota\b`)},
 		{faultLimit, pattern(`\brate[ -]?limit(?:ed|s)?(?:$|[^\w./:]|[.:](?:\s|$))|too many requests|resource (?:has been )?exhausted`)},
-		{faultSignIn, pattern(`\bunauthori[sz]ed\b|not authenticated|authentication[ _](?:error|failed|required)|failed to authenticate|auth method`)},
+		{faultSignIn, pattern(`\bunauthori[sz]ed\b|not authenticated|no authentication information|authentication[ _](?:error|failed|required)|failed to authenticate|auth method`)},
 		{faultServer, pattern(`\boverloaded\b|high demand|at capacity|internal server error|bad gateway|service (?:is )?(?:temporarily )?unavailable|` +
 			`gateway time-?out|request timed out`)},
 	}

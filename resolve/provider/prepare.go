@@ -93,6 +93,9 @@ func (s setup) command(job Job, env layout.Env) (Command, error) {
 // promptFileMark stands, in a command, for a file that holds the prompt.
 const promptFileMark = "{promptFile}"
 
+// usageFileMark stands for a file to which the CLI writes its usage.
+const usageFileMark = "{usageFile}"
+
 // place chooses c's working folder, notes in c why if that is not the route's, and returns the run's situation.
 func (s setup) place(job Job, c *Command) adapter.Situation {
 	now := adapter.Writing
@@ -166,7 +169,7 @@ func (s setup) arguments(job Job, now adapter.Situation, c *Command) (fixed, arg
 		args = append(args, grant...)
 	}
 	if !s.replaced && !s.reviewsNatively(job) {
-		args = append(args, s.LastArgs...)
+		args = slices.Concat(args, s.UsageArgs, s.LastArgs)
 	}
 	return fixed, args
 }
