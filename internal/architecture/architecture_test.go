@@ -153,6 +153,16 @@ func TestImportsKeepTheirDirection(t *testing.T) {
 	}
 }
 
+func TestInternalPackagesLieBelowTheLibrary(t *testing.T) {
+	for pkg, imports := range libraries {
+		for _, to := range slices.Concat(imports, helpers) {
+			if under(pkg, "internal") && isPublic(to) && to != "agentsmode/diag" {
+				t.Errorf("%s may import %s", pkg, to)
+			}
+		}
+	}
+}
+
 func TestTheTablesRefuseWhatTheyShould(t *testing.T) {
 	for _, edge := range [][2]string{
 		{"agentsmode", "resolve"},

@@ -67,7 +67,8 @@ func newSetup(cfg *agentsmode.Config, name agentsmode.Provider, wrapper string, 
 
 // isProjectCommand reports whether a project's file sets part of a command line. A vendor or a model is only policy.
 func isProjectCommand(l agentsmode.Leaf) bool {
-	isCommand := l.Key == contract.KeyReserve || strings.HasSuffix(l.Key, ".command") || strings.HasSuffix(l.Key, "Args")
+	field := l.Key[strings.LastIndex(l.Key, ".")+1:]
+	isCommand := l.Key == contract.KeyReserve || slices.Contains(contract.CommandFields, field)
 	return isCommand && l.Rank.InProject()
 }
 
