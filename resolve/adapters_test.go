@@ -107,7 +107,7 @@ func TestVendors(t *testing.T) {
 			got = append(got, fmt.Sprintf("%s/%s", r.Vendor(), r.DeclaredVendor))
 		}
 		equal(t, "vendors", []string{"openai/", "anthropic/", "xai/xai", "/", "anthropic/"}, got)
-		explains(t, d, "adapters.cursor.vendor is xai (project.yaml:4)")
+		explains(t, d, "The vendor of cursor is xai (project.yaml:4)")
 	}
 }
 

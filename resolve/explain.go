@@ -64,6 +64,11 @@ func (d Decision) Explain() string {
 	}
 	for _, r := range d.Routes {
 		lines = append(lines, fmt.Sprintf("%s %s %s%s", r.Candidate, verb, r.manner(), d.routeSteps(r.Candidate)))
+		for _, s := range d.Steps {
+			if s.Code == StepVendor && s.Candidate == r.Candidate {
+				lines = append(lines, "The vendor of "+string(r.Candidate)+" is "+s.Value+s.place())
+			}
+		}
 	}
 	if len(d.Standby) > 0 {
 		lines = append(lines, "On standby: "+joinRoutes(d.Standby, ", then "))
@@ -180,7 +185,7 @@ func (d Decision) routeSteps(candidate agentsmode.Candidate) string {
 	var causes []string
 	for i, s := range d.Steps {
 		outranked := s.Code == StepModel && slices.ContainsFunc(d.Steps[i+1:], func(next Step) bool { return next.Code == s.Code && next.Candidate == candidate })
-		quiet := s.Code == StepWorkdir && s.Value == string(agentsmode.WorkdirNeutral)
+		quiet := s.Code == StepVendor || s.Code == StepWorkdir && s.Value == string(agentsmode.WorkdirNeutral)
 		if s.Candidate == candidate && !outranked && !quiet {
 			causes = append(causes, d.sentence(s)+s.place())
 		}
