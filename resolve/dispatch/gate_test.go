@@ -119,7 +119,8 @@ func TestTheGateClearsOnlyOnEachReviewersOwnPass(t *testing.T) {
 			property(t)
 		}
 	})
-	if gates["PASS"] < 50 || gates["REVISE"] < 50 || gates["BLOCKED"] < 50 {
+	pass, revise, blocked := gates["PASS"], gates["REVISE"], gates["BLOCKED"]
+	if min(pass, revise, blocked) <= (pass+revise+blocked)/10 {
 		t.Errorf("too few gates of some kind: %v", gates)
 	}
 }
