@@ -57,6 +57,9 @@ func Gather(cfg *agentsmode.Config, opts GatherOptions, requests ...resolve.Requ
 // withFuncs returns facts that know of the providers which the calling program serves.
 func withFuncs(facts resolve.Facts, funcs map[agentsmode.Provider]provider.Func) resolve.Facts {
 	supplied := slices.AppendSeq(slices.Clone(facts.Supplied), maps.Keys(funcs))
+	supplied = slices.DeleteFunc(supplied, func(name agentsmode.Provider) bool {
+		return name == provider.Others || name == agentsmode.ProviderWrapper // no policy can name these
+	})
 	slices.Sort(supplied)
 	facts.Supplied = slices.Compact(supplied)
 	return facts

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/internal/proc"
 )
 
@@ -16,6 +17,10 @@ import (
 // is read from the answer. A Verdict in the record counts if it is a no, or if the answer gives none.
 // It may call the job's Notify, which is never nil, to show that it is at work.
 type Func func(ctx context.Context, job Job) Record
+
+// Others is the key in [Options.Funcs] of a function that serves every provider
+// which has none of its own, the wrapper too. No CLI can then start.
+const Others agentsmode.Provider = "*"
 
 // patience is how long a function gets to return once its time is up.
 const patience = time.Second

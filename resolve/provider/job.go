@@ -33,7 +33,7 @@ type Options struct {
 	IdleTimeout time.Duration
 	// Funcs serves providers by name, in place of any CLI of that name. A name is in
 	// lower case, and may stand in a policy as any adapter's may. Its vendor and
-	// model, if it has them, are set under the policy's adapters key.
+	// model, if it has them, are set under the policy's adapters key. See also [Others].
 	Funcs map[agentsmode.Provider]Func
 }
 

@@ -74,7 +74,7 @@ func Probe(cfg *agentsmode.Config, opts Options) resolve.Facts {
 	for _, status := range Inspect(cfg, opts) {
 		facts.Trusted[status.Provider] = status.Trusted
 		facts.Cooldowns = append(facts.Cooldowns, status.Cooldowns...)
-		if status.InProcess {
+		if status.InProcess && status.Provider != agentsmode.ProviderWrapper { // no policy can name the wrapper
 			facts.Supplied = append(facts.Supplied, status.Provider)
 		}
 		candidate := agentsmode.Candidate(status.Provider)

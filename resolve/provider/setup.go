@@ -33,6 +33,9 @@ type setup struct {
 // newSetup finds a provider. wrapper is the command of [agentsmode.ProviderWrapper].
 func newSetup(cfg *agentsmode.Config, name agentsmode.Provider, wrapper string, opts Options) (setup, error) {
 	s := setup{Descriptor: adapter.Own, name: name, at: cfg.Location(), answer: opts.Funcs[name]}
+	if s.answer == nil {
+		s.answer = opts.Funcs[Others]
+	}
 	if s.answer != nil {
 		return s, nil
 	}
@@ -92,7 +95,7 @@ func (s *setup) override() {
 func allSetups(cfg *agentsmode.Config, opts Options) []setup {
 	names := cfg.Providers()
 	for _, name := range slices.Sorted(maps.Keys(opts.Funcs)) {
-		if !slices.Contains(names, name) {
+		if name != Others && name != agentsmode.ProviderWrapper && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
