@@ -53,6 +53,8 @@ var libraries = map[string][]string{
 	"resolve/service":   {"resolve/provider", "internal/audit", "internal/proc", "internal/safefile", "internal/answer"},
 	"resolve/plan":      {"internal/git", "internal/proc", "internal/safefile"},
 
+	"resolve/dispatch/dispatchtest": {"resolve/dispatch", "agentsmode/agentsmodetest", "internal/git"},
+
 	"internal/answer":       {},
 	"internal/audit":        {"internal/git"},
 	"internal/change":       {"internal/git"},
