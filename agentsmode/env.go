@@ -30,7 +30,8 @@ func (b *builder) addEnv(env layout.Env) {
 			b.diags = append(b.diags, problem.At(name, 0))
 		}
 		if err == nil {
-			b.addDecoded(RankEnv, &overlay.File{Doc: &yamlsrc.Doc{Path: name}, Leaves: []overlay.Leaf{leaf}})
+			file := &overlay.File{Doc: &yamlsrc.Doc{Path: name}, Leaves: []overlay.Leaf{leaf}}
+			b.addDecoded(decodedLayer{rank: RankEnv, File: file})
 		}
 	}
 }

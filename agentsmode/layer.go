@@ -41,6 +41,9 @@ type Layer struct {
 	Path     string   // names the layer in origins and diagnostics; it is not opened
 	Data     []byte   // the content of a file; at RankSquad, of Squad's JSON file
 	Settings Settings // instead of Data
+	// Untrusted marks a layer as someone else's, such as a tenant's. Its commands
+	// then need trust, as a project's do at any rank that is [Rank.InProject].
+	Untrusted bool
 }
 
 // Source is where a value was set. Path and Line are zero where there is no file.
@@ -62,15 +65,16 @@ func (s Source) Place() string {
 
 // New merges layers over the built-in defaults, without touching the disk or
 // the environment. Layers may come in any order; of two with one rank, the first wins.
+//
+// The config has no project and no state folder. To run work with it, give the
+// layers to [Load] instead, with [Options.NoFiles].
 func New(host Host, layers ...Layer) (*Config, error) {
 	host, err := ParseHost(string(host))
 	if err != nil {
 		return nil, err
 	}
 	b := builder{location: Location{Host: host, HostChoice: HostGiven}}
-	for _, layer := range layers {
-		b.add(layer, func() bool { return host != HostCodex && contract.PerHost(string(layer.Rank)) })
-	}
+	b.addGiven(layers)
 	return b.build()
 }
 
@@ -85,13 +89,22 @@ type builder struct {
 }
 
 type decodedLayer struct {
-	rank Rank
+	rank      Rank
+	untrusted bool
 	*overlay.File
+}
+
+// addGiven adds the calling program's layers.
+func (b *builder) addGiven(layers []Layer) {
+	for _, layer := range layers {
+		b.add(layer, func() bool { return b.location.Host != HostCodex && contract.PerHost(string(layer.Rank)) })
+	}
 }
 
 func (b *builder) add(layer Layer, notForCodex func() bool) {
 	rank := cmp.Or(layer.Rank, RankProgram)
 	place := overlay.Place{InProject: rank.InProject(), NotForCodex: notForCodex}
+	untrusted := layer.Untrusted || rank.InProject()
 	ranks := contract.Ranks[:len(contract.Ranks)-1] // the defaults are ours alone
 	switch hasSettings := !typed.IsZero(&layer.Settings); {
 	case !slices.Contains(ranks, string(rank)):
@@ -101,20 +114,20 @@ func (b *builder) add(layer Layer, notForCodex func() bool) {
 		b.diags = append(b.diags, diag.Errorf(diag.CodeBadRequest, "a layer holds both Data and Settings").
 			At(layer.Path, 0).WithRemedy("pass them as two layers"))
 	case hasSettings:
-		b.addDecoded(rank, overlay.DecodeValue(layer.Path, typed.Node(&layer.Settings), place))
+		b.addDecoded(decodedLayer{rank, untrusted, overlay.DecodeValue(layer.Path, typed.Node(&layer.Settings), place)})
 	case layer.Data != nil:
 		b.files = append(b.files, File{Rank: rank, Path: layer.Path, Found: true})
 		if rank == RankSquad {
-			b.addDecoded(rank, parseSquad(layer.Path, layer.Data))
+			b.addDecoded(decodedLayer{rank, untrusted, parseSquad(layer.Path, layer.Data)})
 		} else {
-			b.addDecoded(rank, overlay.Parse(layer.Path, layer.Data, place))
+			b.addDecoded(decodedLayer{rank, untrusted, overlay.Parse(layer.Path, layer.Data, place)})
 		}
 	}
 }
 
-func (b *builder) addDecoded(rank Rank, file *overlay.File) {
-	b.layers = append(b.layers, decodedLayer{rank, file})
-	b.diags = append(b.diags, file.Diags...)
+func (b *builder) addDecoded(layer decodedLayer) {
+	b.layers = append(b.layers, layer)
+	b.diags = append(b.diags, layer.Diags...)
 }
 
 // checkAdapterNames reports each near miss of an adapter's name. That takes all

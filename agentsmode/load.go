@@ -13,7 +13,8 @@ import (
 	"github.com/agentsmode/agents-mode/internal/yamlsrc"
 )
 
-// Load reads and merges the layers of one host in one project. It never writes.
+// Load reads the files of one host in one project, and merges them with the
+// layers in opts. It never writes.
 // With no file at all it returns the defaults; see [Config.NoFile].
 func Load(opts Options) (*Config, error) {
 	at, warnings, err := locate(opts)
@@ -22,12 +23,13 @@ func Load(opts Options) (*Config, error) {
 	}
 	b := builder{location: at, diags: warnings}
 	b.addEnv(opts.Env)
-	return b.load(read(at.layerFiles()), opts)
+	return b.load(at.read(opts), opts)
 }
 
 // LoadFile loads one named file over the layers below it, as a check of that
 // file would. Its path decides its rank, and its host if it has one of its own.
 // A file in no known place has only opts.Program and the defaults below it.
+// Whatever opts.NoFiles says, the files are read.
 func LoadFile(path string, opts Options) (*Config, error) {
 	at, warnings, err := locate(opts)
 	if err != nil {
@@ -43,10 +45,14 @@ func LoadFile(path string, opts Options) (*Config, error) {
 	var above []layout.File
 	if spot, known := layout.Identify(path, at.Home); known {
 		at.Project = spot.Project
+		at.MainCheckout = layout.MainCheckout(at.Project, at.Home)
 		if spot.Host != "" && spot.Host != string(at.Host) {
 			at.Host, at.HostChoice = Host(spot.Host), HostFromFile
 		}
-		all := at.layerFiles()
+		all, err := at.layerFiles()
+		if err != nil {
+			return nil, err
+		}
 		i := slices.IndexFunc(all, func(f layout.File) bool { return f.Rank == spot.Rank })
 		above = all[:max(i, 0)]
 		files[0].Rank = spot.Rank
@@ -56,8 +62,20 @@ func LoadFile(path string, opts Options) (*Config, error) {
 	return b.load(read(files), opts)
 }
 
-func (at Location) layerFiles() []layout.File {
-	return layout.Files(string(at.Host), at.Project, at.Home)
+func (at Location) layerFiles() ([]layout.File, error) {
+	return layout.Stack(string(at.Host), at.Project, at.MainCheckout, at.Home)
+}
+
+// read reads the files that opts asks for.
+func (at Location) read(opts Options) []reading {
+	if opts.NoFiles {
+		return nil
+	}
+	files, err := at.layerFiles()
+	if err != nil {
+		return []reading{{failure: diag.From(err)[0]}}
+	}
+	return read(files)
 }
 
 // reading is one layer's file at one moment.
@@ -92,6 +110,7 @@ func read(files []layout.File) []reading {
 
 func (b *builder) load(readings []reading, opts Options) (*Config, error) {
 	b.add(Layer{Rank: RankOverride, Settings: opts.Override}, nil)
+	b.addGiven(opts.Layers)
 	for _, r := range readings {
 		switch at := b.location; {
 		case r.Found:

@@ -30,6 +30,12 @@ type Options struct {
 
 	// Override goes above every file, and Program below them all.
 	Override, Program Settings
+	// Layers are merged with the files, each at its rank. Within a rank they lie
+	// above the file and Program, and below Override. Of two, the first wins.
+	Layers []Layer
+	// NoFiles leaves out every policy file on disk. The config still has its
+	// project and its state folder, and Env still counts.
+	NoFiles bool
 }
 
 // Location is the host and the folders that a config belongs to.
@@ -41,11 +47,14 @@ type Location struct {
 	Inside Provider `json:"inside,omitzero"`
 	// Project is empty if there is none: the home folder is never a project.
 	Project string `json:"project"`
-	Home    string `json:"home"`
-	State   string `json:"state"`
+	// MainCheckout is the project's folder in the main checkout, if Project lies in a
+	// linked git worktree. Its untracked policy files and its trust apply here too.
+	MainCheckout string `json:"mainCheckout,omitzero"`
+	Home         string `json:"home"`
+	State        string `json:"state"`
 }
 
-// Locate detects the host, the project and the home folder as [Load] does, but reads no file.
+// Locate detects the host, the project and the home folder as [Load] does, but reads no policy file.
 func Locate(opts Options) (Location, error) {
 	location, _, err := locate(opts)
 	return location, err
@@ -84,10 +93,11 @@ func locate(opts Options) (Location, diag.List, error) {
 	if layout.SameFile(at.Project, at.Home) || opts.Project == "" && layout.SameFile(at.Project, env.Home()) {
 		at.Project = ""
 	}
+	at.MainCheckout = layout.MainCheckout(at.Project, at.Home)
 	if host == "" {
 		at.Inside = enclosingProvider(env)
 		at.Host, at.HostChoice = HostClaude, HostDefault
-		if hosts := layout.HostsWithFile(at.Project); len(hosts) == 1 {
+		if hosts := layout.HostsWithFile(at.Project, at.MainCheckout); len(hosts) == 1 && !opts.NoFiles {
 			at.Host, at.HostChoice = Host(hosts[0]), HostFromFile
 		}
 	}

@@ -46,11 +46,11 @@ func (b *builder) build() (*Config, error) {
 	c := &Config{location: b.location, files: b.files, diags: b.diags}
 	table := c.table()
 	table.Index = make(map[string]*entry, size)
-	keys := c.stack(make([]string, 0, size), defaults, Source{Rank: RankDefaults})
+	keys := c.stack(make([]string, 0, size), defaults, entry{Rank: contract.RankDefaults})
 	builtIn := len(keys)
-	keys = c.stack(keys, b.ownLaneCounts(), Source{Rank: RankDefaults})
+	keys = c.stack(keys, b.ownLaneCounts(), entry{Rank: contract.RankDefaults})
 	for _, layer := range slices.Backward(b.layers) {
-		source := Source{Rank: layer.rank, Path: layer.Doc.Path}
+		source := entry{Rank: string(layer.rank), Path: layer.Doc.Path, Untrusted: layer.untrusted}
 		keys = c.stack(keys, layer.Leaves, source)
 		c.stackUnknown(layer.Unknown, source)
 		layer.Release()
@@ -84,8 +84,8 @@ func (b *builder) ownLaneCounts() []overlay.Leaf {
 	return counts
 }
 
-// stack puts a layer's leaves on top, and appends the keys that are new.
-func (c *Config) stack(keys []string, leaves []overlay.Leaf, source Source) []string {
+// stack puts a layer's leaves on top, each in a copy of source, and appends the keys that are new.
+func (c *Config) stack(keys []string, leaves []overlay.Leaf, source entry) []string {
 	index := c.table().Index
 	entries := make([]entry, len(leaves))
 	for i := range leaves {
@@ -94,7 +94,8 @@ func (c *Config) stack(keys []string, leaves []overlay.Leaf, source Source) []st
 			continue
 		}
 		below := index[leaf.Key]
-		entries[i] = entry{Leaf: leaf, Rank: string(source.Rank), Path: source.Path, Line: leaf.Line(), Shadows: below}
+		entries[i] = source
+		entries[i].Leaf, entries[i].Line, entries[i].Shadows = leaf, leaf.Line(), below
 		index[leaf.Key] = &entries[i]
 		if below == nil {
 			keys = append(keys, leaf.Key)
@@ -103,7 +104,7 @@ func (c *Config) stack(keys []string, leaves []overlay.Leaf, source Source) []st
 	return keys
 }
 
-func (c *Config) stackUnknown(pairs []yamlsrc.Pair, source Source) {
+func (c *Config) stackUnknown(pairs []yamlsrc.Pair, source entry) {
 	if len(pairs) > 0 && c.unknown == nil {
 		c.unknown = map[string]foreign{}
 	}
@@ -117,7 +118,7 @@ func (c *Config) stackUnknown(pairs []yamlsrc.Pair, source Source) {
 			value = overlay.MergeUnknown(value, below.value)
 		}
 		leaf := &overlay.Leaf{Path: overlay.Path{Key: name}, Value: value.Name()}
-		top := &entry{Leaf: leaf, Rank: string(source.Rank), Path: source.Path, Line: pair.Key.Line, Shadows: below.top}
+		top := &entry{Leaf: leaf, Rank: source.Rank, Path: source.Path, Line: pair.Key.Line, Shadows: below.top}
 		c.unknown[name] = foreign{value, top, overlay.IsBelowOurs(name)}
 	}
 }

@@ -28,7 +28,8 @@ const (
 //     which is nil if there has been none.
 //
 // update runs on the goroutine that called Watch, and no file is read meanwhile.
-// The maps and slices in opts must not change until Watch returns.
+// The maps and slices in opts must not change until Watch returns. For other
+// [Options.Layers], end it and watch again.
 func Watch(ctx context.Context, opts Options, update func(*Config, error)) error {
 	at, warnings, err := locate(opts)
 	if err != nil {
@@ -38,7 +39,7 @@ func Watch(ctx context.Context, opts Options, update func(*Config, error)) error
 		previous, reported sighting
 		good               *Config
 	)
-	previous = look(at)
+	previous = look(at, opts)
 	timer := time.NewTimer(startInterval)
 	defer timer.Stop()
 	for interval := startInterval; ; timer.Reset(interval) {
@@ -49,7 +50,7 @@ func Watch(ctx context.Context, opts Options, update func(*Config, error)) error
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		current := look(at)
+		current := look(at, opts)
 		if current.equal(previous) && (interval == startInterval || !current.equal(reported)) {
 			b := builder{location: at, diags: slices.Clone(warnings)}
 			b.addEnv(opts.Env)
@@ -70,8 +71,8 @@ type sighting struct {
 	targets  []string // of the files that were found, with links followed
 }
 
-func look(at Location) sighting {
-	s := sighting{readings: read(at.layerFiles())}
+func look(at Location, opts Options) sighting {
+	s := sighting{readings: at.read(opts)}
 	for _, r := range s.readings {
 		if r.Found {
 			s.targets = append(s.targets, layout.RealPath(r.Path))

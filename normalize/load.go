@@ -27,7 +27,7 @@ func Load(ctx context.Context, opts agentsmode.Options) (*agentsmode.Config, []R
 	w := &workspace{opts: opts, at: cfg.Location(), lower: map[string]*overlay.File{}}
 	reports, supplied := []Report{}, suppliedKeys(cfg)
 	for _, t := range w.layers() {
-		if len(supplied[t.path]) == 0 {
+		if len(supplied[t.path]) == 0 || !layout.Exists(t.path) { // a given layer may bear a file's name
 			continue
 		}
 		var report Report

@@ -41,6 +41,9 @@ type target struct {
 
 // layers returns the host's own files, the lowest first.
 func (w *workspace) layers() []target {
+	if w.opts.NoFiles {
+		return nil
+	}
 	var targets []target
 	for _, f := range slices.Backward(layout.Files(string(w.at.Host), w.at.Project, w.at.Home)) {
 		if f.Rank != contract.RankSquad {
@@ -85,14 +88,36 @@ func (w *workspace) place(t target) overlay.Place {
 // otherAdapters returns the names that the layers above and below t define under adapters.
 func (w *workspace) otherAdapters(t target) []string {
 	spot, _ := layout.Identify(t.path, w.at.Home)
-	files := layout.Files(cmp.Or(spot.Host, string(w.at.Host)), t.project, w.at.Home)
+	files, _ := w.stack(cmp.Or(spot.Host, string(w.at.Host)), t) // loading reports the error
 	names := overlay.AdaptersInFiles(slices.DeleteFunc(files, t.isAt))
-	for _, settings := range []agentsmode.Settings{w.opts.Override, w.opts.Program} {
-		layer := overlay.DecodeValue("", typed.Node(&settings), overlay.Place{})
+	for _, layer := range w.givenLayers(contract.RankOverride) {
 		names = append(names, overlay.AdaptersIn(layer.Leaves)...)
 	}
 	return append(names, w.defining...)
 }
+
+// stack returns the files that a host reads in t's project, the highest first.
+func (w *workspace) stack(host string, t target) ([]layout.File, error) {
+	return layout.Stack(host, t.project, layout.MainCheckout(t.project, w.at.Home), w.at.Home)
+}
+
+// givenLayers returns the calling program's layers at and below a rank.
+func (w *workspace) givenLayers(rank string) []*overlay.File {
+	own := []agentsmode.Layer{{Rank: agentsmode.RankOverride, Settings: w.opts.Override}, {Settings: w.opts.Program}}
+	var files []*overlay.File
+	for _, layer := range slices.Concat(own, w.opts.Layers) {
+		switch {
+		case rankIndex(cmp.Or(string(layer.Rank), contract.RankProgram)) < rankIndex(rank):
+		case len(layer.Data) > 0:
+			files = append(files, overlay.Parse(layer.Path, layer.Data, overlay.Place{}))
+		default:
+			files = append(files, overlay.DecodeValue(layer.Path, typed.Node(&layer.Settings), overlay.Place{}))
+		}
+	}
+	return files
+}
+
+func rankIndex(rank string) int { return slices.Index(contract.Ranks, rank) }
 
 // isAt reports whether a layer's path leads to t, even if there is no file yet.
 func (t target) isAt(f layout.File) bool { return layout.RealPath(f.Path) == layout.RealPath(t.path) }
@@ -111,7 +136,10 @@ func (w *workspace) filler(ctx context.Context, t target, source string) filler 
 		forCodex := t.rank == "" && w.at.Host == agentsmode.HostCodex && w.at.HostChoice == agentsmode.HostGiven
 		isThis := func(f layout.File) bool { return layout.SameFile(f.Path, source) || t.isAt(f) }
 		for _, host := range contract.HostNames() {
-			files := layout.Files(host, t.project, w.at.Home)
+			files, err := w.stack(host, t)
+			if err != nil {
+				return nil
+			}
 			i := slices.IndexFunc(files, isThis)
 			if i < 0 {
 				continue
@@ -126,7 +154,9 @@ func (w *workspace) filler(ctx context.Context, t target, source string) filler 
 				}
 			}
 		}
-		missing = unsetIn(overlay.DecodeValue("", typed.Node(&w.opts.Program), overlay.Place{}), missing)
+		for _, layer := range w.givenLayers(cmp.Or(t.rank, contract.RankSharedProject)) {
+			missing = unsetIn(layer, missing)
+		}
 		missing = slices.DeleteFunc(missing, func(l overlay.Leaf) bool { return l.Key == contract.KeyClaudeProfile && !forCodex })
 		if len(missing) == 0 || w.tracked(ctx, source) {
 			return nil

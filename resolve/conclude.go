@@ -149,6 +149,9 @@ func (s Skip) remedy() string {
 	case ReasonUndefined:
 		return "set adapters." + string(s.Candidate) + ".command"
 	case ReasonUntrusted:
+		if s.Detail != "" { // the command line does not see a program's layers
+			return "read the command behind " + string(s.Candidate) + " and call provider.Trust"
+		}
 		return "read the command behind " + string(s.Candidate) + " and run `agentsmode trust`"
 	case ReasonUnavailable:
 		return "make " + string(s.Candidate) + " available"

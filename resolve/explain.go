@@ -209,7 +209,7 @@ func (s Skip) why() string {
 	case ReasonUndefined:
 		return "no layer gives it a command"
 	case ReasonUntrusted:
-		return "its command comes from the project, and is not trusted yet"
+		return "its command comes from " + cmp.Or(s.Detail, "the project") + ", and is not trusted yet"
 	case ReasonUnavailable:
 		return strings.TrimSuffix("it is unavailable ("+s.Detail+")", " ()")
 	default:

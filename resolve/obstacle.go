@@ -56,7 +56,8 @@ func (q *question) obstacle(r *Route) (Skip, bool) {
 	case !q.mayUse(r.Candidate):
 		return Skip{Candidate: r.Candidate, Reason: ReasonReserveIneligible}, true
 	case !q.trusts(r):
-		return Skip{Candidate: r.Candidate, Reason: ReasonUntrusted}, true
+		owner := q.policy.UntrustedCommand(string(r.Provider), r.Command != "").Owner()
+		return Skip{Candidate: r.Candidate, Reason: ReasonUntrusted, Detail: owner}, true
 	default:
 		return q.outage(r)
 	}
@@ -79,10 +80,10 @@ func (q *question) trusts(r *Route) bool {
 		setting := q.policy.Reserve
 		// Whether claude-wrapper is the project's script or the user's takes a look at the disk.
 		mayBeOwn := setting.Value() == contract.ReserveWrapper || !contract.IsProjectPath(r.Command)
-		return mayBeOwn && !contract.InProject(setting.Rank)
+		return mayBeOwn && !setting.Untrusted
 	}
 	own := q.policy.Adapter(string(r.Provider))
-	return !own.SetByProject && (own.Command == nil || !contract.IsProjectPath(own.Command.List()[0]))
+	return own.Untrusted == nil && (own.Command == nil || !contract.IsProjectPath(own.Command.List()[0]))
 }
 
 // outage returns what the facts hold against a route.

@@ -46,7 +46,7 @@ var libraries = map[string][]string{
 	"resolve/effort":     {"agentsmode"},
 
 	"resolve/agentfile": {"resolve/role", "resolve/effort", "internal/safefile", "internal/squad", "internal/yamlsrc"},
-	"resolve/provider":  {"resolve", "internal/proc", "internal/audit", "internal/safefile", "internal/answer"},
+	"resolve/provider":  {"resolve", "internal/proc", "internal/audit", "internal/safefile", "internal/answer", "internal/policy"},
 	"resolve/dispatch":  {"resolve/agentfile", "resolve/provider", "resolve/ledger", "internal/git", "internal/yamlsrc", "internal/proc", "internal/change", "internal/audit", "internal/answer", "internal/safefile"},
 	"resolve/doctor":    {"resolve/provider", "normalize"},
 	"resolve/ledger":    {"internal/safefile"},

@@ -60,10 +60,11 @@ func FindProject(dir string, hosts []string, homes ...string) string {
 	}
 }
 
-// HostsWithFile returns the hosts that have a file of their own in a project.
-func HostsWithFile(project string) []string {
+// HostsWithFile returns the hosts that have a file of their own in a project, or inherit one from its main checkout.
+func HostsWithFile(project, main string) []string {
 	return slices.DeleteFunc(contract.HostNames(), func(host string) bool {
-		return !slices.ContainsFunc(Files(host, project, ""), func(f File) bool { return contract.PerHost(f.Rank) && Exists(f.Path) })
+		files, _ := Stack(host, project, main, "") // loading reports the error
+		return !slices.ContainsFunc(files, func(f File) bool { return contract.PerHost(f.Rank) && Exists(f.Path) })
 	})
 }
 

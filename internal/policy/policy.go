@@ -5,6 +5,7 @@
 package policy
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/agentsmode/agents-mode/internal/contract"
@@ -18,6 +19,8 @@ type Entry struct {
 	Rank, Path string
 	Line       int
 	Shadows    *Entry
+	// Untrusted says that the layer is the project's, or is marked as someone else's.
+	Untrusted bool
 }
 
 // Value returns a scalar's value, or "" if it is not set.
@@ -79,8 +82,8 @@ func (t *Table) Below(key string, names ...string) *Entry {
 // Adapter is what the layers set for one adapter that bears on routing.
 type Adapter struct {
 	Command, Vendor, Model, OverflowModel *Entry
-	// SetByProject says that the project sets its command, or any of its arguments.
-	SetByProject bool
+	// Untrusted is an entry of an untrusted layer that sets its command or any of its arguments, or nil.
+	Untrusted *Entry
 }
 
 // Adapter returns the entries of an adapter. It is never nil.
@@ -92,6 +95,27 @@ func (t *Table) Adapter(name string) *Adapter {
 }
 
 var unset Adapter
+
+// UntrustedCommand returns an entry of an untrusted layer that shapes a provider's command line, or nil.
+func (t *Table) UntrustedCommand(provider string, isWrapper bool) *Entry {
+	switch {
+	case !isWrapper:
+		return t.Adapter(provider).Untrusted
+	case t.Reserve.Untrusted:
+		return t.Reserve
+	default:
+		return nil
+	}
+}
+
+// Owner names whose a command is, if e is what [Table.UntrustedCommand] returned for it.
+// It is "" for the project.
+func (e *Entry) Owner() string {
+	if e == nil || contract.InProject(e.Rank) {
+		return ""
+	}
+	return cmp.Or(e.Path, "someone else's layer")
+}
 
 // Arrange completes a table whose Index is filled, from its entries in canonical order.
 func (t *Table) Arrange(entries []*Entry) {
@@ -136,8 +160,8 @@ func (t *Table) groupAdapters() {
 		case contract.FieldOverflowModel:
 			a.OverflowModel = e
 		}
-		if contract.InProject(e.Rank) && slices.Contains(contract.CommandFields, field) {
-			a.SetByProject = true
+		if e.Untrusted && slices.Contains(contract.CommandFields, field) {
+			a.Untrusted = e
 		}
 	}
 }

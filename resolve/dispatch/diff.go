@@ -80,7 +80,7 @@ func (d diff) judgedBy(decision resolve.Decision) diff {
 
 // findChange turns the item's ref, if it has one, into hashes.
 func findChange(ctx context.Context, cfg *agentsmode.Config, item Item, opts Options) (change.Spec, error) {
-	repo := git.Repo{Dir: cfg.Location().Project, Env: opts.Provider.Env}
+	repo := git.Repo{Dir: item.project(cfg), Env: opts.Provider.Env}
 	switch {
 	case item.Base != "":
 		return change.Since(ctx, repo, item.Base)

@@ -60,7 +60,7 @@ func (r *runner) run(ctx context.Context, d resolve.Decision, item Item, log *jo
 	runs := d.Status == resolve.StatusExternal || r.opts.AllowOutage && waitsForLimits(d)
 	var seats []seat
 	if runs {
-		if r.sharesProject(d) {
+		if r.sharesProject(d, item.project(r.cfg)) {
 			log.held = newHolding(ctx, r.cfg.Location(), log.dir, log.name)
 		}
 		seats = p.gather(ctx)
@@ -80,8 +80,8 @@ func (r *runner) run(ctx context.Context, d resolve.Decision, item Item, log *jo
 }
 
 // sharesProject reports whether one route could find another's answer in the work item.
-func (r *runner) sharesProject(d resolve.Decision) bool {
-	project, item := r.cfg.Location().Project, r.opts.WorkItem
+func (r *runner) sharesProject(d resolve.Decision, project string) bool {
+	item := r.opts.WorkItem
 	return len(d.Routes) > 1 && project != "" && item != "" && layout.Within(realPath(project), realPath(item))
 }
 

@@ -36,7 +36,7 @@ func PlanBrigade(ctx context.Context, cfg *agentsmode.Config, items []Item, fact
 	for _, item := range items {
 		d, err := item.decide(cfg, facts)
 		if err == nil {
-			err = cmp.Or(item.checkTask(d), checkProject(cfg, d, opts))
+			err = cmp.Or(item.checkTask(d), item.checkProject(cfg, d, opts))
 		}
 		if err == nil {
 			_, err = findChange(ctx, cfg, item, opts)

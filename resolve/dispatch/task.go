@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -26,10 +28,22 @@ type Task struct {
 	Commit string
 	// Subject names what the task is about. In a ledger, a PASS closes only objections with the same subject.
 	Subject string
+	// Dir is the checkout to work on, if that is not the config's project. The
+	// policy and the trust stay the config's.
+	Dir string
 }
 
 func (t Task) item() Item {
-	return Item{Prompt: t.Prompt, Base: t.Base, Commit: t.Commit, Subject: t.Subject}
+	return Item{Prompt: t.Prompt, Base: t.Base, Commit: t.Commit, Subject: t.Subject, dir: t.Dir}
+}
+
+// project returns the folder that an item works on, or "" if there is none.
+func (item Item) project(cfg *agentsmode.Config) string {
+	if item.dir == "" {
+		return cfg.Location().Project
+	}
+	dir, _ := filepath.Abs(item.dir) // checkProject reports a folder that cannot be found
+	return dir
 }
 
 const maxPrompt = 8 << 20
@@ -85,9 +99,15 @@ func (item Item) checkTask(d resolve.Decision) error {
 	}
 }
 
-// checkProject refuses a writer whose work would be deleted with its neutral folder.
-func checkProject(cfg *agentsmode.Config, d resolve.Decision, opts Options) error {
-	if d.Status == resolve.StatusExternal && writes(d) && cfg.Location().Project == "" && opts.Launch == nil {
+// checkProject refuses a folder that is not there, and a writer whose work would be deleted with its neutral folder.
+func (item Item) checkProject(cfg *agentsmode.Config, d resolve.Decision, opts Options) error {
+	project := item.project(cfg)
+	if item.dir != "" {
+		if info, err := os.Stat(project); err != nil || !info.IsDir() {
+			return badRequest("the task's Dir is not a folder", "give the path of a checkout").At(item.dir, 0)
+		}
+	}
+	if d.Status == resolve.StatusExternal && writes(d) && project == "" && opts.Launch == nil {
 		return badRequest("there is no project for "+string(d.Routes[0].Candidate)+" to write in", "run it in a project's folder, or name one with --project")
 	}
 	return nil
@@ -95,7 +115,7 @@ func checkProject(cfg *agentsmode.Config, d resolve.Decision, opts Options) erro
 
 // newJob returns the job that every route gets, and the diff in it.
 func newJob(ctx context.Context, cfg *agentsmode.Config, d resolve.Decision, item Item, opts Options) (provider.Job, diff, error) {
-	if err := cmp.Or(item.checkTask(d), checkProject(cfg, d, opts)); err != nil {
+	if err := cmp.Or(item.checkTask(d), item.checkProject(cfg, d, opts)); err != nil {
 		return provider.Job{}, diff{}, err
 	}
 	// Also where nothing will run, so that an outage does not hide a mistyped ref.
@@ -105,6 +125,9 @@ func newJob(ctx context.Context, cfg *agentsmode.Config, d resolve.Decision, ite
 	}
 	advises := d.ExecutionRole == resolve.ExecutionConsultant
 	job := provider.Job{NeedsVerdict: !advises && (d.ExecutionRole != resolve.ExecutionExternalWorker || item.Gate != "")}
+	if item.dir != "" {
+		job.Project = item.project(cfg)
+	}
 	// One that needs a verdict, and cannot be asked again, has only its last answer.
 	job.Strict = !advises && (!job.NeedsVerdict || mayAskAgain(d, job))
 	parts := append([]string{strings.TrimRight(item.Prompt, "\r\n")}, item.terms(writes(d))...)

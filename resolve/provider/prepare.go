@@ -21,7 +21,7 @@ import (
 // checks neither trust nor that the executable exists.
 // A prompt above the provider's limit is an error with [diag.CodeLimit].
 func Prepare(cfg *agentsmode.Config, job Job, opts Options) (Command, error) {
-	s, err := newSetup(cfg, job.Route.Provider, job.Route.Command, opts)
+	s, err := setupFor(cfg, job, opts)
 	if err != nil {
 		return Command{}, err
 	}
@@ -68,8 +68,8 @@ func (s setup) command(job Job, env layout.Env) (Command, error) {
 	scripts := s.projectFiles()
 	for _, arg := range slices.Concat(fixed, rest) {
 		// A neutral folder is empty, so "./script" can only mean the project's.
-		if script := filepath.Join(s.at.Project, arg); slices.Contains(scripts, script) && strings.ContainsAny(arg, `/\.`) {
-			c.Argv = append(c.Argv, script)
+		if named := s.filesNamed(arg, true); isScriptName(arg) && len(named) > 0 && slices.Contains(scripts, named[0]) {
+			c.Argv = append(c.Argv, named[0])
 		} else {
 			c.Argv = append(c.Argv, fill.Replace(arg))
 		}

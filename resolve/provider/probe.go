@@ -20,7 +20,8 @@ type Status struct {
 	InProcess bool `json:"inProcess,omitzero"`
 	// Audited says that its read-only mode is not proven, so the project is compared before and after such a run.
 	Audited bool `json:"audited"`
-	// FromProject says that its setting or its executable comes from the project. Only then can Trusted be false.
+	// FromProject says that its setting or its executable comes from the project, or its setting from a
+	// layer that is marked [agentsmode.Layer.Untrusted]. Only then can Trusted be false.
 	FromProject bool `json:"fromProject"`
 	Trusted     bool `json:"trusted"`
 	// CooldownUntil is zero unless it has hit a usage limit on all its models, which has not ended.

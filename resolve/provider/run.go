@@ -66,7 +66,7 @@ func newRun(job Job, opts Options) *run {
 
 // attempt finds the provider, and has it answer.
 func (r *run) attempt(ctx context.Context, cfg *agentsmode.Config) (err error) {
-	r.setup, err = newSetup(cfg, r.Provider, r.job.Route.Command, r.opts)
+	r.setup, err = setupFor(cfg, r.job, r.opts)
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/layout"
+	"github.com/agentsmode/agents-mode/internal/policy"
 	"github.com/agentsmode/agents-mode/internal/proc"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 )
@@ -25,9 +26,10 @@ type setup struct {
 	answer     Func   // set if the calling program serves it, and then there is no command
 	executable string // "" if it was not found
 
-	own          agentsmode.Adapter // what the user set
-	replaced     bool               // that includes the command
-	setByProject bool
+	own       agentsmode.Adapter // what the user set
+	replaced  bool               // that includes the command
+	untrusted *policy.Entry      // a part of it that someone else set, or nil
+	checkout  string             // the folder of the job, if it names one
 }
 
 // newSetup finds a provider. wrapper is the command of [agentsmode.ProviderWrapper].
@@ -39,10 +41,9 @@ func newSetup(cfg *agentsmode.Config, name agentsmode.Provider, wrapper string, 
 	if s.answer != nil {
 		return s, nil
 	}
-	key := contract.KeyAdapters + "." + string(name)
 	s.own = cfg.Adapter(name)
-	if name == agentsmode.ProviderWrapper && wrapper != "" {
-		key = contract.KeyReserve
+	isWrapper := name == agentsmode.ProviderWrapper && wrapper != ""
+	if isWrapper {
 		s.own = agentsmode.Adapter{Command: []string{wrapper}}
 	}
 	s.replaced = s.own.Command != nil
@@ -52,27 +53,31 @@ func newSetup(cfg *agentsmode.Config, name agentsmode.Provider, wrapper string, 
 	}
 	s.override()
 	if len(s.Command) == 0 {
+		key := contract.KeyAdapters + "." + string(name)
 		return s, diag.Errorf(diag.CodeInvalidValue, "no command is known for the adapter %q", name).
 			WithRemedy(suggest.DidYouMean(string(name), adapter.Names()) + "set " + key + ".command, or use one of: " + strings.Join(adapter.Names(), ", "))
 	}
-	s.setByProject = slices.ContainsFunc(cfg.Leaves(key), isProjectCommand)
+	s.untrusted = policy.Of(cfg).UntrustedCommand(string(name), isWrapper)
 
 	env := layout.Env(opts.Env)
 	if bin := env.Get(s.BinVariable); s.BinVariable != "" && bin != "" && s.Command[0] == builtIn.Command[0] {
 		s.Command = append([]string{bin}, s.Command[1:]...)
 	}
 	s.executable, _ = proc.LookPath(s.Command[0], s.at.Project, env)
+	if s.executable == "" && s.at.MainCheckout != "" {
+		s.executable, _ = proc.LookPath(s.Command[0], s.at.MainCheckout, env)
+	}
 	if s.executable == "" && s.Command[0] == contract.WrapperCommand(contract.ReserveWrapper) {
 		s.executable, _ = proc.LookPath(s.Command[0], s.at.Home, env)
 	}
 	return s, nil
 }
 
-// isProjectCommand reports whether a project's file sets part of a command line. A vendor or a model is only policy.
-func isProjectCommand(l agentsmode.Leaf) bool {
-	field := l.Key[strings.LastIndex(l.Key, ".")+1:]
-	isCommand := l.Key == contract.KeyReserve || slices.Contains(contract.CommandFields, field)
-	return isCommand && l.Rank.InProject()
+// setupFor finds the provider of a job.
+func setupFor(cfg *agentsmode.Config, job Job, opts Options) (setup, error) {
+	s, err := newSetup(cfg, job.Route.Provider, job.Route.Command, opts)
+	s.checkout = job.Project
+	return s, err
 }
 
 // ownLists returns the lists of arguments that the user set, or nil for each that they did not.
@@ -129,25 +134,50 @@ func (s setup) projectFiles() []string {
 	}
 	for _, arg := range args {
 		_, value, _ := strings.Cut(arg, "=")
-		path := strings.ReplaceAll(cmp.Or(value, arg), "{project}", s.at.Project)
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(s.at.Project, path)
-		}
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && s.inProject(path) {
-			files = append(files, path)
-		}
+		files = append(files, s.filesNamed(cmp.Or(value, arg), value == "" && isScriptName(arg))...)
 	}
 	return files
 }
 
-// inProject reports whether a file lies in the project, by its name or behind
-// a link. A folder above the home folder is no cloned repository.
-func (s setup) inProject(path string) bool {
-	project := s.at.Project
-	if path == "" || project == "" || filepath.Dir(project) == project || layout.Within(project, s.at.Home) && layout.Within(s.at.Home, path) {
-		return false
+// isScriptName reports whether an argument is a path that is made absolute before the command starts.
+func isScriptName(arg string) bool { return strings.ContainsAny(arg, `/\.`) }
+
+// filesNamed returns the project's file that a path leads to, if there is one.
+// A script is looked for in each checkout. Any other path starts from the folder that is worked on.
+func (s setup) filesNamed(name string, isScript bool) []string {
+	workedOn := cmp.Or(s.checkout, s.at.Project)
+	name = strings.ReplaceAll(name, "{project}", workedOn)
+	folders := []string{workedOn}
+	if isScript {
+		folders = s.checkouts()
 	}
-	return layout.Within(project, path) || layout.Within(layout.RealPath(project), layout.RealPath(path))
+	for _, folder := range folders {
+		path := name
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(folder, path)
+		}
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && s.inProject(path) {
+			return []string{path}
+		}
+	}
+	return nil
 }
 
-func (s setup) fromProject() bool { return s.setByProject || len(s.projectFiles()) > 0 }
+// checkouts returns the folders whose files count as the project's, in the order in which a script is looked for.
+func (s setup) checkouts() []string {
+	folders := []string{s.at.Project, s.at.MainCheckout, s.checkout}
+	return slices.DeleteFunc(folders, func(folder string) bool { return folder == "" })
+}
+
+// inProject reports whether a file lies in a checkout of the project, by its name or behind
+// a link. A folder above the home folder is no cloned repository.
+func (s setup) inProject(path string) bool {
+	return path != "" && slices.ContainsFunc(s.checkouts(), func(project string) bool {
+		if filepath.Dir(project) == project || layout.Within(project, s.at.Home) && layout.Within(s.at.Home, path) {
+			return false
+		}
+		return layout.Within(project, path) || layout.Within(layout.RealPath(project), layout.RealPath(path))
+	})
+}
+
+func (s setup) fromProject() bool { return s.untrusted != nil || len(s.projectFiles()) > 0 }

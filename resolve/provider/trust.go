@@ -29,14 +29,25 @@ type grant struct {
 	Fingerprint string              `json:"fingerprint"`
 }
 
-func trustFile(at agentsmode.Location) stateFile[trustRecord] {
-	return stateFile[trustRecord]{at.State, "trust", hashName(layout.RealPath(at.Project))}
+func trustFile(state, project string) stateFile[trustRecord] {
+	return stateFile[trustRecord]{state, "trust", hashName(layout.RealPath(project))}
 }
 
-// Trust lets each command of the config that comes from the project run, and
-// returns them. It holds for this project only, and until the command, its
-// arguments or the content of its script changes. A command that cannot be
-// found is an error, and then nothing is trusted.
+// trustedProjects returns the projects whose trust applies at a location.
+func trustedProjects(at agentsmode.Location) []string {
+	if at.MainCheckout == "" {
+		return []string{at.Project}
+	}
+	return []string{at.Project, at.MainCheckout}
+}
+
+// Trust lets each command of the config that comes from the project or from an
+// untrusted layer run, and returns them. [Inspect] shows them beforehand.
+//
+// Trust is kept in the config's state folder. It holds for this project and its
+// linked worktrees only, and until the command, its arguments or the content of
+// its script changes. A command that cannot be found is an error, and then
+// nothing is trusted.
 func Trust(ctx context.Context, cfg *agentsmode.Config, opts Options) ([]Status, error) {
 	var grants []grant
 	trusted := []Status{}
@@ -58,7 +69,7 @@ func Trust(ctx context.Context, cfg *agentsmode.Config, opts Options) ([]Status,
 	if len(grants) == 0 {
 		return trusted, nil
 	}
-	file := trustFile(cfg.Location())
+	file := trustFile(cfg.Location().State, cfg.Location().Project)
 	return trusted, file.update(ctx, func() (trustRecord, error) {
 		old, err := file.read()
 		// Another host may have trusted other commands here. Those stay.
@@ -69,17 +80,23 @@ func Trust(ctx context.Context, cfg *agentsmode.Config, opts Options) ([]Status,
 	})
 }
 
-// Revoke withdraws all trust in a project's commands. It takes no config, so
-// that it works while the project's files are broken.
+// Revoke withdraws all trust in a project's commands, which in a linked worktree includes
+// the main checkout's. It takes no config, so that it works while the project's files are broken.
 func Revoke(ctx context.Context, at agentsmode.Location) error {
-	file := trustFile(at)
 	if at.State == "" {
 		return safefile.NoState()
 	}
-	if !layout.Exists(file.path()) {
-		return nil
+	for _, project := range trustedProjects(at) {
+		file := trustFile(at.State, project)
+		if !layout.Exists(file.path()) {
+			continue
+		}
+		err := file.update(ctx, func() (trustRecord, error) { return trustRecord{stateVersion, project, []grant{}}, nil })
+		if err != nil {
+			return err
+		}
 	}
-	return file.update(ctx, func() (trustRecord, error) { return trustRecord{stateVersion, at.Project, []grant{}}, nil })
+	return nil
 }
 
 // checkTrust returns an error unless the command may run.
@@ -87,20 +104,28 @@ func (s setup) checkTrust() error {
 	if !s.fromProject() {
 		return nil
 	}
-	record, err := trustFile(s.at).read()
-	if err != nil {
-		return err
+	var grants []grant
+	for _, project := range trustedProjects(s.at) {
+		record, err := trustFile(s.at.State, project).read()
+		if err != nil {
+			return err
+		}
+		grants = append(grants, record.Commands...)
 	}
 	fingerprint, err := s.fingerprint()
-	if err != nil || slices.ContainsFunc(record.Commands, func(g grant) bool { return g.Fingerprint == fingerprint }) {
+	if err != nil || slices.ContainsFunc(grants, func(g grant) bool { return g.Fingerprint == fingerprint }) {
 		return err
 	}
 	why := "is not trusted"
-	if slices.ContainsFunc(record.Commands, func(g grant) bool { return g.Provider == s.name }) {
+	if slices.ContainsFunc(grants, func(g grant) bool { return g.Provider == s.name }) {
 		why = "has changed since it was trusted"
 	}
-	return diag.Errorf(diag.CodeUntrusted, "the command %s comes from the project, and %s", strings.Join(s.Command, " "), why).
-		WithRemedy("read it, and run `agentsmode trust`")
+	owner, remedy := "the project", "read it, and run `agentsmode trust`"
+	if layer := s.untrusted.Owner(); layer != "" {
+		owner, remedy = layer, "read it, and call provider.Trust"
+	}
+	command := strings.Join(s.Command, " ")
+	return diag.Errorf(diag.CodeUntrusted, "the command %s comes from %s, and %s", command, owner, why).WithRemedy(remedy)
 }
 
 // fingerprint covers every argument, and the content of each file of the project's that is involved.
