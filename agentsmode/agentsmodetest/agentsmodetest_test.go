@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -98,6 +99,33 @@ func TestDecisions(t *testing.T) {
 	}
 }
 
+func TestAnyNumberOfOpinions(t *testing.T) {
+	t.Parallel()
+	for _, n := range []int{3, 4, 100} {
+		d := amt.External(t, n)
+		equal(t, "status", resolve.StatusExternal, d.Status)
+		equal(t, "warnings", 0, len(d.Warnings))
+		equal(t, "routes", n, len(d.Routes))
+		equal(t, "the first, the second and the last", []agentsmode.Candidate{"codex", "reviewer-2", "reserve"},
+			[]agentsmode.Candidate{d.Routes[0].Candidate, d.Routes[1].Candidate, d.Routes[n-1].Candidate})
+		equal(t, "the second's vendor", "reviewer-2", d.Routes[1].Vendor())
+		passes := amt.Opinions(t, d, slices.Repeat([]resolve.Verdict{resolve.VerdictPass}, n)...)
+		equal(t, "all passes clear", true, d.Gate(passes).Verdict.Clears())
+		equal(t, "one fewer clears", false, d.Gate(passes[1:]).Verdict.Clears())
+	}
+}
+
+func TestWorker(t *testing.T) {
+	t.Parallel()
+	d := amt.Worker(t)
+	equal(t, "status", resolve.StatusExternal, d.Status)
+	equal(t, "execution role", resolve.ExecutionExternalWorker, d.ExecutionRole)
+	equal(t, "lane", agentsmode.LaneDefaultImplementation, d.Lane)
+	equal(t, "routes", 1, len(d.Routes))
+	equal(t, "candidate", agentsmode.CandidateCodex, d.Routes[0].Candidate)
+	equal(t, "read-only", false, d.Routes[0].ReadOnly)
+}
+
 func TestDiff(t *testing.T) {
 	t.Parallel()
 	want, got := amt.External(t, 2), amt.External(t, 2)
@@ -134,7 +162,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		"two layers":                          func(t testing.TB) { amt.Project(t, claude, amt.Local(), amt.Local()) },
 		`"program" has no file`:               func(t testing.TB) { amt.Project(t, claude, agentsmode.Layer{Rank: agentsmode.RankProgram}) },
 		`"global" has no file`:                func(t testing.TB) { amt.Write(t, agentsmode.Options{Host: claude}, amt.Global()) },
-		"not 3":                               func(t testing.TB) { amt.External(t, 3) },
+		"not 0":                               func(t testing.TB) { amt.External(t, 0) },
 		"self-bounce":                         func(t testing.TB) { amt.Blocked(t, resolve.ReasonSelfBounce) },
 		"more verdicts":                       func(t testing.TB) { amt.Opinions(t, amt.Internal(t), resolve.VerdictPass) },
 	} {

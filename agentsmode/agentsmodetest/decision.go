@@ -1,6 +1,7 @@
 package agentsmodetest
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -12,14 +13,36 @@ import (
 	"github.com/agentsmode/agents-mode/resolve"
 )
 
-// External returns a security review on the host claude that wants one or two
-// opinions. The routes are codex and then reserve; one left over is on standby.
+// External returns a security review on the host claude that wants one opinion or more. For one or two,
+// the routes are codex and then reserve; one left over is on standby. For more, providers that the
+// program supplies stand between those: reviewer-2, reviewer-3 and so on, each from a vendor of its name.
 func External(t testing.TB, opinions int) resolve.Decision {
 	t.Helper()
-	if opinions != 1 && opinions != 2 {
-		t.Fatalf("agentsmodetest: External gives 1 or 2 opinions, not %d", opinions)
+	if opinions < 1 {
+		t.Fatalf("agentsmodetest: External gives 1 opinion or more, not %d", opinions)
 	}
-	return decide(t, resolve.Request{Role: reviewer, Placement: resolve.PlacementExternal, Opinions: opinions}, resolve.Facts{})
+	req := resolve.Request{Role: reviewer, Placement: resolve.PlacementExternal, Opinions: opinions}
+	if opinions <= 2 {
+		return decide(t, req, resolve.Facts{})
+	}
+	var facts resolve.Facts
+	order := "codex"
+	lines := []string{"adapters:"}
+	for place := 2; place < opinions; place++ {
+		name := fmt.Sprint("reviewer-", place)
+		facts.Supplied = append(facts.Supplied, agentsmode.Provider(name))
+		order += ", " + name
+		lines = append(lines, fmt.Sprintf("  %s: {vendor: %[1]s}", name))
+	}
+	lines = append(lines, "externalPriorityProfile: panel",
+		"externalPriorityProfiles: {panel: {review.security: ["+order+", reserve]}}")
+	return decide(t, req, facts, lines...)
+}
+
+// Worker returns everyday work that the host claude sends out. Its one route is codex, which may write.
+func Worker(t testing.TB) resolve.Decision {
+	t.Helper()
+	return decide(t, resolve.Request{Role: "backend-engineer", Placement: resolve.PlacementExternal}, resolve.Facts{})
 }
 
 // Internal returns a security review that the host does itself.

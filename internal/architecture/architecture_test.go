@@ -208,6 +208,15 @@ func TestTheCoreLinksLittle(t *testing.T) {
 	}
 }
 
+func TestTheFixturesStartNoProcess(t *testing.T) {
+	cmd := exec.CommandContext(t.Context(), "go", "list", "-deps", "./agentsmode/agentsmodetest")
+	cmd.Dir = root
+	out, err := cmd.Output()
+	if err != nil || slices.Contains(strings.Fields(string(out)), "os/exec") {
+		t.Errorf("agentsmodetest links os/exec, or go list failed: %v", err)
+	}
+}
+
 func TestEveryPublicPackageHasARunnableExample(t *testing.T) {
 	runnable := map[string]bool{}
 	for _, src := range sources(t) {
