@@ -1,7 +1,6 @@
 package agentsmode
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -73,7 +72,8 @@ func (c *Config) Settings() Settings {
 }
 
 // Lookup returns the effective leaf with a key, which may also be one of the
-// [Config.Unknown] keys. For a key in canonical spelling it allocates nothing.
+// [Config.Unknown] keys, or a dotted key below one. For a key of ours in canonical spelling
+// it allocates nothing.
 func (c *Config) Lookup(key string) (Leaf, bool) {
 	if e := c.find(key); e != nil {
 		return leafOf(e), true
@@ -85,8 +85,8 @@ func (c *Config) find(key string) *entry {
 	if e, ok := c.table().Index[key]; ok {
 		return e
 	}
-	if f, ok := c.unknown[key]; ok && !f.posesAsOurs {
-		return f.top
+	if value, ok := c.findOwn(key); ok {
+		return ownEntry(value)
 	}
 	if contract.KeyIndex(key) >= 0 {
 		return nil
@@ -99,9 +99,11 @@ func (c *Config) find(key string) *entry {
 }
 
 // Origin returns where a leaf was set and what it shadows. The Rank is empty if no layer sets it.
-func (c *Config) Origin(key string) Origin {
+func (c *Config) Origin(key string) Origin { return originOf(c.find(key)) }
+
+func originOf(e *entry) Origin {
 	origin := Origin{Shadows: []Leaf{}}
-	if e := c.find(key); e != nil {
+	if e != nil {
 		origin.Source = sourceOf(e)
 		for below := e.Shadows; below != nil; below = below.Shadows {
 			origin.Shadows = append(origin.Shadows, leafOf(below))
@@ -168,16 +170,6 @@ func (c *Config) Providers() []Provider {
 		}
 	}
 	return providers
-}
-
-// Unknown returns the top-level keys that are not ours, merged like the rest,
-// as JSON for the calling program to decode.
-func (c *Config) Unknown() map[string]json.RawMessage {
-	values := make(map[string]json.RawMessage, len(c.unknown))
-	for name, f := range c.unknown {
-		values[name] = f.value.JSON()
-	}
-	return values
 }
 
 // Files returns every file that was looked for or given, the highest first.

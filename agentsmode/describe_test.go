@@ -51,10 +51,10 @@ func TestDescribeNarrowsToOneKey(t *testing.T) {
 		{"mcpMode", "mcpMode", `{"mcpMode":"force"}`, `"force"`},
 		{"mcp_mode", "mcpMode", `{"mcpMode":"force"}`, `"force"`},
 		{count, count, `{"externalOpinionCounts":{"review.security":2}}`, `2`},
-		{"zebra", "zebra", `{}`, `{"a":[1]}`},
+		{"zebra", "zebra.a", `{}`, `[1]`},
 	} {
 		d := mustDescribe(t, describedFile, c.asked)
-		if len(d.Leaves) != 1 || len(d.Sources) != 1 {
+		if len(d.Leaves) != 1 || len(d.Sources) != 1+len(d.Unknown) {
 			t.Fatalf("%s: leaves %v, sources %v", c.asked, d.Leaves, d.Sources)
 		}
 		equal(t, "key", c.key, d.Leaves[0].Key)
@@ -69,7 +69,7 @@ func TestDescribeListsUnknownKeysLast(t *testing.T) {
 	d := mustDescribe(t, describedFile, "")
 	ours := mustRead(t, describedFile).Leaves("")
 	equal(t, "our leaves", ours, d.Leaves[:len(d.Leaves)-2])
-	equal(t, "the others", []string{"acme", "zebra"}, []string{d.Leaves[len(ours)].Key, d.Leaves[len(ours)+1].Key})
+	equal(t, "the others", []string{"acme", "zebra.a"}, []string{d.Leaves[len(ours)].Key, d.Leaves[len(ours)+1].Key})
 	equal(t, "what mcpMode shadows", agentsmode.RankDefaults, d.Sources["mcpMode"].Shadows[0].Rank)
 }
 

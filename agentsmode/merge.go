@@ -9,7 +9,6 @@ import (
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/overlay"
 	"github.com/agentsmode/agents-mode/internal/policy"
-	"github.com/agentsmode/agents-mode/internal/yamlsrc"
 )
 
 type entry = policy.Entry
@@ -17,13 +16,6 @@ type entry = policy.Entry
 func sourceOf(e *entry) Source { return Source{Rank: Rank(e.Rank), Path: e.Path, Line: e.Line} }
 
 func leafOf(e *entry) Leaf { return Leaf{Key: e.Leaf.Key, Value: e.Leaf.Value, Source: sourceOf(e)} }
-
-// foreign is the merged value of a key that is not ours.
-type foreign struct {
-	value       *yamlsrc.Node
-	top         *entry
-	posesAsOurs bool // its name is the dotted key of a leaf of ours
-}
 
 func rankOrder(a, b Rank) int {
 	return slices.Index(contract.Ranks, string(a)) - slices.Index(contract.Ranks, string(b))
@@ -102,25 +94,6 @@ func (c *Config) stack(keys []string, leaves []overlay.Leaf, source entry) []str
 		}
 	}
 	return keys
-}
-
-func (c *Config) stackUnknown(pairs []yamlsrc.Pair, source entry) {
-	if len(pairs) > 0 && c.unknown == nil {
-		c.unknown = map[string]foreign{}
-	}
-	for _, pair := range pairs {
-		name, value := pair.Key.Name(), pair.Value
-		below, shadowed := c.unknown[name]
-		if shadowed {
-			if value.Kind == yamlsrc.Null {
-				continue
-			}
-			value = overlay.MergeUnknown(value, below.value)
-		}
-		leaf := &overlay.Leaf{Path: overlay.Path{Key: name}, Value: value.Name()}
-		top := &entry{Leaf: leaf, Rank: source.Rank, Path: source.Path, Line: pair.Key.Line, Shadows: below.top}
-		c.unknown[name] = foreign{value, top, overlay.IsBelowOurs(name)}
-	}
 }
 
 // tidy drops the empty maps that another layer fills, and restores canonical order.

@@ -33,7 +33,7 @@ var helpers = []string{
 // libraries says what each package may import besides the helpers. A public package
 // in a row brings the public packages of its own row; internal ones must be named.
 var libraries = map[string][]string{
-	"agentsmode":                {"internal/overlay", "internal/policy", "internal/squad", "internal/yamlsrc"},
+	"agentsmode":                {"internal/overlay", "internal/own", "internal/policy", "internal/squad", "internal/yamlsrc"},
 	"agentsmode/diag":           {},
 	"agentsmode/schema":         {"agentsmode"},
 	"agentsmode/agentsmodetest": {"agentsmode", "preset", "resolve"},
@@ -61,6 +61,7 @@ var libraries = map[string][]string{
 	"cmd/internal/generate": {"agentsmode", "normalize", "resolve/service", "internal/overlay"},
 	"internal/git":          {},
 	"internal/overlay":      {"internal/yamlsrc"},
+	"internal/own":          {"internal/yamlsrc"},
 	"internal/policy":       {"internal/overlay"},
 	"internal/snapshot":     {},
 	"internal/standin":      {},

@@ -96,26 +96,3 @@ func IsBelowOurs(name string) bool {
 	_, ours := currentNames.Match(first)
 	return ours
 }
-
-// MergeUnknown returns a higher layer's unknown value over a lower one's: maps merge, and anything else replaces.
-func MergeUnknown(high, low *yamlsrc.Node) *yamlsrc.Node {
-	if high.Kind == yamlsrc.Null {
-		return low
-	}
-	if high.Kind != yamlsrc.Map || low.Kind != yamlsrc.Map {
-		return high
-	}
-	merged := &yamlsrc.Node{Kind: yamlsrc.Map, Pairs: slices.Clone(high.Pairs)}
-	index := make(map[string]int, len(high.Pairs))
-	for i, p := range high.Pairs {
-		index[p.Key.Name()] = i
-	}
-	for _, p := range low.Pairs {
-		if i, ok := index[p.Key.Name()]; ok {
-			merged.Pairs[i].Value = MergeUnknown(merged.Pairs[i].Value, p.Value)
-		} else {
-			merged.Pairs = append(merged.Pairs, p)
-		}
-	}
-	return merged
-}
