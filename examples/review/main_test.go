@@ -5,12 +5,12 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"os/exec"
 	"strings"
 	"testing"
 
+	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/internal/standin"
+	"github.com/agentsmode/agents-mode/resolve/dispatch/dispatchtest"
 )
 
 func TestReview(t *testing.T) {
@@ -22,7 +22,8 @@ func TestReview(t *testing.T) {
 	} {
 		t.Setenv(name, value)
 	}
-	t.Chdir(t.TempDir())
+	project := dispatchtest.NewProject(t, agentsmode.HostClaude)
+	t.Chdir(project.Dir)
 	expect := func(code int, want string, args ...string) {
 		t.Helper()
 		var out strings.Builder
@@ -37,15 +38,8 @@ func TestReview(t *testing.T) {
 		t.Errorf("the demonstration started %d CLIs", n)
 	}
 
-	for _, args := range []string{"init -b main", "-c user.name=Test -c user.email=test@example.com commit --allow-empty -m first"} {
-		if out, err := exec.Command("git", strings.Fields(args)...).CombinedOutput(); err != nil {
-			t.Fatalf("%v: %s", err, out)
-		}
-	}
-	expect(2, "nothing to review", "main")
-	if err := os.WriteFile("new.txt", []byte("new\n"), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	expect(2, "nothing to review", "HEAD")
+	project.Write("new.txt", "new\n")
 	expect(1, "> A leak.", "main")
 
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -16,6 +18,7 @@ import (
 	"github.com/agentsmode/agents-mode/internal/standin"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
+	"github.com/agentsmode/agents-mode/resolve/dispatch/dispatchtest"
 	"github.com/agentsmode/agents-mode/resolve/ledger"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 )
@@ -54,36 +57,47 @@ func TestConcurrency(t *testing.T) {
 	for _, c := range []struct {
 		mode  string
 		asked int
-		want  int32
+		want  int
 	}{{"auto", 0, 4}, {"auto", 2, 2}, {"manual", 0, 1}, {"manual", 3, 3}} {
-		launch, most := peak(c.want)
-		r, err := dispatch.Brigade(t.Context(), config(t, "parallelMode: "+c.mode), reviews(9), resolve.Facts{}, dispatch.Options{Launch: launch, Concurrency: c.asked})
-		if err != nil || r.Gate != "PASS" || most() != c.want {
-			t.Errorf("%+v: %d at once, %s, %v", c, most(), r.Gate, err)
-		}
+		synctest.Test(t, func(t *testing.T) {
+			const items = 24
+			cfg := config(t, "parallelMode: "+c.mode)
+			opts := passing(t, cfg, replies{anyJob: {Answer: pass.Answer, Delay: time.Minute}}).Options()
+			opts.Concurrency = c.asked
+			began := time.Now()
+			r, err := dispatch.Brigade(t.Context(), cfg, reviews(items), resolve.Facts{}, opts)
+			if rounds := int(time.Since(began).Minutes()); err != nil || r.Gate != "PASS" || rounds*c.want != items {
+				t.Errorf("%+v: %d rounds, %s, %v", c, rounds, r.Gate, err)
+			}
+		})
 	}
 }
 
 func TestAnItemsGateNeedsAVerdict(t *testing.T) {
 	items, err := read(t, "- {id: a, role: backend-engineer, prompt: p, scope: api, artifact: a patch, gate: the tests pass}\n- {id: b, role: qa-engineer, prompt: p, dependsOn: a}")
 	must(t, err)
-	f := &fake{records: map[string]provider.Record{"codex": says("Done.")}}
-	r, err := dispatch.Brigade(t.Context(), config(t), items, resolve.Facts{}, dispatch.Options{Launch: f.launch})
-	if err != nil || r.Gate != "BLOCKED" || !r.Outage || len(f.jobs) != 1 || r.Items[1].Reason != dispatch.ReasonDependency {
+	cfg := config(t)
+	agents := dispatchtest.New(t, cfg)
+	agents.Script(dispatchtest.Match{Item: "a"}, says("Done."))
+	r, err := dispatch.Brigade(t.Context(), cfg, items, resolve.Facts{}, agents.Options())
+	if err != nil || r.Gate != "BLOCKED" || !r.Outage || r.Items[1].Reason != dispatch.ReasonDependency {
 		t.Fatalf("%v\n%s", err, r.Markdown())
 	}
 	for _, want := range []string{": api\n", ": a patch\n", ": the tests pass\n"} {
-		if !strings.Contains(f.jobs[0].Prompt, want) {
-			t.Errorf("no %q in\n%s", want, f.jobs[0].Prompt)
+		if !strings.Contains(agents.Jobs()[0].Prompt, want) {
+			t.Errorf("no %q in\n%s", want, agents.Jobs()[0].Prompt)
 		}
 	}
 }
 
 func TestACancelledBrigadeCannotClose(t *testing.T) {
-	dir := t.TempDir()
+	cfg, dir := config(t), t.TempDir()
 	ctx, cancel := context.WithCancel(t.Context())
-	r, err := dispatch.Brigade(ctx, config(t), reviews(3), resolve.Facts{}, dispatch.Options{Concurrency: 1, WorkItem: dir,
-		Launch: func(context.Context, provider.Job) provider.Record { cancel(); return pass }})
+	agents := dispatchtest.New(t, cfg)
+	agents.Script(anyJob, reply{Answer: pass.Answer, Do: func(provider.Job) { cancel() }})
+	opts := recordedIn(dir, agents)
+	opts.Concurrency = 1
+	r, err := dispatch.Brigade(ctx, cfg, reviews(3), resolve.Facts{}, opts)
 	report, _ := ledger.Check(dir)
 	if !errors.Is(err, context.Canceled) || r.Gate != "BLOCKED" || r.Outage || r.Items[2].Reason != dispatch.ReasonNotStarted || report.OK || len(events(t, dir)) != 8 {
 		t.Errorf("%v, %+v\n%s", err, report, r.Markdown())
@@ -144,6 +158,7 @@ func TestFormsOfAFileReadAlike(t *testing.T) {
 func TestErrorsNameTheLineAndTheField(t *testing.T) {
 	const item = "- id: a\n  role: qa-engineer\n  prompt: p\n"
 	cfg := config(t)
+	agents := dispatchtest.New(t, cfg) // any job fails the test
 	for _, c := range []struct {
 		text string
 		line int
@@ -162,12 +177,11 @@ func TestErrorsNameTheLineAndTheField(t *testing.T) {
 		{item + "- role: analyst\n  prompt: p", 4, "item 2 has no id"},
 		{item + "- id: b\n  role: analyst", 4, "prompt is empty"},
 	} {
-		f := &fake{}
 		items, err := read(t, c.text)
 		if err == nil {
-			_, err = dispatch.Brigade(t.Context(), cfg, items, resolve.Facts{}, dispatch.Options{Launch: f.launch})
+			_, err = dispatch.Brigade(t.Context(), cfg, items, resolve.Facts{}, agents.Options())
 		}
-		if d := diag.From(err); len(d) != 1 || d[0].Line != c.line || d[0].Path == "" || !strings.Contains(d[0].Error(), c.want) || len(f.jobs) > 0 {
+		if d := diag.From(err); len(d) != 1 || d[0].Line != c.line || d[0].Path == "" || !strings.Contains(d[0].Error(), c.want) {
 			t.Errorf("%q: %v", c.text, err)
 		}
 	}

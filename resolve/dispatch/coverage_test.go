@@ -1,7 +1,6 @@
 package dispatch_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -17,36 +16,36 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
+	"github.com/agentsmode/agents-mode/resolve/dispatch/dispatchtest"
 	"github.com/agentsmode/agents-mode/resolve/ledger"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 )
 
-// workItem is a branch with two commits, and a folder for its ledger.
+// workItem is a branch with some commits, and a folder for its ledger.
 type workItem struct {
-	repo
-	cfg *agentsmode.Config
+	*dispatchtest.Project
+	t   *testing.T
 	dir string
 }
 
 func newWorkItem(t *testing.T) workItem {
-	cfg := config(t)
-	w := workItem{newRepo(t, cfg), cfg, filepath.Join(cfg.Location().Project, "work")}
-	w.commit("risky.go", "package risky\n")
-	w.commit("notes.md", "Notes.\n")
-	return w
+	project := dispatchtest.NewProject(t, agentsmode.HostClaude)
+	project.Commit("risky.go", "package risky\n")
+	project.Commit("notes.md", "Notes.\n")
+	return workItem{project, t, filepath.Join(project.Dir, "work")}
 }
 
-func (w workItem) run(lane agentsmode.Lane, opinions int, task dispatch.Task, answer func() provider.Record) dispatch.Result {
+func (w workItem) run(lane agentsmode.Lane, opinions int, task dispatch.Task, answer reply) dispatch.Result {
 	w.t.Helper()
-	opts := dispatch.Options{WorkItem: w.dir, AllowOutage: true, Provider: provider.Options{Env: w.Env}}
-	opts.Launch = func(context.Context, provider.Job) provider.Record { return answer() }
-	r, err := dispatch.Run(w.t.Context(), w.cfg, decide(w.t, w.cfg, lane, opinions), task, opts)
+	opts := recordedIn(w.dir, passing(w.t, w.Config, replies{anyJob: answer}))
+	opts.AllowOutage = true
+	r, err := dispatch.Run(w.t.Context(), w.Config, decide(w.t, w.Config, lane, opinions), task, opts)
 	must(w.t, err)
 	return r
 }
 
-func (w workItem) review(opinions int, task dispatch.Task, record provider.Record) dispatch.Result {
-	return w.run(review, opinions, task, func() provider.Record { return record })
+func (w workItem) review(opinions int, task dispatch.Task, answer reply) dispatch.Result {
+	return w.run(review, opinions, task, answer)
 }
 
 func mayClose(t *testing.T, dir string) bool {
@@ -66,25 +65,25 @@ func TestWhichPassClosesAnObjection(t *testing.T) {
 		opinions int
 		closes   bool
 	}{
-		"the mended branch":     {branch, func(w workItem) { w.write("risky.go", "package safe\n") }, branch, 2, true},
+		"the mended branch":     {branch, func(w workItem) { w.Write("risky.go", "package safe\n") }, branch, 2, true},
 		"more opinions":         {branch, nil, branch, 3, true},
 		"fewer opinions":        {branch, nil, branch, 1, false},
 		"only the last commit":  {branch, nil, dispatch.Task{Commit: "HEAD"}, 2, false},
 		"a later base":          {branch, nil, dispatch.Task{Base: "HEAD~"}, 2, false},
 		"no diff":               {branch, nil, ask, 2, false},
-		"the file is taken out": {branch, func(w workItem) { w.git("rm", "risky.go") }, branch, 2, true},
-		"the file is renamed":   {branch, func(w workItem) { w.git("mv", "risky.go", "other.go") }, branch, 2, true},
-		"the file turns binary": {branch, func(w workItem) { w.write("risky.go", strings.Repeat("\x00\x01\x02", 99)) }, branch, 2, false},
-		"its list is lost":      {branch, func(w workItem) { w.write("b.go", "b\n"); w.loseLists() }, branch, 2, false},
+		"the file is taken out": {branch, func(w workItem) { w.Git("rm", "risky.go") }, branch, 2, true},
+		"the file is renamed":   {branch, func(w workItem) { w.Git("mv", "risky.go", "other.go") }, branch, 2, true},
+		"the file turns binary": {branch, func(w workItem) { w.Write("risky.go", strings.Repeat("\x00\x01\x02", 99)) }, branch, 2, false},
+		"its list is lost":      {branch, func(w workItem) { w.Write("b.go", "b\n"); w.loseLists() }, branch, 2, false},
 		"a rename, and a later base": {branch, func(w workItem) {
-			w.git("mv", "risky.go", "other.go")
-			w.commit("c", "c")
-			w.write("notes.md", "New.\n")
+			w.Git("mv", "risky.go", "other.go")
+			w.Commit("c", "c")
+			w.Write("notes.md", "New.\n")
 		}, dispatch.Task{Base: "HEAD"}, 2, false},
-		"an older commit":       {dispatch.Task{Commit: "HEAD"}, func(w workItem) { w.commit("notes.md", "2\n"); w.commit("notes.md", "3\n") }, dispatch.Task{Commit: "HEAD~"}, 2, false},
-		"the mending commit":    {dispatch.Task{Commit: "HEAD"}, func(w workItem) { w.commit("notes.md", "2\n") }, dispatch.Task{Commit: "HEAD"}, 2, true},
-		"another branch":        {branch, func(w workItem) { w.git("switch", "-c", "other", "main"); w.write("b.go", "b\n") }, branch, 2, false},
-		"a branch that goes on": {branch, func(w workItem) { w.git("switch", "-c", "next"); w.write("b.go", "b\n") }, branch, 2, true},
+		"an older commit":       {dispatch.Task{Commit: "HEAD"}, func(w workItem) { w.Commit("notes.md", "2\n"); w.Commit("notes.md", "3\n") }, dispatch.Task{Commit: "HEAD~"}, 2, false},
+		"the mending commit":    {dispatch.Task{Commit: "HEAD"}, func(w workItem) { w.Commit("notes.md", "2\n") }, dispatch.Task{Commit: "HEAD"}, 2, true},
+		"another branch":        {branch, func(w workItem) { w.Git("switch", "-c", "other", "main"); w.Write("b.go", "b\n") }, branch, 2, false},
+		"a branch that goes on": {branch, func(w workItem) { w.Git("switch", "-c", "next"); w.Write("b.go", "b\n") }, branch, 2, true},
 		"a commit, then all":    {dispatch.Task{Commit: "HEAD~"}, nil, branch, 2, true},
 		"no subject":            {ask, nil, dispatch.Task{Prompt: "And this?"}, 2, true},
 		"another subject":       {dispatch.Task{Prompt: "?", Subject: "plan"}, nil, ask, 2, false},
@@ -112,11 +111,10 @@ func (w workItem) loseLists() {
 func TestAPassThatBeganEarlierClosesNothing(t *testing.T) {
 	t.Parallel()
 	w := newWorkItem(t)
-	w.run(review, 1, branch, func() provider.Record {
+	w.review(1, branch, reply{Answer: pass.Answer, Do: func(provider.Job) {
 		time.Sleep(2 * time.Millisecond)
 		w.review(1, branch, revise)
-		return pass
-	})
+	}})
 	if mayClose(t, w.dir) {
 		t.Error("the objection is lost")
 	}
@@ -134,7 +132,7 @@ func TestAFrozenObjectionIsCovered(t *testing.T) {
 	if w.review(1, branch, pass); mayClose(t, w.dir) {
 		t.Error("one opinion closes the objection of two")
 	}
-	w.write("notes.md", "Other notes.\n")
+	w.Write("notes.md", "Other notes.\n")
 	if w.review(2, branch, pass); !mayClose(t, w.dir) {
 		t.Error("two opinions on its files do not close it")
 	}
@@ -143,23 +141,22 @@ func TestAFrozenObjectionIsCovered(t *testing.T) {
 func TestAChangeThatMovesIsNamed(t *testing.T) {
 	t.Parallel()
 	w := newWorkItem(t)
-	w.write("logo.png", strings.Repeat("\x00\x01\x02", 99))
+	w.Write("logo.png", strings.Repeat("\x00\x01\x02", 99))
 	moved := func() string {
-		return dispatch.Moved(t.Context(), "", dispatch.Options{WorkItem: w.dir, Provider: provider.Options{Env: w.Env}}).Error()
+		return dispatch.Moved(t.Context(), "", dispatch.Options{WorkItem: w.dir, Provider: provider.Options{Env: w.Options.Env}}).Error()
 	}
 	r := w.review(1, branch, pass)
-	w.git("add", ".")
-	w.git("commit", "-m", "All, with the records")
-	if r.Change.Moved || r.Change.Base != w.git("rev-parse", "main") || moved() != "" {
+	w.Git("add", ".")
+	w.Git("commit", "-m", "All, with the records")
+	if r.Change.Moved || r.Change.Base != w.Git("rev-parse", "main") || moved() != "" {
 		t.Errorf("nothing moved, but: %+v, %s", r.Change, moved())
 	}
 	if diff := cmp.Diff([]dispatch.Unseen{{Path: "logo.png", Reason: dispatch.UnseenBinary}}, r.Unseen); diff != "" || !strings.Contains(r.Markdown(), "- logo.png (binary)") {
 		t.Error(diff, r.Markdown())
 	}
-	r = w.run(review, 1, branch, func() provider.Record {
-		w.write("risky.go", "package riskier\n")
-		return pass
-	})
+	r = w.review(1, branch, reply{Answer: pass.Answer, Do: func(provider.Job) {
+		w.Write("risky.go", "package riskier\n")
+	}})
 	if !r.Change.Moved || !errors.Is(r.Warnings, diag.CodeMoved) || !strings.Contains(moved(), "has moved since") {
 		t.Errorf("it moved, but: %+v, %s", r.Change, moved())
 	}
@@ -169,10 +166,10 @@ func TestACommittedFileThatTheTreeUndoesIsUnseen(t *testing.T) {
 	t.Parallel()
 	w := newWorkItem(t)
 	must(t, os.Remove(filepath.Join(w.Dir, "risky.go")))
-	w.write("a.txt", "staged\n")
-	w.git("add", "a.txt")
-	w.write("a.txt", "one\n")
-	want := []dispatch.Unseen{{Path: "risky.go", Reason: dispatch.UnseenUndone}, {Path: "a.txt", Reason: dispatch.UnseenUndone}}
+	w.Write("README.md", "staged\n")
+	w.Git("add", "README.md")
+	w.Write("README.md", "A project.\n")
+	want := []dispatch.Unseen{{Path: "risky.go", Reason: dispatch.UnseenUndone}, {Path: "README.md", Reason: dispatch.UnseenUndone}}
 	if diff := cmp.Diff(want, w.review(1, branch, pass).Unseen); diff != "" {
 		t.Error(diff)
 	}
@@ -181,24 +178,20 @@ func TestACommittedFileThatTheTreeUndoesIsUnseen(t *testing.T) {
 func TestAWritersChangesAreListed(t *testing.T) {
 	t.Parallel()
 	w := newWorkItem(t)
-	w.write(".gitignore", "*.o\n")
-	r := w.run(work, 1, ask, func() provider.Record {
-		w.write("risky.o", "built")
-		w.write("new/[a].go", "package new\n")
-		w.git("rm", "notes.md")
-		return provider.Record{Outcome: provider.OutcomeOK, Answer: "Done.", DeniedWrite: true}
+	w.Write(".gitignore", "*.o\n")
+	r := w.run(work, 1, ask, reply{
+		Answer: "Done.", DeniedWrite: true,
+		Files: map[string]string{"risky.o": "built", "new/[a].go": "package new\n"},
+		Do:    func(provider.Job) { w.Git("rm", "notes.md") },
 	})
 	if diff := cmp.Diff([]string{"new/[a].go", "notes.md"}, r.Changed); diff != "" || r.Gate != "PASS" {
 		t.Error(diff, r.Markdown())
 	}
-	r = w.run(work, 1, ask, func() provider.Record {
-		w.write("half.go", "package")
-		return fails(provider.OutcomeTimeout)
-	})
+	r = w.run(work, 1, ask, reply{Outcome: provider.OutcomeTimeout, Files: map[string]string{"half.go": "package"}})
 	if !r.Outage || r.OutageAllowed || len(r.Changed) != 1 {
 		t.Error(r.Markdown())
 	}
-	r = w.run(work, 1, ask, func() provider.Record { return says("Done.") })
+	r = w.run(work, 1, ask, says("Done."))
 	if r.Gate != "PASS" || !strings.Contains(fmt.Sprint(r.Runs[0].Deviations), "changed no file") {
 		t.Error(r.Markdown())
 	}
@@ -214,7 +207,8 @@ func TestAWriterWithNoProjectIsRefused(t *testing.T) {
 
 func TestABrigadeKilledBetweenItemsCannotClose(t *testing.T) {
 	cfg, dir, killed := config(t), t.TempDir(), t.TempDir()
-	opts := dispatch.Options{Concurrency: 1, WorkItem: dir, Launch: (&fake{}).launch}
+	opts := recordedIn(dir, passing(t, cfg, nil))
+	opts.Concurrency = 1
 	_, err := dispatch.Brigade(t.Context(), cfg, reviews(2), resolve.Facts{}, opts)
 	must(t, err)
 	must(t, os.CopyFS(killed, os.DirFS(dir)))

@@ -21,6 +21,7 @@ import (
 	"github.com/agentsmode/agents-mode/internal/standin"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
+	"github.com/agentsmode/agents-mode/resolve/dispatch/dispatchtest"
 	"github.com/agentsmode/agents-mode/resolve/ledger"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 )
@@ -75,15 +76,19 @@ func TestAProgramsProviderServesBesideTheCLIs(t *testing.T) {
 }
 
 func TestARefusalIsNoOutage(t *testing.T) {
-	cfg, f := config(t), &fake{}
-	opts := dispatch.Options{AllowOutage: true, Launch: f.launch, Admit: func(_ context.Context, job provider.Job) error {
+	cfg := config(t)
+	agents := dispatchtest.New(t, cfg)
+	agents.Script(claude, pass)
+	opts := agents.Options()
+	opts.AllowOutage = true
+	opts.Admit = func(_ context.Context, job provider.Job) error {
 		if job.Route.Candidate == "codex" {
 			return errors.New("over budget")
 		}
 		return nil
-	}}
+	}
 	r, err := dispatch.Run(t.Context(), cfg, decide(t, cfg, review, 2), ask, opts)
-	if err != nil || outcomes(r) != "claude:ok codex:refused" || r.Outage || r.Reason != dispatch.ReasonRefused || len(f.jobs) != 1 {
+	if err != nil || outcomes(r) != "claude:ok codex:refused" || r.Outage || r.Reason != dispatch.ReasonRefused {
 		t.Errorf("%v\n%s", err, r.Markdown())
 	}
 }
@@ -98,10 +103,10 @@ func TestOnlySilenceEndsAFunction(t *testing.T) {
 				if time.Sleep(50 * time.Second); job.Route.Provider == "claude" {
 					job.Notify(provider.Activity{Text: "reading"})
 				} else if ctx.Err() != nil {
-					return fails(provider.OutcomeCancelled)
+					return provider.Record{Outcome: provider.OutcomeCancelled}
 				}
 			}
-			return pass
+			return provider.Record{Outcome: provider.OutcomeOK, Answer: pass.Answer}
 		}
 		r, err := dispatch.Run(t.Context(), cfg, d, ask, opts)
 		if err != nil || outcomes(r) != "claude:ok codex:timeout reserve:ok<codex" || !strings.Contains(r.Runs[1].Detail, "silent") {
@@ -148,14 +153,11 @@ func TestAnAnswerOutlastsAKill(t *testing.T) {
 	}
 	cfg, err := agentsmode.Load(at)
 	must(t, err)
-	opts := dispatch.Options{WorkItem: filepath.Join(at.Project, "work"), Launch: (&fake{}).launch}
+	agents := dispatchtest.New(t, cfg)
+	opts := recordedIn(filepath.Join(at.Project, "work"), agents)
 	if isVictim {
-		opts.Launch = func(_ context.Context, job provider.Job) provider.Record {
-			if job.Route.Candidate == "claude" {
-				time.Sleep(time.Minute)
-			}
-			return says(finding + "\nGATE: REVISE")
-		}
+		agents.Script(claude, reply{Delay: time.Minute})
+		agents.Script(codex, dispatchtest.Revise(finding))
 		opts.Events = func(e dispatch.Event) {
 			if self, _ := os.FindProcess(os.Getpid()); e.Type == dispatch.EventEnded {
 				_ = self.Kill()
@@ -176,6 +178,7 @@ func TestAnAnswerOutlastsAKill(t *testing.T) {
 	if inProject, inState := holders(at.Project, finding), holders(at.Home, finding); !objects || len(inProject) != 0 || len(inState) != 1 {
 		t.Fatalf("open: %+v; in the project: %q; in the state folder: %q", status.Open, inProject, inState)
 	}
+	agents.Script(anyJob, pass, pass)
 	r, err := dispatch.Run(t.Context(), cfg, decide(t, cfg, review, 2), ask, opts)
 	must(t, err)
 	saved, _ := os.ReadFile(filepath.Join(opts.WorkItem, r.Runs[0].Artifact))

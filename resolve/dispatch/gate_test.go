@@ -18,19 +18,20 @@ import (
 	"github.com/agentsmode/agents-mode/internal/standin"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
+	"github.com/agentsmode/agents-mode/resolve/dispatch/dispatchtest"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 )
 
-// reply is one call of a reviewer, and what its author meant by it.
-type reply struct {
+// turn is one call of a reviewer, and what its author meant by it.
+type turn struct {
 	text    string
 	meaning string // pass, no, unclear or nothing
 	ending  string // ok, cut, hang, crash or limit
 }
 
-func drawReply(t *rapid.T) reply {
+func drawTurn(t *rapid.T) turn {
 	one := func(choices ...string) string { return rapid.SampledFrom(choices).Draw(t, "") }
-	r := reply{meaning: one("pass", "pass", "pass", "no", "unclear", "nothing"), ending: one("ok", "ok", "ok", "ok", "cut", "hang", "crash", "limit")}
+	r := turn{meaning: one("pass", "pass", "pass", "no", "unclear", "nothing"), ending: one("ok", "ok", "ok", "ok", "cut", "hang", "crash", "limit")}
 	if r.meaning == "nothing" {
 		r.text, r.ending = one("", "I'll read the diff first."), one("hang", "crash", "limit")
 		return r
@@ -58,7 +59,7 @@ func drawReply(t *rapid.T) reply {
 	return r
 }
 
-func (r reply) play(ctx context.Context) provider.Record {
+func (r turn) play(ctx context.Context) provider.Record {
 	record := provider.Record{Outcome: provider.OutcomeOK, Answer: r.text, CutOff: r.ending == "cut"}
 	switch r.ending {
 	case "hang":
@@ -78,12 +79,12 @@ func TestTheGateClearsOnlyOnEachReviewersOwnPass(t *testing.T) {
 	gates := map[resolve.Verdict]int{}
 	property := func(t *rapid.T) {
 		d := rapid.SampledFrom(decisions).Draw(t, "decision")
-		scripts := map[agentsmode.Candidate][]reply{}
+		scripts := map[agentsmode.Candidate][]turn{}
 		for _, c := range []agentsmode.Candidate{"claude", "codex", "reserve"} {
-			scripts[c] = []reply{drawReply(t), drawReply(t)}
+			scripts[c] = []turn{drawTurn(t), drawTurn(t)}
 		}
 		var mu sync.Mutex
-		calls, lastWord := map[agentsmode.Candidate]int{}, map[agentsmode.Candidate]reply{}
+		calls, lastWord := map[agentsmode.Candidate]int{}, map[agentsmode.Candidate]turn{}
 		opts := dispatch.Options{AllowOutage: true, Provider: provider.Options{Timeout: time.Millisecond, Env: []string{}}}
 		opts.Launch = func(ctx context.Context, job provider.Job) provider.Record {
 			mu.Lock()
@@ -126,15 +127,16 @@ func TestTheGateClearsOnlyOnEachReviewersOwnPass(t *testing.T) {
 }
 
 func TestTheSecondQuestionHoldsTheFirstAnswer(t *testing.T) {
-	cfg, f := config(t), &fake{records: map[string]provider.Record{"codex": says("Sound.\nGATE: PASS (all good)")}}
-	r := newRepo(t, cfg)
-	r.commit("b.txt", "bee\n")
+	r := dispatchtest.NewProject(t, agentsmode.HostClaude)
+	cfg := r.Config
+	agents := passing(t, cfg, replies{codex: says("Sound.\nGATE: PASS (all good)")})
+	r.Commit("b.txt", "bee\n")
 	d, err := dispatch.Assign(cfg, resolve.Request{Lane: review, Provider: "codex"}, resolve.Facts{})
 	must(t, err)
-	result, err := dispatch.Run(t.Context(), cfg, d, dispatch.Task{Commit: "HEAD"}, dispatch.Options{Launch: f.launch, Provider: provider.Options{Env: r.Env}})
+	result, err := dispatch.Run(t.Context(), cfg, d, dispatch.Task{Commit: "HEAD"}, agents.Options())
 	must(t, err)
-	again := f.jobs[1]
-	if !strings.HasPrefix(again.Prompt, f.jobs[0].Prompt) || !strings.Contains(again.Prompt, "+bee") || !strings.Contains(again.Prompt, "(all good)") || again.Commit != "" {
+	first, again := agents.Jobs()[0], agents.Jobs()[1]
+	if !strings.HasPrefix(again.Prompt, first.Prompt) || !strings.Contains(again.Prompt, "+bee") || !strings.Contains(again.Prompt, "(all good)") || again.Commit != "" {
 		t.Errorf("asked again with %+v", again)
 	}
 	if result.Gate != "PASS" || !strings.Contains(fmt.Sprint(result.Runs[1].Deviations), "all good") || provider.ParseVerdict(again.Prompt) != "" {
@@ -178,9 +180,9 @@ func TestWhichOutagesAreAllowed(t *testing.T) {
 
 func TestStandbyThatLeavesOneVendorIsWarnedOf(t *testing.T) {
 	cfg := config(t)
-	for down, want := range map[string]int{"codex": 1, "claude": 0, "nobody": 0} {
-		f := &fake{records: map[string]provider.Record{down: fails(provider.OutcomeFailed)}}
-		r, err := dispatch.Run(t.Context(), cfg, decide(t, cfg, review, 2), ask, dispatch.Options{Launch: f.launch})
+	for down, want := range map[dispatchtest.Match]int{codex: 1, claude: 0, reserve: 0} {
+		agents := passing(t, cfg, replies{down: fails(provider.OutcomeFailed)})
+		r, err := dispatch.Run(t.Context(), cfg, decide(t, cfg, review, 2), ask, agents.Options())
 		if err != nil || len(r.Warnings) != want || strings.Count(r.Markdown(), "one vendor") != want {
 			t.Errorf("with %s down: %v, %v", down, err, r.Warnings)
 		}
@@ -212,18 +214,20 @@ func TestLaunchHasTheTimeLimitAndTheRedaction(t *testing.T) {
 func TestACancelIsNoOutage(t *testing.T) {
 	cfg := config(t)
 	ctx, cancel := context.WithCancel(t.Context())
-	r, err := dispatch.Run(ctx, cfg, decide(t, cfg, review, 1), ask, dispatch.Options{AllowOutage: true, Launch: func(context.Context, provider.Job) provider.Record {
-		cancel()
-		return fails(provider.OutcomeTimeout)
-	}})
+	agents := dispatchtest.New(t, cfg)
+	agents.Script(claude, reply{Outcome: provider.OutcomeTimeout, Do: func(provider.Job) { cancel() }})
+	opts := agents.Options()
+	opts.AllowOutage = true
+	r, err := dispatch.Run(ctx, cfg, decide(t, cfg, review, 1), ask, opts)
 	if !errors.Is(err, context.Canceled) || r.Outage || r.OutageAllowed || outcomes(r) != "claude:cancelled" {
 		t.Errorf("%v: %+v", err, r)
 	}
 }
 
 func TestACallersMistakeIsAnError(t *testing.T) {
-	cfg, f := config(t), &fake{}
-	d, opts := decide(t, cfg, review, 2), dispatch.Options{Launch: f.launch, Progress: func(dispatch.Progress) { panic("broken") }}
+	cfg := config(t)
+	d, opts := decide(t, cfg, review, 2), passing(t, cfg, nil).Options()
+	opts.Progress = func(dispatch.Progress) { panic("broken") }
 	if r, err := dispatch.Run(t.Context(), cfg, d, ask, opts); !errors.Is(err, diag.CodeFailed) || len(r.Runs) != 2 {
 		t.Errorf("after a panic: %v, %+v", err, r.Runs)
 	}

@@ -1,18 +1,14 @@
 package dispatch_test
 
 import (
-	"context"
-	"os"
-	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/agentsmodetest"
-	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
+	"github.com/agentsmode/agents-mode/resolve/dispatch/dispatchtest"
 	"github.com/agentsmode/agents-mode/resolve/ledger"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 )
@@ -40,31 +36,39 @@ func decide(t testing.TB, cfg *agentsmode.Config, lane agentsmode.Lane, opinions
 	return d
 }
 
-func says(answer string) provider.Record {
-	return provider.Record{Outcome: provider.OutcomeOK, Answer: answer}
-}
+type (
+	reply   = dispatchtest.Reply
+	replies = map[dispatchtest.Match]reply
+)
 
-func fails(outcome provider.Outcome) provider.Record { return provider.Record{Outcome: outcome} }
+var (
+	anyJob  = dispatchtest.Match{}
+	claude  = dispatchtest.Match{Candidate: "claude"}
+	codex   = dispatchtest.Match{Candidate: "codex"}
+	reserve = dispatchtest.Match{Candidate: "reserve"}
 
-var pass, revise = says("Fine.\nGATE: PASS"), says("A bug.\nGATE: REVISE")
+	pass, revise = dispatchtest.Pass(), dispatchtest.Revise("A bug.")
+)
 
-// fake answers by model, or else by candidate, or else with a pass.
-type fake struct {
-	records map[string]provider.Record
-	mu      sync.Mutex
-	jobs    []provider.Job
-}
+func says(answer string) reply { return reply{Answer: answer} }
 
-func (f *fake) launch(_ context.Context, job provider.Job) provider.Record {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.jobs = append(f.jobs, job)
-	for _, key := range []string{job.Route.Model, string(job.Route.Candidate)} {
-		if record, ok := f.records[key]; ok {
-			return record
-		}
+func fails(outcome provider.Outcome) reply { return reply{Outcome: outcome} }
+
+// passing returns providers that pass every job, but for some exceptions, which must not overlap.
+func passing(t *testing.T, cfg *agentsmode.Config, exceptions replies) *dispatchtest.Providers {
+	agents := dispatchtest.New(t, cfg)
+	for match, reply := range exceptions {
+		agents.Always(match, reply)
 	}
-	return pass
+	agents.Always(anyJob, pass)
+	return agents
+}
+
+// recordedIn returns the options of some providers, with a work item.
+func recordedIn(dir string, agents *dispatchtest.Providers) dispatch.Options {
+	opts := agents.Options()
+	opts.WorkItem = dir
+	return opts
 }
 
 func outcomes(r dispatch.Result) string {
@@ -90,36 +94,4 @@ func events(t *testing.T, dir string) (all []ledger.Event) {
 		t.Errorf("unfinished runs: %v", open)
 	}
 	return all
-}
-
-type repo struct {
-	git.Repo
-	t *testing.T
-}
-
-// newRepo makes the project a repository on a branch that has left main.
-func newRepo(t *testing.T, cfg *agentsmode.Config) repo {
-	r := repo{git.Repo{Dir: cfg.Location().Project, Env: []string{"HOME=" + t.TempDir(), "GIT_CONFIG_NOSYSTEM=1"}}, t}
-	r.git("init", "-b", "main")
-	r.commit("a.txt", "one\n")
-	r.git("checkout", "-b", "topic")
-	return r
-}
-
-func (r repo) git(args ...string) string {
-	r.t.Helper()
-	out, err := r.Run(r.t.Context(), append([]string{"-c", "user.name=Test", "-c", "user.email=test@example.com"}, args...)...)
-	must(r.t, err)
-	return out
-}
-
-func (r repo) write(name, text string) {
-	must(r.t, os.MkdirAll(filepath.Dir(filepath.Join(r.Dir, name)), 0o777))
-	must(r.t, os.WriteFile(filepath.Join(r.Dir, name), []byte(text), 0o666))
-}
-
-func (r repo) commit(name, text string) {
-	r.write(name, text)
-	r.git("add", name)
-	r.git("commit", "-m", name)
 }

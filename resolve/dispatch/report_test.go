@@ -4,15 +4,19 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/agentsmode/agents-mode/agentsmode/agentsmodetest"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
+	"github.com/agentsmode/agents-mode/resolve/dispatch/dispatchtest"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 )
 
-func workerSays(t *testing.T, record provider.Record) dispatch.Result {
+func workerSays(t *testing.T, answer reply) dispatch.Result {
 	t.Helper()
-	cfg, f := config(t), fake{records: map[string]provider.Record{"codex": record}}
-	r, err := dispatch.Run(t.Context(), cfg, decide(t, cfg, "worker.default-implementation", 1), dispatch.Task{Prompt: "Do it."}, dispatch.Options{Launch: f.launch})
+	cfg := config(t)
+	agents := dispatchtest.New(t, cfg)
+	agents.Script(codex, answer)
+	r, err := dispatch.Run(t.Context(), cfg, agentsmodetest.Worker(t), dispatch.Task{Prompt: "Do it."}, agents.Options())
 	must(t, err)
 	return r
 }
@@ -32,7 +36,10 @@ func TestAWorkerThatAdmitsFailureDoesNotPass(t *testing.T) {
 }
 
 func TestTheReportOfAFailedWorker(t *testing.T) {
-	got := workerSays(t, provider.Record{Outcome: provider.OutcomeFailed, Executable: "codex", Remedy: "run `codex login`, or set API_KEY, not <b>"}).Markdown()
+	r := workerSays(t, fails(provider.OutcomeFailed))
+	r.Runs[0].Executable = "codex"
+	r.Runs[0].Remedy = "run `codex login`, or set API_KEY, not <b>"
+	got := r.Markdown()
 	for _, want := range []string{"run `codex login`, or set API_KEY, not ", "may have left changes"} {
 		if !strings.Contains(got, want) || strings.Contains(got, " <b>") {
 			t.Errorf("want %q, and no HTML, in:\n%s", want, got)

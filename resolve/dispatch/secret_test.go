@@ -1,7 +1,6 @@
 package dispatch_test
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,20 +8,18 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode/agentsmodetest"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
-	"github.com/agentsmode/agents-mode/resolve/provider"
 )
 
 func TestASavedPromptHoldsNoSecret(t *testing.T) {
 	const secret = "sk-made-up-0123"
-	var sent string
-	opts := dispatch.Options{WorkItem: t.TempDir(), Provider: provider.Options{Env: []string{"SOME_API_KEY=" + secret}}}
-	opts.Launch = func(_ context.Context, job provider.Job) provider.Record {
-		sent = job.Prompt
-		return provider.Record{Outcome: provider.OutcomeOK, Answer: "GATE: PASS"}
-	}
-	if _, err := dispatch.Run(t.Context(), agentsmodetest.Config(t, "claude"), agentsmodetest.External(t, 1), dispatch.Task{Prompt: "Is " + secret + " leaked?"}, opts); err != nil {
+	cfg := agentsmodetest.Config(t, "claude")
+	agents := passing(t, cfg, nil)
+	opts := recordedIn(t.TempDir(), agents)
+	opts.Provider.Env = append(opts.Provider.Env, "SOME_API_KEY="+secret)
+	if _, err := dispatch.Run(t.Context(), cfg, agentsmodetest.External(t, 1), dispatch.Task{Prompt: "Is " + secret + " leaked?"}, opts); err != nil {
 		t.Fatal(err)
 	}
+	sent := agents.Jobs()[0].Prompt
 	paths, _ := filepath.Glob(filepath.Join(opts.WorkItem, "agent-runs", "*.prompt.md"))
 	saved, _ := os.ReadFile(strings.Join(paths, ""))
 	if !strings.Contains(string(saved), "Is [redacted SOME_API_KEY] leaked?") || !strings.Contains(sent, secret) {

@@ -17,6 +17,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/standin"
+	"github.com/agentsmode/agents-mode/resolve/dispatch/dispatchtest"
 	"github.com/agentsmode/agents-mode/resolve/service"
 )
 
@@ -230,6 +231,16 @@ func TestWithoutCursorTheProfilesOrderServes(t *testing.T) {
 	if report := w.run("", service.StatusPass, "claimed"); !strings.Contains(fmt.Sprint(report.Caveats), "cursor is not installed, so claude ran") {
 		t.Errorf("caveats: %q", report.Caveats)
 	}
+}
+
+func TestAScriptedAdapterIsAudited(t *testing.T) {
+	w := newWorld(t, "", "")
+	agents := dispatchtest.New(t, w.cfg)
+	agents.Script(dispatchtest.Match{Candidate: "cursor"}, dispatchtest.Reply{
+		Answer: "Done.", Files: map[string]string{"runs/services/one/result.json": passed, "src/b": "x"},
+	})
+	w.opts.Provider = agents.Options().Provider
+	w.run("", service.StatusBlock, "{src/b created}")
 }
 
 func TestSecretsAreRedacted(t *testing.T) {
