@@ -3,6 +3,7 @@ package agentsmodetest
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -26,16 +27,16 @@ func External(t testing.TB, opinions int) resolve.Decision {
 		return decide(t, req, resolve.Facts{})
 	}
 	var facts resolve.Facts
-	order := "codex"
+	order := []string{"codex"}
 	lines := []string{"adapters:"}
 	for place := 2; place < opinions; place++ {
 		name := fmt.Sprint("reviewer-", place)
 		facts.Supplied = append(facts.Supplied, agentsmode.Provider(name))
-		order += ", " + name
+		order = append(order, name)
 		lines = append(lines, fmt.Sprintf("  %s: {vendor: %[1]s}", name))
 	}
 	lines = append(lines, "externalPriorityProfile: panel",
-		"externalPriorityProfiles: {panel: {review.security: ["+order+", reserve]}}")
+		"externalPriorityProfiles: {panel: {review.security: ["+strings.Join(order, ", ")+", reserve]}}")
 	return decide(t, req, facts, lines...)
 }
 
