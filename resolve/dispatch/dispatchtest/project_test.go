@@ -58,6 +58,16 @@ func TestAWorkersFilesAreFoundAndReviewed(t *testing.T) {
 	})
 }
 
+func TestFilesGoToTheTasksFolder(t *testing.T) {
+	t.Parallel()
+	cfg, checkout := config(t), dispatchtest.NewProject(t, agentsmode.HostClaude)
+	agents := dispatchtest.New(t, cfg)
+	agents.Script(codex, reply{Answer: "Done.", Files: map[string]string{"new.go": "package api\n"}})
+	_, err := dispatch.Do(t.Context(), cfg, work, dispatch.Task{Dir: checkout.Dir}, agents.Options())
+	must(t, err)
+	equal(t, "status", "?? new.go", checkout.Git("status", "--short"))
+}
+
 func TestAProjectIgnoresTheUsersSettings(t *testing.T) {
 	user := agentsmodetest.Project(t, agentsmode.HostClaude, agentsmodetest.Global("mcpMode: force"))
 	settings := filepath.Join(user.Home, ".gitconfig")

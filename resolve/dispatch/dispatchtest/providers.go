@@ -37,7 +37,9 @@ type script struct {
 	repeats bool
 }
 
-// New returns providers that have no script yet. They write their files in the config's project.
+// New returns providers that have no script yet. They write their files in the
+// task's folder, or else in the config's project.
+//
 // A usage limit leaves its cooldown in the config's state folder, so take the config from
 // [NewProject], or load it from the folders of agentsmodetest.Project.
 func New(t testing.TB, cfg *agentsmode.Config) *Providers {
