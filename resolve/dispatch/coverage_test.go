@@ -143,7 +143,7 @@ func TestAChangeThatMovesIsNamed(t *testing.T) {
 	w := newWorkItem(t)
 	w.Write("logo.png", strings.Repeat("\x00\x01\x02", 99))
 	moved := func() string {
-		return dispatch.Moved(t.Context(), "", dispatch.Options{WorkItem: w.dir, Provider: provider.Options{Env: w.Options.Env}}).Error()
+		return dispatch.Moved(t.Context(), "", recordedIn(w.dir, dispatchtest.New(t, w.Config))).Error()
 	}
 	r := w.review(1, branch, pass)
 	w.Git("add", ".")
@@ -169,7 +169,9 @@ func TestACommittedFileThatTheTreeUndoesIsUnseen(t *testing.T) {
 	w.Write("README.md", "staged\n")
 	w.Git("add", "README.md")
 	w.Write("README.md", "A project.\n")
-	want := []dispatch.Unseen{{Path: "risky.go", Reason: dispatch.UnseenUndone}, {Path: "README.md", Reason: dispatch.UnseenUndone}}
+	want := []dispatch.Unseen{
+		{Path: "risky.go", Reason: dispatch.UnseenUndone}, {Path: "README.md", Reason: dispatch.UnseenUndone},
+	}
 	if diff := cmp.Diff(want, w.review(1, branch, pass).Unseen); diff != "" {
 		t.Error(diff)
 	}

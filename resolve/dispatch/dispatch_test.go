@@ -277,7 +277,8 @@ func TestCommitsAndBadTasks(t *testing.T) {
 		return agents.Jobs(), err
 	}
 	for task, want := range map[dispatch.Task]string{
-		{Commit: "HEAD"}: r.Git("rev-parse", "HEAD"), {Commit: "main"}: r.Git("rev-parse", "main"), {Commit: "HEAD", Prompt: "Mind the locks."}: "",
+		{Commit: "HEAD"}: r.Git("rev-parse", "HEAD"), {Commit: "main"}: r.Git("rev-parse", "main"),
+		{Commit: "HEAD", Prompt: "Mind the locks."}: "",
 	} {
 		if jobs, err := try(task); err != nil || jobs[0].Commit != want || strings.Count(jobs[0].Prompt, "diff --git") != 1 {
 			t.Errorf("%+v: %v, %+v", task, err, jobs)
@@ -303,7 +304,8 @@ func TestOurOwnRecordsDoNotVoidAWrapper(t *testing.T) {
 	policy := agentsmodetest.Global("reserveResolver: wrapper:" + filepath.Join(bin.Dir, "second"))
 	r := dispatchtest.NewProject(t, agentsmode.HostClaude, policy)
 	cfg := r.Config
-	opts := dispatch.Options{Provider: provider.Options{Env: bin.Env(r.Options.Env...)}, WorkItem: filepath.Join(r.Dir, "work")}
+	env := bin.Env(r.Options.Env...)
+	opts := dispatch.Options{Provider: provider.Options{Env: env}, WorkItem: filepath.Join(r.Dir, "work")}
 	result, err := dispatch.Run(t.Context(), cfg, decide(t, cfg, review, 2), ask, opts)
 	if err != nil || result.Gate != "PASS" {
 		t.Errorf("%v\n%s", err, result.Markdown())

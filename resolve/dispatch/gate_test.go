@@ -136,7 +136,8 @@ func TestTheSecondQuestionHoldsTheFirstAnswer(t *testing.T) {
 	result, err := dispatch.Run(t.Context(), cfg, d, dispatch.Task{Commit: "HEAD"}, agents.Options())
 	must(t, err)
 	first, again := agents.Jobs()[0], agents.Jobs()[1]
-	if !strings.HasPrefix(again.Prompt, first.Prompt) || !strings.Contains(again.Prompt, "+bee") || !strings.Contains(again.Prompt, "(all good)") || again.Commit != "" {
+	if !strings.HasPrefix(again.Prompt, first.Prompt) || !strings.Contains(again.Prompt, "+bee") ||
+		!strings.Contains(again.Prompt, "(all good)") || again.Commit != "" {
 		t.Errorf("asked again with %+v", again)
 	}
 	if result.Gate != "PASS" || !strings.Contains(fmt.Sprint(result.Runs[1].Deviations), "all good") || provider.ParseVerdict(again.Prompt) != "" {

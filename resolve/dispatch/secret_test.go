@@ -16,9 +16,9 @@ func TestASavedPromptHoldsNoSecret(t *testing.T) {
 	agents := passing(t, cfg, nil)
 	opts := recordedIn(t.TempDir(), agents)
 	opts.Provider.Env = append(opts.Provider.Env, "SOME_API_KEY="+secret)
-	if _, err := dispatch.Run(t.Context(), cfg, agentsmodetest.External(t, 1), dispatch.Task{Prompt: "Is " + secret + " leaked?"}, opts); err != nil {
-		t.Fatal(err)
-	}
+	task := dispatch.Task{Prompt: "Is " + secret + " leaked?"}
+	_, err := dispatch.Run(t.Context(), cfg, agentsmodetest.External(t, 1), task, opts)
+	must(t, err)
 	sent := agents.Jobs()[0].Prompt
 	paths, _ := filepath.Glob(filepath.Join(opts.WorkItem, "agent-runs", "*.prompt.md"))
 	saved, _ := os.ReadFile(strings.Join(paths, ""))
