@@ -1,6 +1,9 @@
 package agentsmode
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/overlay"
@@ -10,52 +13,55 @@ import (
 // Settings holds the values of one layer, of a preset, or of a whole [Config].
 // A zero field is unset; an empty map or list that is not nil is set.
 // Each field is the file's key of the same name, which [Keys] describes.
+//
+// Settings works with the Marshal and Unmarshal of goccy/go-yaml and yaml.v3. In a
+// larger struct, give it a field name: embedded, its YAML methods would stand for the whole struct.
 type Settings struct {
-	ConsultantMode            ConsultantMode                   `json:"consultantMode,omitzero"`
-	DelegationMode            Mode                             `json:"delegationMode,omitzero"`
-	ParallelMode              Mode                             `json:"parallelMode,omitzero"`
-	MCPMode                   Mode                             `json:"mcpMode,omitzero"`
-	PreferExternalWorker      Toggle                           `json:"preferExternalWorker,omitzero"`
-	PreferExternalReviewer    Toggle                           `json:"preferExternalReviewer,omitzero"`
-	ExternalProvider          Provider                         `json:"externalProvider,omitzero"`
-	ExternalPriorityProfile   Profile                          `json:"externalPriorityProfile,omitzero"`
-	ReserveResolver           ReserveResolver                  `json:"reserveResolver,omitzero"`
-	ExternalPriorityProfiles  map[Profile]map[Lane][]Candidate `json:"externalPriorityProfiles,omitzero"`
-	ExternalOpinionCounts     map[Lane]int                     `json:"externalOpinionCounts,omitzero"`
-	ExternalCodexWorkdirMode  Workdir                          `json:"externalCodexWorkdirMode,omitzero"`
-	ExternalClaudeWorkdirMode Workdir                          `json:"externalClaudeWorkdirMode,omitzero"`
-	ExternalModelMode         ModelMode                        `json:"externalModelMode,omitzero"`
-	ExternalCodexProfile      ModelLabel                       `json:"externalCodexProfile,omitzero"`
-	ExternalClaudeProfile     ModelLabel                       `json:"externalClaudeProfile,omitzero"`
+	ConsultantMode            ConsultantMode                   `json:"consultantMode,omitzero" yaml:"consultantMode,omitempty"`
+	DelegationMode            Mode                             `json:"delegationMode,omitzero" yaml:"delegationMode,omitempty"`
+	ParallelMode              Mode                             `json:"parallelMode,omitzero" yaml:"parallelMode,omitempty"`
+	MCPMode                   Mode                             `json:"mcpMode,omitzero" yaml:"mcpMode,omitempty"`
+	PreferExternalWorker      Toggle                           `json:"preferExternalWorker,omitzero" yaml:"preferExternalWorker,omitempty"`
+	PreferExternalReviewer    Toggle                           `json:"preferExternalReviewer,omitzero" yaml:"preferExternalReviewer,omitempty"`
+	ExternalProvider          Provider                         `json:"externalProvider,omitzero" yaml:"externalProvider,omitempty"`
+	ExternalPriorityProfile   Profile                          `json:"externalPriorityProfile,omitzero" yaml:"externalPriorityProfile,omitempty"`
+	ReserveResolver           ReserveResolver                  `json:"reserveResolver,omitzero" yaml:"reserveResolver,omitempty"`
+	ExternalPriorityProfiles  map[Profile]map[Lane][]Candidate `json:"externalPriorityProfiles,omitzero" yaml:"externalPriorityProfiles,omitempty"`
+	ExternalOpinionCounts     map[Lane]int                     `json:"externalOpinionCounts,omitzero" yaml:"externalOpinionCounts,omitempty"`
+	ExternalCodexWorkdirMode  Workdir                          `json:"externalCodexWorkdirMode,omitzero" yaml:"externalCodexWorkdirMode,omitempty"`
+	ExternalClaudeWorkdirMode Workdir                          `json:"externalClaudeWorkdirMode,omitzero" yaml:"externalClaudeWorkdirMode,omitempty"`
+	ExternalModelMode         ModelMode                        `json:"externalModelMode,omitzero" yaml:"externalModelMode,omitempty"`
+	ExternalCodexProfile      ModelLabel                       `json:"externalCodexProfile,omitzero" yaml:"externalCodexProfile,omitempty"`
+	ExternalClaudeProfile     ModelLabel                       `json:"externalClaudeProfile,omitzero" yaml:"externalClaudeProfile,omitempty"`
 
-	ExternalOverflowLanes         []Lane               `json:"externalOverflowLanes,omitzero"`
-	Routing                       map[Tier]TierRoute   `json:"routing,omitzero"`
-	DefaultReasoningEffort        Effort               `json:"defaultReasoningEffort,omitzero"`
-	AgentReasoningEffortOverrides map[string]Effort    `json:"agentReasoningEffortOverrides,omitzero"`
-	Adapters                      map[Provider]Adapter `json:"adapters,omitzero"`
+	ExternalOverflowLanes         []Lane               `json:"externalOverflowLanes,omitzero" yaml:"externalOverflowLanes,omitempty"`
+	Routing                       map[Tier]TierRoute   `json:"routing,omitzero" yaml:"routing,omitempty"`
+	DefaultReasoningEffort        Effort               `json:"defaultReasoningEffort,omitzero" yaml:"defaultReasoningEffort,omitempty"`
+	AgentReasoningEffortOverrides map[string]Effort    `json:"agentReasoningEffortOverrides,omitzero" yaml:"agentReasoningEffortOverrides,omitempty"`
+	Adapters                      map[Provider]Adapter `json:"adapters,omitzero" yaml:"adapters,omitempty"`
 }
 
 // TierRoute says who serves the tasks of one tier.
 type TierRoute struct {
-	Adapter Provider `json:"adapter,omitzero"`
-	Model   string   `json:"model,omitzero"`
-	Effort  Effort   `json:"effort,omitzero"`
+	Adapter Provider `json:"adapter,omitzero" yaml:"adapter,omitempty"`
+	Model   string   `json:"model,omitzero" yaml:"model,omitempty"`
+	Effort  Effort   `json:"effort,omitzero" yaml:"effort,omitempty"`
 }
 
 // Adapter says how to start a provider's CLI, and on which models. In its arguments,
 // {model} and {effort} stand for the route's. For a built-in provider, each list
 // that is set replaces the built-in one.
 type Adapter struct {
-	Command      []string `json:"command,omitzero"`      // the executable and its fixed arguments
-	ModelArgs    []string `json:"modelArgs,omitzero"`    // added when a model is pinned
-	EffortArgs   []string `json:"effortArgs,omitzero"`   // added when an effort is pinned
-	ReadOnlyArgs []string `json:"readOnlyArgs,omitzero"` // added on a read-only route
-	WriteArgs    []string `json:"writeArgs,omitzero"`    // added on a route that may write
+	Command      []string `json:"command,omitzero" yaml:"command,omitempty"`           // the executable and its fixed arguments
+	ModelArgs    []string `json:"modelArgs,omitzero" yaml:"modelArgs,omitempty"`       // added when a model is pinned
+	EffortArgs   []string `json:"effortArgs,omitzero" yaml:"effortArgs,omitempty"`     // added when an effort is pinned
+	ReadOnlyArgs []string `json:"readOnlyArgs,omitzero" yaml:"readOnlyArgs,omitempty"` // added on a read-only route
+	WriteArgs    []string `json:"writeArgs,omitzero" yaml:"writeArgs,omitempty"`       // added on a route that may write
 
 	// These are policy and no commands, so a project may set them without being trusted.
-	Vendor        Vendor `json:"vendor,omitzero"`        // ignored for a built-in provider that has its own
-	Model         string `json:"model,omitzero"`         // used where nothing else chooses a model
-	OverflowModel string `json:"overflowModel,omitzero"` // tried once after a usage limit, on the overflow lanes
+	Vendor        Vendor `json:"vendor,omitzero" yaml:"vendor,omitempty"`               // ignored for a built-in provider that has its own
+	Model         string `json:"model,omitzero" yaml:"model,omitempty"`                 // used where nothing else chooses a model
+	OverflowModel string `json:"overflowModel,omitzero" yaml:"overflowModel,omitempty"` // tried once after a usage limit, on the overflow lanes
 }
 
 // Set sets one leaf from text, as in
@@ -73,15 +79,20 @@ func (s *Settings) Set(key, value string) error {
 	if err != nil {
 		return err
 	}
-	var defined []string
-	for name := range s.Adapters {
-		defined = append(defined, adapter.Canonical(string(name)))
-	}
+	defined := adapterNames(slices.Collect(maps.Keys(s.Adapters)))
 	if err := overlay.CheckAdapterNames([]overlay.Leaf{leaf}, defined).Err(); err != nil {
 		return err
 	}
 	typed.Store(s, leaf)
 	return nil
+}
+
+func adapterNames(providers []Provider) []string {
+	names := make([]string, len(providers))
+	for i, provider := range providers {
+		names[i] = adapter.Canonical(string(provider))
+	}
+	return names
 }
 
 // Key describes a top-level key.

@@ -85,6 +85,18 @@ func (f *File) Release() {
 	f.Doc.Release()
 }
 
+// StrictErr returns the file's errors, for a caller that cannot pass on warnings.
+// A misspelt key and a changed shipped order count too, since they would have no effect.
+func (f *File) StrictErr() error {
+	found := slices.Clone(f.Diags)
+	for i, d := range found {
+		if d.Code == diag.CodeUnknownKey || d.Code == diag.CodeShippedOrder {
+			found[i].Severity = diag.SeverityError
+		}
+	}
+	return found.Err()
+}
+
 // Find returns the leaf with a dotted key.
 func (f *File) Find(key string) (Leaf, bool) {
 	i := slices.IndexFunc(f.Leaves, func(l Leaf) bool { return l.Key == key })

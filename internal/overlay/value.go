@@ -87,6 +87,12 @@ func readScalar(shape *contract.Shape, typed string) (string, *refusal) {
 	return "", &refusal{oneOf(shape, typed)}
 }
 
+// ReadBool returns "true" or "false" for any spelling that our own switches take.
+func ReadBool(typed string) (string, bool) {
+	value, problem := readScalar(&contract.Shape{Kind: contract.Bool, Values: []string{"false", "true"}}, typed)
+	return value, problem == nil
+}
+
 func oneOf(shape *contract.Shape, typed string) string {
 	return suggest.DidYouMean(typed, shape.Values) + "use one of: " + strings.Join(shape.Allowed(), ", ")
 }
