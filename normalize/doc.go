@@ -1,7 +1,8 @@
 // Package normalize brings agents-mode files into canonical form, and edits
 // them, without losing anything that a user wrote.
 //
-// [Source] is the pure function from bytes to bytes. [Load] tidies the files
+// [Source], [SetSource], [UnsetSource] and [ForkSource] are pure functions from
+// bytes to bytes, and [Render] writes typed settings. [Load] tidies the files
 // that it reads, [File] and [Layers] do so on request, and [Set], [Unset],
 // [Fork] and [Install] edit one file. All of them keep these promises:
 //

@@ -107,17 +107,23 @@ func (d *draft) finish(before []byte) ([]byte, error) {
 	if err := d.checkAdapterNames(); err != nil {
 		return nil, err
 	}
-	if d.verify(after) != nil {
-		// Some unknown key reads differently in its new place, so spell them all out.
-		after = d.render(nil)
-		if err := d.verify(after); err != nil {
-			return nil, err
-		}
-	}
 	if len(d.changes) == 0 {
 		d.changed(diag.CodeReformatted, 0, "brought the order, spelling and stock comments into canonical form")
 	}
-	return after, nil
+	return d.checked(after)
+}
+
+// checked returns the rendered draft if it reads back right, or else a plainer rendering that does.
+func (d *draft) checked(rendered []byte) ([]byte, error) {
+	if d.verify(rendered) == nil {
+		return rendered, nil
+	}
+	// Some unknown key reads differently in its new place, so spell them all out.
+	rendered = d.render(nil)
+	if err := d.verify(rendered); err != nil {
+		return nil, err
+	}
+	return rendered, nil
 }
 
 // checkAdapterNames refuses an edit that leaves a near miss of an adapter's name in the file.

@@ -14,12 +14,14 @@ import (
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/overlay"
 	"github.com/agentsmode/agents-mode/internal/suggest"
-	"github.com/agentsmode/agents-mode/internal/yamlsrc"
 )
 
 // Set sets one leaf in one file, and leaves the file canonical. Key and value
-// are as for [agentsmode.Settings.Set]. A top-level key that is not ours, and
-// no near miss of ours, is set to value as a string.
+// are as for [agentsmode.Settings.Set].
+//
+// A key that is not ours, and no near miss of ours, is a program's own, and may
+// be nested, as in "myTool.limits.maxRounds". If it holds a number or a boolean,
+// in this file or else in another layer, value must be one too. Otherwise value is stored as text.
 //
 // A new file starts sparse. An invalid value changes nothing. If the file has
 // errors, the edit is made only if it removes one and adds none; those that
@@ -29,34 +31,40 @@ func Set(ctx context.Context, key, value string, opts EditOptions) (Report, erro
 	if err != nil {
 		return Report{}, err
 	}
-	if !utf8.ValidString(key + value) {
-		return Report{}, diag.Errorf(diag.CodeNotText, "the key or the value is not UTF-8 text").WithRemedy("check the encoding of your terminal")
-	}
-	var j job
-	leaf, err := overlay.Assign(key, value)
-	switch {
-	case isForeign(key, err) && overlay.MeantAsOurs(key) == "":
-		pair := yamlsrc.Pair{Key: yamlsrc.String(key), Value: yamlsrc.String(value)}
-		j = job{mend: mending{slot{key, true}, pair.Value.Flow()}.apply, edit: func(d *draft, fresh bool) error {
-			d.addMarker = fresh
-			d.setUnknown(pair)
-			return nil
-		}}
-	case err != nil:
+	j, err := setJob(key, value, func() (*agentsmode.Config, error) { return agentsmode.Load(w.opts) })
+	if err != nil {
 		return Report{}, err
-	default:
-		key = leaf.Key
-		w.defining = overlay.AdaptersIn([]overlay.Leaf{leaf})
-		j = job{mend: mending{slot{key: key}, leaf.YAML()}.apply, edit: func(d *draft, fresh bool) error {
-			d.addMarker = fresh
-			return d.setAll([]overlay.Leaf{leaf})
-		}}
 	}
 	report, err := w.rewrite(ctx, t, j)
 	if err == nil {
-		w.reportDecider(&report, key, t, diag.SeverityWarning)
+		w.reportDecider(&report, j.key, t, diag.SeverityWarning)
 	}
 	return report, err
+}
+
+func setJob(key, value string, layers func() (*agentsmode.Config, error)) (job, error) {
+	if !utf8.ValidString(key) || !utf8.ValidString(value) {
+		return job{}, diag.Errorf(diag.CodeNotText, "the key or the value is not UTF-8 text").
+			WithRemedy("check the encoding of your terminal")
+	}
+	if isOwnKey(key) {
+		own := ownSetting{key, value, layers}
+		return job{key: key, mend: own.mend, edit: own.edit}, nil
+	}
+	leaf, err := overlay.Assign(key, value)
+	if err != nil {
+		return job{}, err
+	}
+	leaves := []overlay.Leaf{leaf}
+	return job{
+		key:      leaf.Key,
+		defining: overlay.AdaptersIn(leaves),
+		mend:     mending{slot{key: leaf.Key}, leaf.YAML()}.apply,
+		edit: func(d *draft, fresh bool) error {
+			d.addMarker = fresh
+			return d.setAll(leaves)
+		},
+	}, nil
 }
 
 // undefinedAdapters warns of each adapter in a leaf that no layer gives a command.
@@ -74,12 +82,6 @@ func undefinedAdapters(cfg *agentsmode.Config, leaf agentsmode.Leaf) diag.List {
 	return warnings
 }
 
-// isForeign reports whether key, which parsing refused with err, can be a top-level key of someone else's.
-func isForeign(key string, err error) bool {
-	_, ours := overlay.MapDepth(key)
-	return errors.Is(err, diag.CodeUnknownKey) && !ours && key != "" && !strings.Contains(key, ".")
-}
-
 // setAll sets leaves, unless one cannot stay in this file.
 func (d *draft) setAll(leaves []overlay.Leaf) error {
 	for _, leaf := range leaves {
@@ -92,67 +94,69 @@ func (d *draft) setAll(leaves []overlay.Leaf) error {
 	return nil
 }
 
-func (d *draft) setUnknown(pair yamlsrc.Pair) {
-	name := pair.Key.Text
-	switch i := slices.IndexFunc(d.unknown, func(p yamlsrc.Pair) bool { return p.Key.Name() == name }); {
-	case i < 0:
-		d.unknown = append(d.unknown, pair)
-	case yamlsrc.Equal(d.unknown[i].Value, pair.Value):
-		return
-	default:
-		d.unknown[i] = pair
-	}
-	d.changed(diag.CodeEdited, 0, "set %s, which is not a key of agents-mode, to %s", name, pair.Value.Flow())
-}
-
 // errNothingToUnset ends an edit that would only tidy, or create, the file.
 var errNothingToUnset = errors.New("nothing to unset")
 
 // Unset removes a leaf, or a map with all below it, from one file. The file
 // becomes sparse, so that the key is not filled in again, and the report says
 // which layer decides it now. If the file does not set the key, nothing changes.
+//
+// A program's own key may be nested. The maps that held nothing else go with it.
 func Unset(ctx context.Context, key string, opts EditOptions) (Report, error) {
 	w, t, err := opts.open()
 	if err != nil {
 		return Report{}, err
 	}
-	// Any top-level key may be removed, a misspelt one above all.
+	j := unsetJob(key)
+	report, err := w.rewrite(ctx, t, j)
+	if errors.Is(err, errNothingToUnset) {
+		report, err = Report{Path: t.path, Changes: diag.List{}, Diagnostics: diag.List{}}, nil
+	}
+	if err == nil {
+		w.reportDecider(&report, j.key, t, diag.SeverityNote)
+	}
+	return report, err
+}
+
+func unsetJob(key string) job {
+	// Any key may be removed, a misspelt one above all.
 	path, notOurs := overlay.ParsePath(key)
 	where := slot{key, notOurs != nil}
 	if notOurs == nil {
 		where.key = path.Key
 	}
+	remove := func(d *draft) (bool, error) {
+		if where.unknown {
+			return d.unsetOwn(key)
+		}
+		size := len(d.leaves)
+		d.leaves = slices.DeleteFunc(d.leaves, func(l overlay.Leaf) bool { return path.Holds(l.Path) })
+		d.markSparse()
+		return len(d.leaves) < size, nil
+	}
 	mended := false
-	report, err := w.rewrite(ctx, t, job{
+	return job{
+		key: where.key,
 		mend: func(broken *overlay.File, place overlay.Place) []byte {
 			data := mending{slot: where}.apply(broken, place)
 			mended = data != nil
 			return data
 		},
 		edit: func(d *draft, _ bool) error {
-			size := len(d.leaves) + len(d.unknown)
-			if notOurs == nil {
-				d.leaves = slices.DeleteFunc(d.leaves, func(l overlay.Leaf) bool { return path.Holds(l.Path) })
-			} else {
-				d.unknown = slices.DeleteFunc(d.unknown, func(p yamlsrc.Pair) bool { return p.Key.Name() == key })
-			}
-			if size == len(d.leaves)+len(d.unknown) && !mended {
+			removed, err := remove(d)
+			switch {
+			case err != nil:
+				return err
+			case removed || mended:
+				d.changed(diag.CodeEdited, 0, "unset %s", where.key)
+				return nil
+			case !where.unknown || isOwnKey(key) && strings.Contains(key, "."):
 				return errNothingToUnset
+			default:
+				return notOurs // most likely a slip
 			}
-			if !where.unknown {
-				d.markSparse()
-			}
-			d.changed(diag.CodeEdited, 0, "unset %s", where.key)
-			return nil
 		},
-	})
-	if errors.Is(err, errNothingToUnset) {
-		report, err = Report{Path: t.path, Changes: diag.List{}, Diagnostics: diag.List{}}, notOurs
 	}
-	if err == nil {
-		w.reportDecider(&report, where.key, t, diag.SeverityNote)
-	}
-	return report, err
 }
 
 // reportDecider adds what an edit of t leaves wrong, and which layer decides the key if t does not.

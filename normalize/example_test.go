@@ -23,6 +23,30 @@ func ExampleSource() {
 	// ticket: OPS-7
 }
 
+func ExampleSetSource() {
+	src := "myTool:\n  limits:\n    maxRounds: 3 # agreed with the tenant\n"
+	out, _, err := normalize.SetSource([]byte(src), "myTool.limits.maxRounds", "5", normalize.Options{Sparse: true})
+	if err != nil {
+		panic(err)
+	}
+	fmt.Print(string(out))
+	// Output:
+	// myTool:
+	//   limits:
+	//     maxRounds: 5 # agreed with the tenant
+}
+
+func ExampleRender() {
+	out, err := normalize.Render(agentsmode.Settings{MCPMode: agentsmode.ModeForce}, normalize.Options{})
+	if err != nil {
+		panic(err)
+	}
+	fmt.Print(string(out))
+	// Output:
+	// # agents-mode: sparse
+	// mcpMode: force  # allowed: auto | force; default: auto
+}
+
 func ExampleSet() {
 	home, err := os.MkdirTemp("", "home")
 	if err != nil {

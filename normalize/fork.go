@@ -19,19 +19,31 @@ func Fork(ctx context.Context, from, name agentsmode.Profile, opts EditOptions) 
 	if err != nil {
 		return Report{}, err
 	}
-	leaves, err := w.copyProfile(from, name)
+	cfg, err := agentsmode.Load(w.opts)
 	if err != nil {
 		return Report{}, err
 	}
+	j, err := forkJob(cfg, from, name)
+	if err != nil {
+		return Report{}, err
+	}
+	return w.rewrite(ctx, t, j)
+}
+
+func forkJob(cfg *agentsmode.Config, from, name agentsmode.Profile) (job, error) {
+	leaves, err := copyProfile(cfg, from, name)
+	if err != nil {
+		return job{}, err
+	}
 	profile := overlay.TopPath(contract.KeyProfiles).Child(leaves[0].Names[0])
-	return w.rewrite(ctx, t, job{edit: func(d *draft, fresh bool) error {
+	return job{edit: func(d *draft, fresh bool) error {
 		if slices.ContainsFunc(d.leaves, func(l overlay.Leaf) bool { return profile.Holds(l.Path) }) {
 			return nameInUse(name)
 		}
 		d.addMarker, d.leaves = fresh, append(d.leaves, leaves...)
 		d.changed(diag.CodeEdited, 0, "copied the profile %s to %s", from, profile.Names[0])
 		return nil
-	}})
+	}}, nil
 }
 
 func nameInUse(name agentsmode.Profile) error {
@@ -47,11 +59,7 @@ func profileNames(cfg *agentsmode.Config) []string {
 }
 
 // copyProfile returns a profile's leaves under a new name.
-func (w *workspace) copyProfile(from, name agentsmode.Profile) ([]overlay.Leaf, error) {
-	cfg, err := agentsmode.Load(w.opts)
-	if err != nil {
-		return nil, err
-	}
+func copyProfile(cfg *agentsmode.Config, from, name agentsmode.Profile) ([]overlay.Leaf, error) {
 	defined := profileNames(cfg)
 	source, ok := suggest.Match(string(from), defined)
 	if !ok {

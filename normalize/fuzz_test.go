@@ -128,6 +128,18 @@ func effectiveValues(cfg *agentsmode.Config) []string {
 // checkNothingLost compares the comments and the unknown keys of two files.
 func checkNothingLost(t invariantT, src, out []byte) {
 	t.Helper()
+	checkCommentsKept(t, src, out)
+	values, _, ok := secondOpinion(src)
+	if !ok || parsersDiffer(yamlsrc.Parse("", src, overlay.MapDepth)) {
+		return
+	}
+	if got, _, ok := secondOpinion(out); !ok || !cmp.Equal(values, got) {
+		t.Fatalf("%q became %q, in which another parser finds other values:\n%s", src, out, cmp.Diff(values, got))
+	}
+}
+
+func checkCommentsKept(t invariantT, src, out []byte) {
+	t.Helper()
 	before, after := yamlsrc.Parse("", src, overlay.MapDepth), yamlsrc.Parse("", out, overlay.MapDepth)
 	had, has := commentCounts(before), commentCounts(after)
 	appended := false // the user's part of a stock comment becomes a comment of its own
@@ -139,7 +151,7 @@ func checkNothingLost(t invariantT, src, out []byte) {
 			t.Fatalf("%q became %q, with %d of the comment %q and not %d", src, out, has[comment], comment, n)
 		}
 	}
-	values, comments, ok := secondOpinion(src)
+	_, comments, ok := secondOpinion(src)
 	if !ok || parsersDiffer(before) {
 		return
 	}
@@ -147,9 +159,6 @@ func checkNothingLost(t invariantT, src, out []byte) {
 		if !mayHoldStock(comment) && has[comment] == 0 {
 			t.Fatalf("%q became %q, without the comment %q", src, out, comment)
 		}
-	}
-	if got, _, ok := secondOpinion(out); !ok || !cmp.Equal(values, got) {
-		t.Fatalf("%q became %q, in which another parser finds other values:\n%s", src, out, cmp.Diff(values, got))
 	}
 }
 

@@ -85,13 +85,14 @@ func (o InstallOptions) leaves(host agentsmode.Host) (ofPreset, values []overlay
 		settings := p.Settings(host)
 		ofPreset = overlay.DecodeValue("", typed.Node(&settings), overlay.Place{}).Leaves
 	}
-	given := overlay.DecodeValue("", typed.Node(&o.Values), overlay.Place{})
-	for i, d := range given.Diags {
-		if d.Code == diag.CodeShippedOrder {
-			given.Diags[i].Severity = diag.SeverityError
-		}
-	}
-	return ofPreset, given.Leaves, given.Diags.Err()
+	values, err = leavesOf(o.Values)
+	return ofPreset, values, err
+}
+
+// leavesOf checks settings that are to be written.
+func leavesOf(settings agentsmode.Settings) ([]overlay.Leaf, error) {
+	given := overlay.DecodeValue("", typed.Node(&settings), overlay.Place{})
+	return given.Leaves, given.StrictErr()
 }
 
 // masked returns a note for each value of a lower layer that t replaces with another.

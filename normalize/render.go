@@ -74,12 +74,30 @@ func (d *draft) entries(kept map[string]*yamlsrc.Block) []entry {
 	}
 	for _, pair := range d.unknown {
 		e := entry{slot: slot{pair.Key.Name(), true}, block: kept[pair.Key.Name()]}
-		if e.block == nil {
-			e.text = pair.Key.Flow() + ": " + pair.Value.Flow()
+		switch {
+		case pair.Key.Line == 0: // an edit has added it
+			e.text = strings.Join(blockLines(pair, 0, 2), "\n")
+		case e.block == nil:
+			e.text = flowEntry(pair)
 		}
 		entries = append(entries, e)
 	}
 	return entries
+}
+
+func flowEntry(pair yamlsrc.Pair) string { return pair.Key.Flow() + ": " + pair.Value.Flow() }
+
+// blockLines writes an entry with each of its maps' keys on a line, step spaces further in.
+func blockLines(pair yamlsrc.Pair, indent, step int) []string {
+	margin := strings.Repeat(" ", indent)
+	if len(pair.Value.Pairs) == 0 {
+		return []string{margin + flowEntry(pair)}
+	}
+	lines := []string{margin + pair.Key.Flow() + ":"}
+	for _, inner := range pair.Value.Pairs {
+		lines = append(lines, blockLines(inner, indent+step, step)...)
+	}
+	return lines
 }
 
 // sorted returns leaves in canonical order. The user's own names stay in the order found.

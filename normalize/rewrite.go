@@ -39,15 +39,6 @@ const (
 	editPatience = time.Minute
 )
 
-// job says what to do to a file, besides making it canonical.
-type job struct {
-	sparse bool
-	// edit, if set, changes the draft. fresh says that there is no file yet.
-	edit func(d *draft, fresh bool) error
-	// mend, if set, may return better bytes for a file that has errors.
-	mend func(broken *overlay.File, place overlay.Place) []byte
-}
-
 // original is a file as it was read.
 type original struct {
 	source string // the file itself, or the legacy one that stands in for it
@@ -77,45 +68,25 @@ func (w *workspace) plan(ctx context.Context, t target, j job) (plan, error) {
 	if err != nil {
 		return plan{}, err
 	}
-	p := plan{Report: Report{Path: t.path, Changes: diag.List{}, Diagnostics: diag.List{}}, from: from}
+	p := plan{Report: Report{Path: t.path}, from: from, place: w.place(t, j.defining...)}
 	if from.source == t.path {
 		p.Before = from.data
+	} else {
+		j.mend = nil // a legacy file is never written
 	}
-	place, data := w.place(t), from.data
-	file := overlay.Parse(from.source, data, place)
-	if broken := file.Diags.Err(); broken != nil {
-		if j.mend == nil || p.Before == nil {
-			return plan{}, broken
-		}
-		if data = j.mend(file, place); data == nil {
-			return plan{}, broken
-		}
-		p.lossy, p.Changes = true, diag.List{diag.Notef(diag.CodeEdited, "mended an entry that had an error").At(t.path, 0)}
-		if file = overlay.Parse(t.path, data, place); file.Diags.Err() != nil {
-			p.After, p.Changed, p.Diagnostics = data, true, file.Diags.Filter(diag.SeverityError)
-			return p, nil
-		}
-	}
-	d := newDraft(file, place)
-	if j.edit != nil {
-		if err := j.edit(d, from.data == nil); err != nil {
-			return plan{}, err
-		}
-	}
-	if !j.sparse {
-		d.fill(w.filler(ctx, t, from.source))
-	}
-	if p.After, err = d.finish(data); err != nil {
+	out, err := j.run(from, p.place, w.filler(ctx, t, from.source))
+	if err != nil {
 		return plan{}, err
 	}
+	p.After, p.Changes, p.Diagnostics = out.data, out.changes, out.errors
+	p.lossy, p.before = out.lossy, out.drafted
 	if from.source != t.path {
-		d.changed(diag.CodeLegacyFile, 0, "carried forward into %s", t.path)
+		carried := diag.Notef(diag.CodeLegacyFile, "carried forward into %s", t.path)
+		p.Changes = append(p.Changes, carried.At(from.source, 0))
 	}
 	p.Changed = !bytes.Equal(p.Before, p.After) || from.source != t.path
-	p.Changes = append(p.Changes, d.changes...)
-	if p.Changed {
-		w.lower[t.path] = overlay.Parse(t.path, p.After, place)
-		p.lossy, p.before, p.place = p.lossy || d.lossy, file, place
+	if p.Changed && len(out.errors) == 0 {
+		w.lower[t.path] = overlay.Parse(t.path, p.After, p.place)
 	}
 	return p, nil
 }

@@ -23,8 +23,6 @@ type workspace struct {
 	// lower caches files as lower layers, by path. One that was normalized is
 	// here in its new form, written or not, so that a dry run sees what a real one would.
 	lower map[string]*overlay.File
-	// defining holds the adapter that an edit is about to define, so that a file which awaits it can be opened.
-	defining []string
 }
 
 func open(opts agentsmode.Options) (*workspace, error) {
@@ -74,14 +72,15 @@ func (t target) successor() target {
 	return target{t.path[:len(t.path)-len(contract.LegacyFileName)] + contract.FileName, rank, t.project}
 }
 
-func (w *workspace) place(t target) overlay.Place {
+// place says where t stands. The adapters in defining count as defined.
+func (w *workspace) place(t target, defining ...string) overlay.Place {
 	return overlay.Place{
 		InProject: contract.InProject(t.rank),
 		NotForCodex: func() bool {
 			return layout.NotForCodex(t.path, t.project, w.at.Home) &&
 				!slices.ContainsFunc(layout.Files(contract.Codex, t.project, w.at.Home), t.isAt)
 		},
-		OtherAdapters: sync.OnceValue(func() []string { return w.otherAdapters(t) }),
+		OtherAdapters: sync.OnceValue(func() []string { return append(w.otherAdapters(t), defining...) }),
 	}
 }
 
@@ -93,7 +92,7 @@ func (w *workspace) otherAdapters(t target) []string {
 	for _, layer := range w.givenLayers(contract.RankOverride) {
 		names = append(names, overlay.AdaptersIn(layer.Leaves)...)
 	}
-	return append(names, w.defining...)
+	return names
 }
 
 // stack returns the files that a host reads in t's project, the highest first.

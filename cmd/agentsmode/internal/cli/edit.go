@@ -85,7 +85,8 @@ func (a *app) setCommand() *cobra.Command {
 		Use:   "set KEY VALUE",
 		Short: "Set one value in one file",
 		Example: "  agentsmode set delegationMode auto\n" +
-			"  agentsmode set externalOpinionCounts.review.security 2 --scope project",
+			"  agentsmode set externalOpinionCounts.review.security 2 --scope project\n" +
+			"  agentsmode set myTool.limits.maxRounds 5",
 		Args:              cobra.ExactArgs(2),
 		ValidArgsFunction: a.completeKeys,
 	}
