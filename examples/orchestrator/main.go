@@ -1,7 +1,7 @@
-// Orchestrator serves two projects from one process, with a role and a lane of
-// its own. It edits one project's policy, breaks it and removes it, and logs
-// the decisions that follow. It starts no agent, and writes only in a
-// temporary folder.
+// Orchestrator serves two tenants whose policies are bytes, and two projects whose
+// policies are files, with a role, a lane and a section of its own. It edits the
+// policies, and logs the decisions that follow. It starts no agent, and writes
+// only in a temporary folder.
 //
 //	go run ./examples/orchestrator
 package main
@@ -34,6 +34,9 @@ func run(ctx context.Context, log *slog.Logger) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(root) }()
+	if err := serveTenants(root, log); err != nil {
+		return err
+	}
 
 	var watchers sync.WaitGroup
 	defer watchers.Wait()
@@ -80,7 +83,7 @@ func play(ctx context.Context, projects []*project) error {
 			}
 		}
 		for _, p := range projects {
-			if err := p.assign("license-auditor", step.down); err != nil {
+			if err := assign(p.config.Load(), p.log, "license-auditor", step.down); err != nil {
 				return err
 			}
 		}

@@ -67,8 +67,7 @@ func (p *project) report(cfg *agentsmode.Config, err error) {
 }
 
 // assign logs who should do a role's work, given the candidates that are down.
-func (p *project) assign(roleName string, down map[agentsmode.Candidate]string) error {
-	cfg := p.config.Load()
+func assign(cfg *agentsmode.Config, log *slog.Logger, roleName string, down map[agentsmode.Candidate]string) error {
 	if cfg == nil {
 		return errors.New("no valid policy has been loaded yet")
 	}
@@ -77,7 +76,7 @@ func (p *project) assign(roleName string, down map[agentsmode.Candidate]string) 
 	if err != nil {
 		return err
 	}
-	log := p.log.With("role", d.Role, "lane", d.Lane, "status", d.Status, "digest", d.Digest)
+	log = log.With("role", d.Role, "lane", d.Lane, "status", d.Status, "digest", d.Digest)
 	switch d.Status {
 	case resolve.StatusExternal:
 		log.Info("send out", "routes", d.Routes)
