@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -73,7 +74,10 @@ func installed(opts normalize.EditOptions) bool {
 		normalize.ScopeShared:  {agentsmode.RankSharedGlobal},
 	}[opts.Scope]
 	cfg, err := agentsmode.Load(opts.Options)
-	return err != nil || slices.ContainsFunc(cfg.Files(), func(f agentsmode.File) bool { return f.Found && slices.Contains(ranks, f.Rank) })
+	return err != nil || slices.ContainsFunc(cfg.Files(), func(f agentsmode.File) bool {
+		isInherited := f.Rank.InProject() && !strings.HasPrefix(f.Path, cfg.Location().Project+string(filepath.Separator))
+		return f.Found && !isInherited && slices.Contains(ranks, f.Rank)
+	})
 }
 
 // dialogue asks a person for the values of a first file.
