@@ -14,8 +14,9 @@ import (
 // A zero field is unset; an empty map or list that is not nil is set.
 // Each field is the file's key of the same name, which [Keys] describes.
 //
-// Settings works with the Marshal and Unmarshal of goccy/go-yaml and yaml.v3. In a
-// larger struct, give it a field name: embedded, its YAML methods would stand for the whole struct.
+// Settings works with the Marshal and Unmarshal of goccy/go-yaml and yaml.v3, also inline
+// in a larger struct. As with JSON, keys need their canonical spelling, and values are
+// checked when they are loaded. [ParseSettings] reads a file as people type it.
 type Settings struct {
 	ConsultantMode            ConsultantMode                   `json:"consultantMode,omitzero" yaml:"consultantMode,omitempty"`
 	DelegationMode            Mode                             `json:"delegationMode,omitzero" yaml:"delegationMode,omitempty"`

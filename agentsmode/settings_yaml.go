@@ -1,10 +1,8 @@
 package agentsmode
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/overlay"
 	"github.com/agentsmode/agents-mode/internal/typed"
 	"github.com/agentsmode/agents-mode/internal/yamlsrc"
@@ -17,54 +15,47 @@ import (
 // A near miss of an adapter's name, such as "codex2", is an error unless data
 // defines it, or it is among the adapters that other layers define.
 func ParseSettings(data []byte, adapters ...Provider) (Settings, diag.List, error) {
-	file := overlay.Parse("", data, placeAmong(adapters))
+	file := overlay.Parse("", data, overlay.Place{OtherAdapters: func() []string { return adapterNames(adapters) }})
 	if err := file.Diags.Err(); err != nil {
 		return Settings{}, nil, err
 	}
 	var s Settings
-	s.store(file.Leaves)
+	for _, leaf := range file.Leaves {
+		typed.Store(&s, leaf)
+	}
 	return s, file.Diags, nil
 }
 
-// UnmarshalYAML lets goccy/go-yaml and yaml.v3 decode into s. It sets the leaves
-// that the YAML has, with the spellings and the checks of [Settings.Set], and
-// migrates old forms. Other programs' keys are passed over, but a near miss of
-// one of ours is an error. An error changes nothing, and names the key; for
-// its line too, use [ParseSettings].
-func (s *Settings) UnmarshalYAML(unmarshal func(any) error) error {
-	root, err := yamlsrc.Unmarshal(unmarshal)
-	if err != nil {
-		return err
-	}
-	if root.Kind != yamlsrc.Map && root.Kind != yamlsrc.Null {
-		return diag.Errorf(diag.CodeWrongShape, "settings are a map, not %s", root.Kind).
-			WithRemedy(`write each one as "key: value"`)
-	}
-	file := overlay.DecodeValue("", root, placeAmong(slices.Collect(maps.Keys(s.Adapters))))
-	if err := file.StrictErr(); err != nil {
-		return err
-	}
-	s.store(file.Leaves)
-	return nil
-}
-
-// MarshalYAML lets goccy/go-yaml and yaml.v3 encode the fields of s that are set.
-// An invalid value is an error. For a canonical file, use Render in package normalize.
-func (s Settings) MarshalYAML() (any, error) {
-	file := overlay.DecodeValue("", typed.Node(&s), overlay.Place{})
-	if err := file.StrictErr(); err != nil {
-		return nil, err
-	}
-	return typed.Plain(file.Leaves), nil
-}
-
-func (s *Settings) store(leaves []overlay.Leaf) {
-	for _, leaf := range leaves {
-		typed.Store(s, leaf)
+// MarshalYAML lets goccy/go-yaml and yaml.v3 write a Toggle as a boolean.
+func (t Toggle) MarshalYAML() (any, error) {
+	switch t {
+	case "":
+		return nil, nil
+	case ToggleOn, ToggleOff:
+		return t == ToggleOn, nil
+	default:
+		return string(t), nil
 	}
 }
 
-// placeAmong is the place of a layer whose neighbours define adapters.
-func placeAmong(adapters []Provider) overlay.Place {
-	return overlay.Place{OtherAdapters: func() []string { return adapterNames(adapters) }}
+// MarshalYAML lets goccy/go-yaml and yaml.v3 write a list that is set but empty,
+// which takes the built-in arguments away.
+func (a Adapter) MarshalYAML() (any, error) {
+	fields := map[string]any{}
+	for name, list := range map[string][]string{
+		contract.FieldCommand: a.Command, contract.FieldModelArgs: a.ModelArgs, contract.FieldEffortArgs: a.EffortArgs,
+		contract.FieldReadOnlyArgs: a.ReadOnlyArgs, contract.FieldWriteArgs: a.WriteArgs,
+	} {
+		if list != nil {
+			fields[name] = yamlsrc.Texts(list)
+		}
+	}
+	for name, text := range map[string]string{
+		contract.FieldVendor: string(a.Vendor), contract.FieldModel: a.Model, contract.FieldOverflowModel: a.OverflowModel,
+	} {
+		if text != "" {
+			fields[name] = yamlsrc.Text(text)
+		}
+	}
+	return fields, nil
 }

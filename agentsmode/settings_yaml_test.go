@@ -2,7 +2,6 @@ package agentsmode_test
 
 import (
 	"errors"
-	"strings"
 	"testing"
 
 	goccy "github.com/goccy/go-yaml"
@@ -36,11 +35,11 @@ func TestSettingsSurviveYAMLLibraries(t *testing.T) {
 		t.Fatal(err)
 	}
 	full := cfg.Settings()
-	full.ExternalOverflowLanes = []agentsmode.Lane{}
+	full.ExternalOverflowLanes = []agentsmode.Lane{"worker.docs"}
 	full.Routing = map[agentsmode.Tier]agentsmode.TierRoute{agentsmode.TierMid: {Model: "5.10"}}
 	full.ExternalPriorityProfiles["no"] = map[agentsmode.Lane][]agentsmode.Candidate{}
 	full.ExternalPriorityProfiles["a: b"] = map[agentsmode.Lane][]agentsmode.Candidate{"review.docs": {"codex"}}
-	full.Adapters = map[agentsmode.Provider]agentsmode.Adapter{"mine": {Command: []string{
+	full.Adapters = map[agentsmode.Provider]agentsmode.Adapter{"mine": {WriteArgs: []string{}, Model: "5.10", Command: []string{
 		"run", "{model}", "", "007", "1e3", "null", "~", "? x", "- a",
 		"a\tb", "a\nb\n", " a ", "#", "'", `"`, `\`, "é", "--x", ".inf", "<<",
 	}}}
@@ -69,44 +68,28 @@ func TestSettingsSurviveYAMLLibraries(t *testing.T) {
 	}
 }
 
-func TestYAMLLibrariesReadSettingsAsAFileIsRead(t *testing.T) {
-	const src = `
-mine: {1: a, base: &base {model: 5.10}, count: &count 2, id: &id 007}
-mcp_mode: Force
-preferExternalWorker: yes
-preferExternalReviewer: false
-consultantMode:
-externalOverflowLanes: review.security, review.pre-pr
-externalOpinionCounts: {review.security: *count}
-routing:
-  MID: *base
-  COMPLEX: {<<: *base, effort: high}
-adapters:
-  codex2:
-    command:
-      - run
-      - 007 # a comment
-      - *id
-      - &other 1.50
-      - 2026-01-02
-      - True
-`
-	want, _, err := agentsmode.ParseSettings([]byte(src))
-	wantNoDiff(t, err, "5.10", want.Routing[agentsmode.TierComplex].Model)
-	want.ParallelMode = agentsmode.ModeManual
+func TestWhatYAMLLibrariesReadIsCheckedWhenLoaded(t *testing.T) {
 	for name, library := range yamlLibraries {
 		t.Run(name, func(t *testing.T) {
-			got := agentsmode.Settings{ParallelMode: agentsmode.ModeManual}
-			err := library.unmarshal([]byte(src), &got)
-			wantNoDiff(t, err, want, got)
+			var s agentsmode.Settings
+			succeed(t, library.unmarshal([]byte("mcpMode: Force\npreferExternalWorker: yes\nexternalOverflowLanes: []\nmine: 1\n"), &s))
+			got := mustNew(t, agentsmode.HostClaude, agentsmode.Layer{Settings: s}).Settings()
+			equal(t, "mcpMode", agentsmode.ModeForce, got.MCPMode)
+			equal(t, "preferExternalWorker", agentsmode.ToggleOn, got.PreferExternalWorker)
+			equal(t, "externalOverflowLanes", []agentsmode.Lane{}, got.ExternalOverflowLanes)
+
+			succeed(t, library.unmarshal([]byte("mcpMode: forse"), &s))
+			if _, err := agentsmode.New(agentsmode.HostClaude, agentsmode.Layer{Settings: s}); !errors.Is(err, diag.CodeInvalidValue) {
+				t.Errorf("the error is %v", err)
+			}
 		})
 	}
 }
 
-func TestSettingsInlineInAStruct(t *testing.T) {
+func TestAStructThatEmbedsSettingsKeepsItsOwnFields(t *testing.T) {
 	type file struct {
-		Policy agentsmode.Settings `yaml:",inline"`
-		Rounds int                 `yaml:"rounds"`
+		agentsmode.Settings `yaml:",inline"`
+		Rounds              int `yaml:"rounds"`
 	}
 	want := file{agentsmode.Settings{MCPMode: agentsmode.ModeForce, PreferExternalWorker: agentsmode.ToggleOn}, 3}
 	for name, library := range yamlLibraries {
@@ -117,30 +100,6 @@ func TestSettingsInlineInAStruct(t *testing.T) {
 			data, err := library.marshal(want)
 			wantNoDiff(t, errors.Join(err, library.unmarshal(data, &reread)), want, reread)
 		})
-	}
-}
-
-func TestYAMLLibrariesRefuseInvalidSettings(t *testing.T) {
-	for name, library := range yamlLibraries {
-		for src, mention := range map[string]string{
-			"mcpMode: manual\nparallelMode: auto": "mcpMode",
-			"mcpMod: force":                       `"mcpMode"`,
-			"externalProvider: claud":             `"claude"`,
-			"routing: [a]":                        "a map",
-			"[a]":                                 "a map",
-			"externalPriorityProfiles: {balanced: {review.security: [codex]}}": "shipped",
-		} {
-			var got agentsmode.Settings
-			err := library.unmarshal([]byte(src), &got)
-			var problem diag.Diagnostic
-			if !errors.As(err, &problem) || !strings.Contains(err.Error(), mention) {
-				t.Errorf("%s on %q: want a diagnostic with %s, got %v", name, src, mention, err)
-			}
-			wantNoDiff(t, nil, agentsmode.Settings{}, got)
-		}
-		if data, err := library.marshal(agentsmode.Settings{MCPMode: "forse"}); !errors.Is(err, diag.CodeInvalidValue) {
-			t.Errorf("%s wrote %q, with the error %v", name, data, err)
-		}
 	}
 }
 
