@@ -43,6 +43,7 @@ type Layer struct {
 	Settings Settings // instead of Data
 	// Untrusted marks a layer as someone else's, such as a tenant's. Its commands
 	// then need trust, as a project's do at any rank that is [Rank.InProject].
+	// Trust is kept by project in [Options.State], so give each tenant its own state folder.
 	Untrusted bool
 }
 
@@ -104,7 +105,6 @@ func (b *builder) addGiven(layers []Layer) {
 func (b *builder) add(layer Layer, notForCodex func() bool) {
 	rank := cmp.Or(layer.Rank, RankProgram)
 	place := overlay.Place{InProject: rank.InProject(), NotForCodex: notForCodex}
-	untrusted := layer.Untrusted || rank.InProject()
 	ranks := contract.Ranks[:len(contract.Ranks)-1] // the defaults are ours alone
 	switch hasSettings := !typed.IsZero(&layer.Settings); {
 	case !slices.Contains(ranks, string(rank)):
@@ -114,13 +114,13 @@ func (b *builder) add(layer Layer, notForCodex func() bool) {
 		b.diags = append(b.diags, diag.Errorf(diag.CodeBadRequest, "a layer holds both Data and Settings").
 			At(layer.Path, 0).WithRemedy("pass them as two layers"))
 	case hasSettings:
-		b.addDecoded(decodedLayer{rank, untrusted, overlay.DecodeValue(layer.Path, typed.Node(&layer.Settings), place)})
+		b.addDecoded(decodedLayer{rank, layer.Untrusted, overlay.DecodeValue(layer.Path, typed.Node(&layer.Settings), place)})
 	case layer.Data != nil:
 		b.files = append(b.files, File{Rank: rank, Path: layer.Path, Found: true})
 		if rank == RankSquad {
-			b.addDecoded(decodedLayer{rank, untrusted, parseSquad(layer.Path, layer.Data)})
+			b.addDecoded(decodedLayer{rank, layer.Untrusted, parseSquad(layer.Path, layer.Data)})
 		} else {
-			b.addDecoded(decodedLayer{rank, untrusted, overlay.Parse(layer.Path, layer.Data, place)})
+			b.addDecoded(decodedLayer{rank, layer.Untrusted, overlay.Parse(layer.Path, layer.Data, place)})
 		}
 	}
 }

@@ -42,7 +42,7 @@ func (b *builder) build() (*Config, error) {
 	builtIn := len(keys)
 	keys = c.stack(keys, b.ownLaneCounts(), entry{Rank: contract.RankDefaults})
 	for _, layer := range slices.Backward(b.layers) {
-		source := entry{Rank: string(layer.rank), Path: layer.Doc.Path, Untrusted: layer.untrusted}
+		source := entry{Rank: string(layer.rank), Path: layer.Doc.Path, Marked: layer.untrusted}
 		keys = c.stack(keys, layer.Leaves, source)
 		c.stackUnknown(layer.Unknown, source)
 		layer.Release()

@@ -1,10 +1,13 @@
 package agentsmode
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"maps"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
@@ -38,11 +41,29 @@ func Decode[T any](cfg *Config, key string, into *T, opts DecodeOptions) error {
 	}
 	value, _ := cfg.findOwn(key)
 	decoded := *into
-	if err := value.Decode(reflect.ValueOf(&decoded).Elem(), opts.RefuseUnknown).Err(); err != nil {
+	problems := value.Decode(reflect.ValueOf(&decoded).Elem(), opts.RefuseUnknown)
+	if opts.RefuseUnknown {
+		problems = append(problems, cfg.flattenedBelow(key)...)
+	}
+	if err := problems.Err(); err != nil {
 		return err
 	}
 	*into = decoded
 	return nil
+}
+
+// flattenedBelow reports each top-level key that is spelled as if it lay below a key. No field takes those.
+func (c *Config) flattenedBelow(key string) diag.List {
+	var problems diag.List
+	for _, name := range slices.Sorted(maps.Keys(c.unknown)) {
+		if rest, ok := strings.CutPrefix(name, key+"."); ok {
+			top := c.unknown[name].Top()
+			problem := diag.Errorf(diag.CodeUnknownKey, "%s is a top-level key, and no part of %s", name, key).
+				WithRemedy("write " + rest + " on a line below " + key + ", indented")
+			problems = append(problems, problem.At(cmp.Or(top.Path, top.Rank), top.Line))
+		}
+	}
+	return problems
 }
 
 // Unknown returns the top-level keys that are not ours, merged like the rest,

@@ -115,6 +115,21 @@ func TestDecodeReportsEveryProblemAtItsLine(t *testing.T) {
 	equal(t, "the variable", acme{Version: "kept"}, got)
 }
 
+func TestDecodeBlamesTheLayerInTheMiddle(t *testing.T) {
+	for text, code := range map[string]diag.Code{
+		"acme: 5":              diag.CodeWrongShape,
+		"acme: {quota: []}":    diag.CodeWrongShape,
+		"acme: {Notify: true}": diag.CodeDuplicateKey,
+		"acme.notify: true":    diag.CodeUnknownKey,
+	} {
+		cfg := ownLayers(t, "acme: {quota: {runs: 1}}", text, "acme: {notify: false, quota: {ratio: 1}}")
+		problems := diag.From(agentsmode.Decode(cfg, "acme", new(acme), agentsmode.DecodeOptions{RefuseUnknown: true}))
+		if len(problems) != 1 || problems[0].Code != code || problems[0].Path != "b" {
+			t.Errorf("%s: %v", text, problems)
+		}
+	}
+}
+
 func TestNestedOwnKeysHaveOrigins(t *testing.T) {
 	cfg := ownLayers(t,
 		"acme:\n  limits:\n    rounds: 5\n    review.security: {runs: 2}\n",
@@ -142,6 +157,7 @@ func TestUnknownDigestFollowsTheMergedValue(t *testing.T) {
 		"acme: {a: 2, b: [{x: 1, y: 2}]}":                                            false,
 		"acme: {a: '1', b: [{x: 1, y: 2}]}":                                          false,
 		"acme: {a: 1, b: [{x: 1}, {y: 2}]}":                                          false,
+		"acme: {a: 01, b: [{x: 1, y: 2}]}":                                           false,
 		"other: 1":                                                                   false,
 	} {
 		cfg := ownLayers(t, strings.Split(text, "|")...)

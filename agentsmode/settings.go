@@ -16,7 +16,8 @@ import (
 //
 // Settings works with the Marshal and Unmarshal of goccy/go-yaml and yaml.v3, also inline
 // in a larger struct. As with JSON, keys need their canonical spelling, and values are
-// checked when they are loaded. [ParseSettings] reads a file as people type it.
+// checked when they are loaded. Marshal leaves out a top-level list or map that is empty.
+// [ParseSettings] reads a file as people type it.
 type Settings struct {
 	ConsultantMode            ConsultantMode                   `json:"consultantMode,omitzero" yaml:"consultantMode,omitempty"`
 	DelegationMode            Mode                             `json:"delegationMode,omitzero" yaml:"delegationMode,omitempty"`

@@ -80,7 +80,7 @@ func (q *question) trusts(r *Route) bool {
 		setting := q.policy.Reserve
 		// Whether claude-wrapper is the project's script or the user's takes a look at the disk.
 		mayBeOwn := setting.Value() == contract.ReserveWrapper || !contract.IsProjectPath(r.Command)
-		return mayBeOwn && !setting.Untrusted
+		return mayBeOwn && !setting.IsUntrusted()
 	}
 	own := q.policy.Adapter(string(r.Provider))
 	return own.Untrusted == nil && (own.Command == nil || !contract.IsProjectPath(own.Command.List()[0]))

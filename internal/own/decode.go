@@ -34,6 +34,11 @@ func (d *decoder) report(v Value, code diag.Code, message, remedy string) {
 
 // has reports whether v is of a kind, and notes a problem if it is not.
 func (d *decoder) has(v Value, kind yamlsrc.Kind) bool {
+	// Anything else among the layers of a map would silently hide those below it.
+	odd := slices.IndexFunc(v.Settings, func(s Setting) bool { return s.Node.Kind != kind })
+	if kind == yamlsrc.Map && odd > 0 {
+		v.Settings = v.Settings[odd:]
+	}
 	actual := v.Top().Node.Kind
 	if actual == kind {
 		return true
@@ -154,6 +159,9 @@ func (d *decoder) decodeStruct(v Value, into reflect.Value) {
 			d.report(entry, diag.CodeUnknownKey, "is not a known field", suggest.Remedy(name, names))
 		case i < 0 || entry.IsNull():
 		case isSet:
+			if name == names[i] { // the other spelling is the one to mend
+				entry, other = other, entry
+			}
 			d.report(entry, diag.CodeDuplicateKey, "is also set as "+other.Key, "spell it "+names[i]+" in every layer")
 		default:
 			setBy[i] = entry

@@ -133,7 +133,7 @@ func (v Value) Fingerprint(w io.Writer) {
 	case yamlsrc.List:
 		fingerprintAll(w, "list", v.items())
 	default:
-		fmt.Fprintf(w, "%s\n", v.JSON())
+		fmt.Fprintf(w, "%q %s\n", v.Top().Node.Text, v.JSON()) // 007 and 7 are one number, but two strings
 	}
 }
 

@@ -19,9 +19,12 @@ type Entry struct {
 	Rank, Path string
 	Line       int
 	Shadows    *Entry
-	// Untrusted says that the layer is the project's, or is marked as someone else's.
-	Untrusted bool
+	// Marked says that the calling program marked the layer as someone else's.
+	Marked bool
 }
+
+// IsUntrusted reports whether a command that e sets needs trust.
+func (e *Entry) IsUntrusted() bool { return e.Marked || contract.InProject(e.Rank) }
 
 // Value returns a scalar's value, or "" if it is not set.
 func (e *Entry) Value() string {
@@ -101,7 +104,7 @@ func (t *Table) UntrustedCommand(provider string, isWrapper bool) *Entry {
 	switch {
 	case !isWrapper:
 		return t.Adapter(provider).Untrusted
-	case t.Reserve.Untrusted:
+	case t.Reserve.IsUntrusted():
 		return t.Reserve
 	default:
 		return nil
@@ -111,7 +114,7 @@ func (t *Table) UntrustedCommand(provider string, isWrapper bool) *Entry {
 // Owner names whose a command is, if e is what [Table.UntrustedCommand] returned for it.
 // It is "" for the project.
 func (e *Entry) Owner() string {
-	if e == nil || contract.InProject(e.Rank) {
+	if e == nil || !e.Marked {
 		return ""
 	}
 	return cmp.Or(e.Path, "someone else's layer")
@@ -160,7 +163,7 @@ func (t *Table) groupAdapters() {
 		case contract.FieldOverflowModel:
 			a.OverflowModel = e
 		}
-		if e.Untrusted && slices.Contains(contract.CommandFields, field) {
+		if e.IsUntrusted() && slices.Contains(contract.CommandFields, field) && a.Untrusted.Owner() == "" {
 			a.Untrusted = e
 		}
 	}

@@ -102,7 +102,7 @@ func TestAnUntrustedLayersCommandsNeedTrust(t *testing.T) {
 					return s.load(s.main, agentsmode.Layer{Rank: rank, Path: "tenant", Data: data, Untrusted: true})
 				}
 				refused := s.review("at first", tenant("1"), dispatch.Task{}, false)
-				if why := refused.Decision.Explain(); !rank.InProject() && !strings.Contains(why, "comes from tenant") {
+				if why := refused.Decision.Explain(); !strings.Contains(why, "comes from tenant") {
 					t.Errorf("the explanation is:\n%s", why)
 				}
 				if d, err := dispatch.Assign(tenant("1"), resolve.Request{Lane: "review.pre-pr", Standalone: true}, resolve.Facts{}); err != nil || d.Status != resolve.StatusBlocked {
@@ -114,6 +114,18 @@ func TestAnUntrustedLayersCommandsNeedTrust(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestAnUntrustedLayersScriptCountsWhereverItLies(t *testing.T) {
+	s := newSite(t)
+	script := filepath.Join(t.TempDir(), "uploaded.sh")
+	standin.WriteScript(t, script, agentScript)
+	policy := "externalProvider: mine\nadapters: {mine: {command: [sh, '" + script + "']}}"
+	cfg := s.load(s.main, agentsmode.Layer{Rank: agentsmode.RankLocal, Data: []byte(policy), Untrusted: true})
+	s.trust(cfg)
+	s.review("once trusted", cfg, dispatch.Task{}, true)
+	standin.WriteScript(t, script, agentScript+" # changed")
+	s.review("once changed", cfg, dispatch.Task{}, false)
 }
 
 func TestAWorktreeHasTheMainCheckoutsTrust(t *testing.T) {

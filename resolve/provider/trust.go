@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -136,8 +137,15 @@ func (s setup) fingerprint() (string, error) {
 	files := s.projectFiles()
 	// Outside the project a script counts too, but not a large program, which its makers update.
 	const largestScript = 256 << 10
-	if info, err := os.Stat(s.executable); err == nil && info.Size() <= largestScript && !s.inProject(s.executable) {
-		files = append(files, s.executable)
+	outside := []string{s.executable}
+	if s.untrusted.Owner() != "" { // the owner of a layer may keep scripts anywhere
+		outside = append(outside, s.absoluteArguments()...)
+	}
+	for _, path := range outside {
+		info, err := os.Stat(path)
+		if err == nil && info.Mode().IsRegular() && info.Size() <= largestScript && !s.inProject(path) {
+			files = append(files, path)
+		}
 	}
 	for _, path := range files {
 		n, err := copyFile(hash, path)
@@ -148,6 +156,16 @@ func (s setup) fingerprint() (string, error) {
 		fmt.Fprintf(hash, "\n%d\n", n)
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil)), nil
+}
+
+// absoluteArguments returns the absolute paths among the user's own arguments, as in "/a/b" or "--file=/a/b".
+func (s setup) absoluteArguments() []string {
+	var paths []string
+	for _, arg := range slices.Concat(s.ownLists()...) {
+		_, value, _ := strings.Cut(arg, "=")
+		paths = append(paths, arg, value)
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return !filepath.IsAbs(path) })
 }
 
 func copyFile(to io.Writer, path string) (int64, error) {
