@@ -97,7 +97,9 @@ func locate(opts Options) (Location, diag.List, error) {
 	if host == "" {
 		at.Inside = enclosingProvider(env)
 		at.Host, at.HostChoice = HostClaude, HostDefault
-		if hosts := layout.HostsWithFile(at.Project, at.MainCheckout); len(hosts) == 1 && !opts.NoFiles {
+	}
+	if host == "" && !opts.NoFiles {
+		if hosts := layout.HostsWithFile(at.Project, at.MainCheckout); len(hosts) == 1 {
 			at.Host, at.HostChoice = Host(hosts[0]), HostFromFile
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"go.yaml.in/yaml/v3"
@@ -280,7 +281,10 @@ func checkOwnValues(t invariantT, src, out []byte, e edit) {
 // isValueOf reports whether a leaf holds text, with the type that it had. A new one may have another layer's type.
 func isValueOf(leaf, text string, old []string) bool {
 	kind, _, _ := strings.Cut(leaf, " ")
-	if len(old) > 0 {
+	if list := []any{}; kind == "[]interface" {
+		return yaml.Unmarshal([]byte(text), &list) == nil && leaf == fmt.Sprintf("%T %v", list, list)
+	}
+	if _, err := time.ParseDuration(text); len(old) > 0 && (old[0] != "json.Number 0" || err != nil) {
 		was, _, _ := strings.Cut(old[0], " ")
 		if slices.Contains([]string{"string", "bool", "json.Number"}, was) && was != kind {
 			return false

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
@@ -125,7 +126,7 @@ func (s ownSetting) checkShape(doc *yamlsrc.Doc, t trail) error {
 	}
 	const byHand = "unset it first, or make the change by hand"
 	switch kind := at.Value.Kind; {
-	case kind == yamlsrc.List, kind == yamlsrc.Scalar && len(t.missing) > 0:
+	case len(t.missing) > 0 && (kind == yamlsrc.List || kind == yamlsrc.Scalar):
 		return refuse("holds "+kind.String(), byHand)
 	case len(t.missing) > 0:
 		return nil
@@ -138,7 +139,7 @@ func (s ownSetting) checkShape(doc *yamlsrc.Doc, t trail) error {
 	}
 }
 
-// typed returns the text as a number or a boolean if the key holds one, in this file or else in another layer.
+// typed returns the text as a number, a boolean or a list if the key holds one, in this file or else in another layer.
 func (s ownSetting) typed(doc *yamlsrc.Doc, t trail) (*yamlsrc.Node, error) {
 	at, old := &yamlsrc.Node{}, t.value()
 	if old != nil {
@@ -152,7 +153,15 @@ func (s ownSetting) typed(doc *yamlsrc.Doc, t trail) (*yamlsrc.Node, error) {
 		return doc.Place(at, problem.WithRemedy(remedy+"; to change its type, edit the file that sets it"))
 	}
 	switch {
-	case old == nil || old.Kind != yamlsrc.Scalar:
+	case old == nil:
+	case old.Kind == yamlsrc.List && (strings.HasPrefix(word, "[") || len(t.found)+len(t.missing) > 1):
+		list, ok := overlay.ReadList(word)
+		if !ok {
+			return nil, refuse("a list", "write it in brackets, such as [a, b]")
+		}
+		return list, nil
+	case old.Kind != yamlsrc.Scalar:
+	case old.Text == "0" && !isNumber(word) && isDuration(word): // 0 is also how a duration of nothing is written
 	case isNumber(string(old.JSON())):
 		if !isNumber(word) {
 			return nil, refuse("a number", "use a number such as 5 or 0.25")
@@ -172,6 +181,11 @@ func (s ownSetting) typed(doc *yamlsrc.Doc, t trail) (*yamlsrc.Node, error) {
 func isNumber(text string) bool {
 	_, err := strconv.ParseFloat(text, 64)
 	return err == nil && json.Valid([]byte(text))
+}
+
+func isDuration(text string) bool {
+	_, err := time.ParseDuration(text)
+	return err == nil
 }
 
 // inOtherLayers returns the key's effective value, or nil.

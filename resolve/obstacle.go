@@ -22,11 +22,8 @@ type candidate struct {
 
 func (q *question) lookUp(name string) (c candidate) {
 	c.name = agentsmode.Candidate(name)
-	c.builtIn = adapter.Find(name)
 	c.own = q.policy.Adapter(name)
-	if c.builtIn.Latecomer && c.own.Command != nil {
-		c.builtIn = &adapter.Own
-	}
+	c.builtIn = adapter.Behind(name, c.own.Command != nil)
 	isBuiltIn := c.builtIn != &adapter.Own
 	c.isDefined = isBuiltIn || c.name == agentsmode.CandidateReserve || c.own.Command != nil ||
 		slices.Contains(q.facts.Supplied, agentsmode.Provider(name))

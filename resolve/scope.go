@@ -2,11 +2,11 @@ package resolve
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/lazy"
 )
 
 // scope is a path or glob, split into its segments. With none it covers everything.
@@ -15,15 +15,15 @@ type scope []string
 const wildcards = "*?[{"
 
 // escaped finds a backslash that may quote a glob's special character.
-var escaped = regexp.MustCompile(`\\[*?[\]{}]`)
+var escaped = lazy.Regexp(`\\[*?[\]{}]`)
 
 func parseScopes(patterns []string) []scope {
 	scopes := make([]scope, 0, len(patterns))
 	for _, pattern := range patterns {
 		scopes = append(scopes, parseScope(pattern))
 		// In `a\*` the backslash is a Windows separator or an escape; both readings count.
-		if escaped.MatchString(pattern) {
-			scopes = append(scopes, parseScope(escaped.ReplaceAllString(pattern, "?")))
+		if escaped().MatchString(pattern) {
+			scopes = append(scopes, parseScope(escaped().ReplaceAllString(pattern, "?")))
 		}
 	}
 	return scopes

@@ -23,7 +23,6 @@ type tenant struct {
 	log    *slog.Logger
 
 	config *agentsmode.Config
-	limits limits
 }
 
 // adopt puts a policy in force, unless it is broken.
@@ -50,7 +49,6 @@ func (t *tenant) adopt(policy []byte) error {
 	}
 	t.policy = policy
 	t.config = cfg
-	t.limits = own
 	return nil
 }
 

@@ -120,6 +120,15 @@ func Find(name string) *Descriptor {
 	return &Own
 }
 
+// Behind returns what an adapter inherits: its built-in provider, unless that is a latecomer given another command.
+func Behind(name string, hasOwnCommand bool) *Descriptor {
+	d := Find(name)
+	if d.Latecomer && hasOwnCommand {
+		return &Own
+	}
+	return d
+}
+
 // IsBuiltIn reports whether a name in canonical spelling is a built-in provider's.
 func IsBuiltIn(name string) bool { return Find(name) != &Own }
 

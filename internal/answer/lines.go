@@ -9,6 +9,8 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	"github.com/agentsmode/agents-mode/internal/lazy"
 )
 
 // line is one line of an answer that is not blank, without its emphasis.
@@ -39,12 +41,12 @@ const deepest = 64
 
 var (
 	lineEnds    = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u2028", "\n", "\u2029", "\n", "\uFEFF", "")
-	colourCode  = pattern(`\x1b\[[0-9;?]*[A-Za-z]`)
-	containers  = pattern(`(?m)^[-+*>0-9.) \t]{64,}`)
-	listMarker  = pattern(`^\s*(?:[-+*•]|\d+[.)])\s`)
-	styleTag    = pattern(`(?i)</?(?:b|i|u|em|strong|mark|span|p|br|div|h[1-6]|li|summary|t[dhr])\b[^<>]*>`)
-	quotation   = pattern("\x02[^\x03]*\x03" + `|"[^"]*"|“[^”]*”|«[^»]*»|\B'[^']*'\B|‘[^’]*’|<code>.*?</code>`)
-	endsInLabel = pattern(`(?i)` + label + `[^\pL\pN]*$`)
+	colourCode  = lazy.Regexp(`\x1b\[[0-9;?]*[A-Za-z]`)
+	containers  = lazy.Regexp(`(?m)^[-+*>0-9.) \t]{64,}`)
+	listMarker  = lazy.Regexp(`^\s*(?:[-+*•]|\d+[.)])\s`)
+	styleTag    = lazy.Regexp(`(?i)</?(?:b|i|u|em|strong|mark|span|p|br|div|h[1-6]|li|summary|t[dhr])\b[^<>]*>`)
+	quotation   = lazy.Regexp("\x02[^\x03]*\x03" + `|"[^"]*"|“[^”]*”|«[^»]*»|\B'[^']*'\B|‘[^’]*’|<code>.*?</code>`)
+	endsInLabel = lazy.Regexp(`(?i)` + label + `[^\pL\pN]*$`)
 )
 
 func split(answer string) []line {

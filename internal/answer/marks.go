@@ -3,8 +3,9 @@ package answer
 import (
 	"regexp"
 	"strings"
-	"sync"
 	"unicode"
+
+	"github.com/agentsmode/agents-mode/internal/lazy"
 )
 
 // mark is one place where an answer gives a verdict, or seems to.
@@ -43,11 +44,6 @@ const (
 	voiceOwn
 )
 
-// pattern compiles on first use, since most commands read no answer.
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 const (
 	qualifier = `(?:(?:my|the|final|overall|review|gate|merge) )*`
 	labelWord = `(?:gate|verdict)(?: (?:result|status|decision))?`
@@ -71,27 +67,27 @@ const (
 )
 
 var (
-	anyLabel    = pattern(`(?i)` + label)
-	labelAlone  = pattern(`(?i)^[^\pL]*` + qualifier + `(?:(` + labelWord + `)|` + looseLabelWord + `)[^\pL\pN]*$`)
-	lineLabel   = pattern(`(?i)^[^\pL]*` + qualifier + label)
-	looseLabel  = pattern(`(?i)^[^\pL]*` + qualifier + looseLabelWord + `["' ]*(?:[:=|>→—–]|- )`)
-	passLine    = pattern(`(?i)^([^\pL]*(?:` + passLabel + decoration + `)+)pass\b(.*)`)
-	labelOfPass = pattern(`(?i)` + passLabel)
-	passAlone   = pattern(`(?i)^([^\pL]*)pass\b(.*)`)
-	onlyDecor   = pattern(`^` + decoration + `[.。]?` + decoration + `$`)
+	anyLabel    = lazy.Regexp(`(?i)` + label)
+	labelAlone  = lazy.Regexp(`(?i)^[^\pL]*` + qualifier + `(?:(` + labelWord + `)|` + looseLabelWord + `)[^\pL\pN]*$`)
+	lineLabel   = lazy.Regexp(`(?i)^[^\pL]*` + qualifier + label)
+	looseLabel  = lazy.Regexp(`(?i)^[^\pL]*` + qualifier + looseLabelWord + `["' ]*(?:[:=|>→—–]|- )`)
+	passLine    = lazy.Regexp(`(?i)^([^\pL]*(?:` + passLabel + decoration + `)+)pass\b(.*)`)
+	labelOfPass = lazy.Regexp(`(?i)` + passLabel)
+	passAlone   = lazy.Regexp(`(?i)^([^\pL]*)pass\b(.*)`)
+	onlyDecor   = lazy.Regexp(`^` + decoration + `[.。]?` + decoration + `$`)
 
-	startsWithNo   = pattern(`(?i)^[^\pL]*(?:` + noWords + `|(?:no|hold|stop)` + clauseEnd + `)`)
-	isJustNo       = pattern(`(?i)^[^\pL]*(?:` + noWords + `|no)` + clauseEnd)
-	lineIsNo       = pattern(`(?i)^[^\pL]*` + noWords + `[^\pL\pN]*$`)
-	shoutedNo      = pattern(`^[^\pL]*(?:(BLOCKED)|REVISE|REJECT(?:ED)?|NACK)\b`)
-	namesNo        = pattern(`\b(?:(BLOCKED)|REVISE|REJECT(?:ED)?|NACK)\b`)
-	headsAList     = pattern(`(?i)blocking|blocker|failure|^[^\pL]*revisions?[^\pL]*$|unsafe|:$`)
-	emptyList      = pattern(`(?i)^[\pL -]{1,25}: (?:none|n/a|0)[^\pL\pN]*$`) // as in "Changes requested: none"
-	reportsSpeech  = pattern(`(?i)\b(?:if|once|when|unless|would|becomes?|wrote|said|says|reads|prints?|expects?|contains?|has|example|asked me|told me)\b[^.]*$`)
-	leadsToVerdict = pattern(`(?i)\b(?:verdict|gate|answer|decision|conclusion|result|summary|overall|therefore|so|hence|thus)\b[^.]*$`)
-	saysNone       = pattern(`(?i)^[^\pL]*(?:none|n/a)[^\pL]*$`)
-	namesVerdict   = pattern(`\b(?:PASS|REVISE|BLOCKED)\b`)
-	offersChoice   = pattern(`(?i)\b(?:pass|revise|blocked)\b[^.]*(?: or |[|/]) ?(?:gate: ?)?(?:pass|revise|blocked)\b`)
+	startsWithNo   = lazy.Regexp(`(?i)^[^\pL]*(?:` + noWords + `|(?:no|hold|stop)` + clauseEnd + `)`)
+	isJustNo       = lazy.Regexp(`(?i)^[^\pL]*(?:` + noWords + `|no)` + clauseEnd)
+	lineIsNo       = lazy.Regexp(`(?i)^[^\pL]*` + noWords + `[^\pL\pN]*$`)
+	shoutedNo      = lazy.Regexp(`^[^\pL]*(?:(BLOCKED)|REVISE|REJECT(?:ED)?|NACK)\b`)
+	namesNo        = lazy.Regexp(`\b(?:(BLOCKED)|REVISE|REJECT(?:ED)?|NACK)\b`)
+	headsAList     = lazy.Regexp(`(?i)blocking|blocker|failure|^[^\pL]*revisions?[^\pL]*$|unsafe|:$`)
+	emptyList      = lazy.Regexp(`(?i)^[\pL -]{1,25}: (?:none|n/a|0)[^\pL\pN]*$`) // as in "Changes requested: none"
+	reportsSpeech  = lazy.Regexp(`(?i)\b(?:if|once|when|unless|would|becomes?|wrote|said|says|reads|prints?|expects?|contains?|has|example|asked me|told me)\b[^.]*$`)
+	leadsToVerdict = lazy.Regexp(`(?i)\b(?:verdict|gate|answer|decision|conclusion|result|summary|overall|therefore|so|hence|thus)\b[^.]*$`)
+	saysNone       = lazy.Regexp(`(?i)^[^\pL]*(?:none|n/a)[^\pL]*$`)
+	namesVerdict   = lazy.Regexp(`\b(?:PASS|REVISE|BLOCKED)\b`)
+	offersChoice   = lazy.Regexp(`(?i)\b(?:pass|revise|blocked)\b[^.]*(?: or |[|/]) ?(?:gate: ?)?(?:pass|revise|blocked)\b`)
 )
 
 // findMarks returns the marks of an answer, in order.

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/agentsmode/agents-mode/internal/lazy"
 )
 
 // longestRemark is far more than any footer, and far less than a second review.
@@ -17,17 +19,17 @@ const (
 
 var (
 	// reassurance is a denial that there is anything wrong. Its words would be hints by themselves.
-	reassurance = pattern(`(?i)\b(?:no|zero|0|without) (?:(?:further|other|new|blocking|security|real|remaining|open|actionable) )*` +
+	reassurance = lazy.Regexp(`(?i)\b(?:no|zero|0|without) (?:(?:further|other|new|blocking|security|real|remaining|open|actionable) )*` +
 		faults + `(?: (?:or|and) ` + faults + `)?(?: (?:are|is|were|was))?(?: (?:found|needed|required|requested|remain|seen))?\b|` +
 		`\b` + faults + `: (?:none|0)\b|` +
 		`\bnothing (?:(?:else|further|more) )?(?:to (?:revise|change|fix|report|add|flag)|found|blocking|wrong|stands out|stood out|of note)\b|` +
 		`\blet me know if you(?: need| want| have| would like|'d like) (?:anything else|any(?: other| more| further)? questions|more details?)\b`)
 
-	condition = pattern(`(?i)\b(?:if|once|when|after|before|until|unless|provided|providing|assuming|pending|subject to|long as|` +
+	condition = lazy.Regexp(`(?i)\b(?:if|once|when|after|before|until|unless|provided|providing|assuming|pending|subject to|long as|` +
 		`condition\w*|contingent|provisional\w*|tentative\w*|modulo|barring|with[ -](?:\w+ )?(?:changes|fixes|reservations)|` +
 		`incomplete|unfinished|partial\w*|inconclusive|unknown|unclear|unsure|uncertain|maybe)\b`)
 
-	doubt = pattern(`(?i)\b(?:but|however|though|although|yet|except\w*|aside|apart|besides|despite|otherwise|only|mostly|` +
+	doubt = lazy.Regexp(`(?i)\b(?:but|however|though|although|yet|except\w*|aside|apart|besides|despite|otherwise|only|mostly|` +
 		`almost|enough|barely|somewhat|rest|for now|so far|first|still|actually|wait|correction|sorry|oops|instead|rather|or|` +
 		`not|no|never|nothing|none|nobody|cannot|without|unable|probably|perhaps|possibl\w*|likely|seem\w*|appear\w*|think|guess|` +
 		`hope\w*|suppose\w*|doubt\w*|reluctant\w*|might|may|could|would|should|must|need\w*|requir\w*|please|ensure|sure|` +
@@ -40,15 +42,15 @@ var (
 		`n't\b|\b(?:exit|status|code|rc)\W+[1-9]|\.\w+:\d|(?:^|[^/])\.\.\.|[?…"` + alarms + `]`)
 
 	// approval and telemetry are what a plain clause is about.
-	approval = pattern(`(?i)\b(?:reassured|pass(?:es|ed)?|good|fine|great|nice(?:ly)?|well|clean|clear|sound|solid|safe|correct|` +
+	approval = lazy.Regexp(`(?i)\b(?:reassured|pass(?:es|ed)?|good|fine|great|nice(?:ly)?|well|clean|clear|sound|solid|safe|correct|` +
 		`ok|okay|lgtm|approved?|ready|green|ship it|go ahead|thanks?|thank you|cheers|regards|done|straightforward|trivial)\b`)
-	telemetry = pattern(`(?i)^(?:\S+ ){0,3}(?:tokens?|usage|cost|model|session|request|run|trace|id|elapsed|duration|latency|` +
+	telemetry = lazy.Regexp(`(?i)^(?:\S+ ){0,3}(?:tokens?|usage|cost|model|session|request|run|trace|id|elapsed|duration|latency|` +
 		`took|time|seconds|finished|completed?|exit|version|generated|powered|sent|reviewed|checked|reviewer|wrapper|bot|` +
 		`saved|transcript|report|end|input|output|cached|total|confidence: high)\b`)
 	// figure is a measure or a name, such as "3 s", "$0.02" or "gpt-5.5".
-	figure = pattern(`^(?:\S+-\S+ )?(?:\S*\d\S*(?: (?:ms|s|secs?|min|m|in|out|files?|lines?|USD))? ?)+$`)
+	figure = lazy.Regexp(`^(?:\S+-\S+ )?(?:\S*\d\S*(?: (?:ms|s|secs?|min|m|in|out|files?|lines?|USD))? ?)+$`)
 
-	remarkBreak = pattern(`[.!;,]+(?: |$)|[\n()\[\]|—–·∙•]| -+ `)
+	remarkBreak = lazy.Regexp(`[.!;,]+(?: |$)|[\n()\[\]|—–·∙•]| -+ `)
 )
 
 func isNotWord(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
@@ -83,16 +85,16 @@ func isFooter(clause string) bool {
 }
 
 // statement finds the marks of a sentence, such as "the token is public", which no footer has.
-var statement = pattern(`(?i)^(?:the|a|an|any|every|your|it|its|that)\b|\b(?:is|are|can|will|has|have|gets?|goes|lets?|allows?)\b`)
+var statement = lazy.Regexp(`(?i)^(?:the|a|an|any|every|your|it|its|that)\b|\b(?:is|are|can|will|has|have|gets?|goes|lets?|allows?)\b`)
 
 var (
-	sentenceBreak = pattern(`[.!:;]+(?: |$)|—`)
-	intention     = pattern(`(?i)^(?:(?:ok|okay|first|next|now|then|sure),? )*(?:$|ok$|okay$|sure$|let me|let's|i'll|i will|i'm going to|i need to|` +
+	sentenceBreak = lazy.Regexp(`[.!:;]+(?: |$)|—`)
+	intention     = lazy.Regexp(`(?i)^(?:(?:ok|okay|first|next|now|then|sure),? )*(?:$|ok$|okay$|sure$|let me|let's|i'll|i will|i'm going to|i need to|` +
 		`(?:i'm |i am )?(?:start|read|look|check|inspect|review|examin|analy[sz]|open|search|runn|work|think|load|connect)ing)`)
 	// aside is a statement that rides on an intention, as in "Looking at the diff, the check is gone".
-	aside = pattern(`(?i), (?:the|this|that|it|there|i (?:see|can))\b|\b(?:since|because|but|which|(?:is|are) (?:gone|missing|wrong|broken|not))\b|` +
+	aside = lazy.Regexp(`(?i), (?:the|this|that|it|there|i (?:see|can))\b|\b(?:since|because|but|which|(?:is|are) (?:gone|missing|wrong|broken|not))\b|` +
 		`\b(?:the|this|that) (?:[\w-]+ ){0,3}(?:injection|bug|leak|race|flaw|defect|regression|vulnerab\w+|removed|missing|broken|unsafe)\b`)
-	finding = pattern(`(?i)\.[a-z]\w*:\d+(?::\d+)?:? \pL|\bi (?:found|noticed?|spotted|see)\b`)
+	finding = lazy.Regexp(`(?i)\.[a-z]\w*:\d+(?::\d+)?:? \pL|\bi (?:found|noticed?|spotted|see)\b`)
 )
 
 // OnlyAnnounces reports whether text says nothing of the work, but at most what the model is about to do.

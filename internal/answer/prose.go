@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/agentsmode/agents-mode/internal/lazy"
 )
 
 const (
@@ -15,9 +17,9 @@ const (
 )
 
 var (
-	clauseBreak = pattern(`[.!?;:,]+(?: |$)|[()\[\]|—–·∙•]| -+ `)
+	clauseBreak = lazy.Regexp(`[.!?;:,]+(?: |$)|[()\[\]|—–·∙•]| -+ `)
 
-	refusal = pattern(`(?i)` + strings.Join([]string{
+	refusal = lazy.Regexp(`(?i)` + strings.Join([]string{
 		`\b(?:do not|don't|must not|mustn't|should not|shouldn't|cannot|can't|can not|would not|wouldn't|will not|won't) ` +
 			`(?:be |recommend )?(?:merg|ship|deploy|releas|land|approv|accept)(?:e|ed|ped|ing|ping)?` + asItIs,
 		`\b(?:not|isn't) (?:yet )?(?:ready|safe|ok|okay|fit) (?:to|for) (?:be )?(?:merg|ship|deploy|releas|land|prod)\w*` + asItIs,
@@ -38,7 +40,7 @@ var (
 		`\b(?:patch|change) is incorrect\b|^conditional(?:ly)? (?:approv|pass)`,
 	}, "|"))
 
-	surrender = pattern(`(?i)` + strings.Join([]string{
+	surrender = lazy.Regexp(`(?i)` + strings.Join([]string{
 		`(?:^|` + iOrWe + `)` + unable + `(?:finish|complete|proceed|continue|implement)` + asItIs,
 		`(?:^|` + iOrWe + `)` + unable + `(?:read|see|open|access|review|judge|do|make) ` + theWork +
 			`(?: (?:at all|because|since|as|without)\b.*)?$`,
@@ -46,7 +48,7 @@ var (
 	}, "|"))
 
 	// admission is how a worker says that it failed. In a review the same words are about someone else's work.
-	admission = pattern(`(?i)` + strings.Join([]string{
+	admission = lazy.Regexp(`(?i)` + strings.Join([]string{
 		`(?:^|` + iOrWe + `|\b(?:i|we) )(?:could ?n[o']t|can ?not|can't|unable to|failed to|(?:\w+n't|(?:have |was |am )?not)(?: been)? able to) (\w+)`,
 		`\b(?:task|work|job|implementation|fix|migration|feature) (?:is |was |remains |has )?(?:still )?` +
 			`(?:incomplete|unfinished|failed$|not (?:yet )?(?:done|complete|finished)|only part|could not be)`,
@@ -56,19 +58,19 @@ var (
 		`\bi (?:ran out of|only (?:got|managed|finished)|stopped (?:because|here|before|at)|need more information|hit a blocker)`,
 		`\bi (?:have ?n[o']t|did ?n[o']t|won't|will not) (?:manage to|finish|implement|complete|make th(?:is|e) change)`,
 	}, "|"))
-	unfinished = pattern(`(?i)^[^\pL]*` + looseLabelWord + `: [^\pL]*(?:incomplete|unfinished|partial|in progress)`)
+	unfinished = lazy.Regexp(`(?i)^[^\pL]*` + looseLabelWord + `: [^\pL]*(?:incomplete|unfinished|partial|in progress)`)
 	// sideTask is what a worker may be unable to do, and still have done its task.
-	sideTask = pattern(`(?i)^(?:run|find|verify|test|reproduce|check|confirm|see|tell|think|spot|commit|push|use|install|be|rule|measure)$`)
-	goesOn   = pattern(`(?i)\b(?:let me|let's|so i'll|so i will|i'll try|trying|retrying|instead|at first|initially|before (?:the|my) (?:fix|change)|as you (?:said|asked)|as (?:asked|requested)|out of scope)\b`)
+	sideTask = lazy.Regexp(`(?i)^(?:run|find|verify|test|reproduce|check|confirm|see|tell|think|spot|commit|push|use|install|be|rule|measure)$`)
+	goesOn   = lazy.Regexp(`(?i)\b(?:let me|let's|so i'll|so i will|i'll try|trying|retrying|instead|at first|initially|before (?:the|my) (?:fix|change)|as you (?:said|asked)|as (?:asked|requested)|out of scope)\b`)
 
 	// refusedAnswer is a question or a field on approval, with a no for its answer.
-	refusedAnswer = pattern(`(?i)\b(?:(?:ready|safe|ok|okay|good) (?:to|for) (?:merge|ship|go)|approved?|mergeable|lgtm)["' ]*[?:=] ?"?(?:no|false)(?:[^\pL ]|$)`)
+	refusedAnswer = lazy.Regexp(`(?i)\b(?:(?:ready|safe|ok|okay|good) (?:to|for) (?:merge|ship|go)|approved?|mergeable|lgtm)["' ]*[?:=] ?"?(?:no|false)(?:[^\pL ]|$)`)
 
-	retraction = pattern(`(?i)^(?:wait|correction|scratch that|on second thoughts?)$|^actually\b|\bi (?:retract|withdraw|take (?:that|it) back)\b|` +
+	retraction = lazy.Regexp(`(?i)^(?:wait|correction|scratch that|on second thoughts?)$|^actually\b|\bi (?:retract|withdraw|take (?:that|it) back)\b|` +
 		`\b(?:ignore|disregard) (?:the|that|my) (?:\w+ )?(?:above|result|verdict|pass)\b|\b(?:pass|verdict|result) (?:above )?(?:was|is) wrong`)
 
 	// negation turns what follows it in a clause round, as in "no changes are needed".
-	negation = pattern(`(?i)\b(?:no|nothing|none|not|never|without|neither|nor|if|whether)\b|n't\b`)
+	negation = lazy.Regexp(`(?i)\b(?:no|nothing|none|not|never|without|neither|nor|if|whether)\b|n't\b`)
 )
 
 // proseMarks finds the sentences that refuse the work, give it up, or take a verdict back.
@@ -105,7 +107,7 @@ func affirms(re *regexp.Regexp, clause string) bool {
 	return at != nil && !isNegated(clause[:at[0]])
 }
 
-var conjunction = pattern(`(?i)^.*\b(?:and|so|but|therefore|hence)\b`)
+var conjunction = lazy.Regexp(`(?i)^.*\b(?:and|so|but|therefore|hence)\b`)
 
 // isNegated looks back as far as the last conjunction: "it has no tests so do not merge" is still a no.
 func isNegated(before string) bool {

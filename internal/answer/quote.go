@@ -8,10 +8,11 @@ import (
 	"github.com/yuin/goldmark/util"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/lazy"
 )
 
 // active finds what would start a tag, or turn brackets into a link, an image or a link's definition.
-var active = pattern(`<[^\s=]|<$|\][(:]`)
+var active = lazy.Regexp(`<[^\s=]|<$|\][(:]`)
 
 // Quote returns an answer as a Markdown quotation in which HTML, links and
 // control characters are text. Code is left as it is, since it is text already.

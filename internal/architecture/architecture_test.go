@@ -26,8 +26,8 @@ var folders = []string{"agentsmode", "preset", "normalize", "resolve", "internal
 
 // helpers may be imported by any library package.
 var helpers = []string{
-	"agentsmode/diag", "internal/adapter", "internal/contract", "internal/layout", "internal/markdown",
-	"internal/proptest", "internal/suggest", "internal/textfile", "internal/typed",
+	"agentsmode/diag", "internal/adapter", "internal/contract", "internal/layout", "internal/lazy",
+	"internal/markdown", "internal/proptest", "internal/suggest", "internal/textfile", "internal/typed",
 }
 
 // libraries says what each package may import besides the helpers. A public package
@@ -61,7 +61,7 @@ var libraries = map[string][]string{
 	"cmd/internal/generate": {"agentsmode", "normalize", "resolve/service", "internal/overlay"},
 	"internal/git":          {},
 	"internal/overlay":      {"internal/yamlsrc"},
-	"internal/own":          {"internal/yamlsrc"},
+	"internal/own":          {"internal/overlay", "internal/yamlsrc"},
 	"internal/policy":       {"internal/overlay"},
 	"internal/snapshot":     {},
 	"internal/standin":      {},

@@ -7,7 +7,6 @@ import (
 	"io"
 	"math"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/git"
+	"github.com/agentsmode/agents-mode/internal/lazy"
 )
 
 // section is git's comparison of one entry's old side with the new side of that entry or, in a rename, another.
@@ -186,8 +186,8 @@ func (w *workspace) writeStandIns(entries []*entry) error {
 }
 
 var (
-	sectionNames      = regexp.MustCompile(`^a/(?:old|new)/(\d+) b/(?:old|new)/(\d+)\n`)
-	sectionSimilarity = regexp.MustCompile(`similarity index \d+%\n`)
+	sectionNames      = lazy.Regexp(`^a/(?:old|new)/(\d+) b/(?:old|new)/(\d+)\n`)
+	sectionSimilarity = lazy.Regexp(`similarity index \d+%\n`)
 )
 
 func compareFolders(ctx context.Context, neutral git.Repo, room int64) (map[int]section, error) {
@@ -207,14 +207,14 @@ func compareFolders(ctx context.Context, neutral git.Repo, room int64) (map[int]
 	// Each line of a hunk has a prefix, so no content can pass for a header.
 	for _, part := range strings.Split("\n"+strings.TrimSuffix(out.String(), "\n"), "\ndiff --git ")[1:] {
 		header, hunks, hasHunks := strings.Cut(part+"\n", "\n@@ ")
-		names := sectionNames.FindStringSubmatch(header)
+		names := sectionNames().FindStringSubmatch(header)
 		if names == nil {
 			return nil, diag.Errorf(diag.CodeFailed, "cannot read git's diff at %.80q", header).
 				WithRemedy("check that git is version 2.38 or later")
 		}
 		from, _ := strconv.Atoi(names[1])
 		to, _ := strconv.Atoi(names[2])
-		s := section{from: from, similarity: sectionSimilarity.FindString(header)}
+		s := section{from: from, similarity: sectionSimilarity().FindString(header)}
 		if hasHunks {
 			s.hunks = "@@ " + hunks
 		}

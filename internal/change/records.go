@@ -7,13 +7,13 @@ import (
 	"io"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/transform"
 
 	"github.com/agentsmode/agents-mode/internal/git"
+	"github.com/agentsmode/agents-mode/internal/lazy"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 )
 
 // savedRun matches the files that we write beside a ledger. Its group is the ledger's folder.
-var savedRun = regexp.MustCompile(`(?s)^(.*/)?agent-runs/\d{8}-\d{6}-[a-z2-7]{10}` +
+var savedRun = lazy.Regexp(`(?s)^(.*/)?agent-runs/\d{8}-\d{6}-[a-z2-7]{10}` +
 	`\.(?:prompt\.md|answer\.md|gate\.md|files\.json)$`)
 
 // holding is what a file with a ledger's name holds.
@@ -43,7 +43,7 @@ func (w *workspace) findRecords(ctx context.Context, entries []*entry) error {
 		if !onlyFiles || !e.old.exists() && !e.new.exists() || !strings.Contains(e.path, "agent-runs") {
 			continue
 		}
-		match := savedRun.FindStringSubmatch(e.path)
+		match := savedRun().FindStringSubmatch(e.path)
 		switch {
 		case match != nil:
 			beside[match[1]+ledgerName] = append(beside[match[1]+ledgerName], e)

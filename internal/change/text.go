@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -14,6 +13,8 @@ import (
 
 	encoding "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/agentsmode/agents-mode/internal/lazy"
 )
 
 // sampleSize is how much of a file's start decides what it is.
@@ -44,7 +45,7 @@ func sampleFile(name string) []byte {
 // decoder reads UTF-16 that has a BOM, and drops the BOM of UTF-8.
 func decoder() transform.Transformer { return encoding.BOMOverride(transform.Nop) }
 
-var lfsPointer = regexp.MustCompile(`^version https://git-lfs\.github\.com/spec/v1\r?\n(ext-\S+ sha256:\w+\r?\n)*` +
+var lfsPointer = lazy.Regexp(`^version https://git-lfs\.github\.com/spec/v1\r?\n(ext-\S+ sha256:\w+\r?\n)*` +
 	`oid sha256:[0-9a-f]{64}\r?\nsize \d+\s*$`)
 
 // verdict is how a file is to be shown.
@@ -59,7 +60,7 @@ func judge(start []byte) verdict {
 	hasNUL := bytes.IndexByte(start, 0) >= 0
 	wide := hasNUL || bytes.IndexByte(start, '\n') < 0
 	switch {
-	case lfsPointer.Match(start):
+	case lfsPointer().Match(start):
 		return verdict{hidden: LFS}
 	case wide && bytes.HasPrefix(start, []byte("\xFF\xFE")) && decodesToText(start):
 		return verdict{encoding: "UTF-16LE"}

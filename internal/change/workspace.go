@@ -9,13 +9,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/internal/layout"
+	"github.com/agentsmode/agents-mode/internal/lazy"
 )
 
 // workspace is one look at a change, with a temporary folder that takes all that git writes.
@@ -38,10 +38,10 @@ var settings = []string{
 	"core.bigFileThreshold=1m", "core.looseCompression=1", "pack.compression=1", // git streams larger files
 }
 
-var hashPattern = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
+var hashPattern = lazy.Regexp(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
 
 func open(ctx context.Context, s Spec) (*workspace, error) {
-	if !hashPattern.MatchString(s.Base) || s.Commit != "" && !hashPattern.MatchString(s.Commit) {
+	if !hashPattern().MatchString(s.Base) || s.Commit != "" && !hashPattern().MatchString(s.Commit) {
 		return nil, diag.Errorf(diag.CodeBadRequest, "the base %q or the commit %q is no full hash", s.Base, s.Commit).
 			At(s.Repo.Dir, 0).WithRemedy("name them as `git rev-parse` prints them")
 	}

@@ -6,11 +6,11 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/agentsmode/agents-mode/internal/git"
+	"github.com/agentsmode/agents-mode/internal/lazy"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 )
 
@@ -130,7 +130,7 @@ func holdsStrayFiles(submodule string) bool {
 	return len(files) > 0 && !slices.ContainsFunc(files, func(f fs.DirEntry) bool { return f.Name() == ".git" })
 }
 
-var closedFolder = regexp.MustCompile(`(?s)warning: could not open directory '(.+?)/': `)
+var closedFolder = lazy.Regexp(`(?s)warning: could not open directory '(.+?)/': `)
 
 // others lists what git neither tracks nor ignores, and marks the folders that it cannot open.
 func (s staging) others(ctx context.Context, args ...string) ([]string, error) {
@@ -139,7 +139,7 @@ func (s staging) others(ctx context.Context, args ...string) ([]string, error) {
 		_, err := io.Copy(&out, r)
 		return err
 	}, append([]string{"ls-files", "-z", "--others", "--exclude-standard"}, args...)...)
-	for _, match := range closedFolder.FindAllStringSubmatch(warnings, -1) {
+	for _, match := range closedFolder().FindAllStringSubmatch(warnings, -1) {
 		s.marks[match[1]] = Unreadable
 	}
 	return git.Fields(out.String()), err

@@ -96,13 +96,24 @@ func assignedNode(path Path, value string) (*yamlsrc.Node, error) {
 		}
 		return nil, diag.Errorf(diag.CodeWrongShape, "%s is a map", path.Key).WithRemedy("set one entry at a time, such as " + leaf.Key)
 	case path.Shape.IsList() && strings.HasPrefix(trimmed, "["):
-		doc := yamlsrc.Parse("", []byte("list: "+trimmed), MapDepth)
-		commented := slices.ContainsFunc(doc.Lines, func(l yamlsrc.Line) bool { return l.Comment != "" })
-		if len(doc.Diags) > 0 || len(doc.Root.Pairs) != 1 || commented {
-			return nil, diag.Errorf(diag.CodeSyntax, "%.80q is not one list", value).WithRemedy("write it as " + exampleValue(path.Shape))
+		list, ok := ReadList(trimmed)
+		if !ok {
+			return nil, diag.Errorf(diag.CodeSyntax, "%.80q is not one list", value).
+				WithRemedy("write it as " + exampleValue(path.Shape))
 		}
-		return doc.Root.Pairs[0].Value, nil
+		return list, nil
 	default:
 		return yamlsrc.String(value), nil
 	}
+}
+
+// ReadList reads a list that was typed in brackets. It reports false for anything else, or anything more.
+func ReadList(typed string) (*yamlsrc.Node, bool) {
+	doc := yamlsrc.Parse("", []byte("list: "+typed), MapDepth)
+	commented := slices.ContainsFunc(doc.Lines, func(l yamlsrc.Line) bool { return l.Comment != "" })
+	if !strings.HasPrefix(typed, "[") || len(doc.Diags) > 0 || len(doc.Root.Pairs) != 1 || commented {
+		return nil, false
+	}
+	list := doc.Root.Pairs[0].Value
+	return list, list.Kind == yamlsrc.List
 }

@@ -70,7 +70,7 @@ func (d *decoder) decode(v Value, into reflect.Value) {
 	}
 	switch into.Kind() {
 	case reflect.Pointer:
-		d.decodePointer(v, into)
+		d.decode(v, renew(into))
 	case reflect.Struct:
 		d.decodeStruct(v, into)
 	case reflect.Map:
@@ -87,10 +87,6 @@ func (d *decoder) check(v Value, err error) {
 	if err != nil {
 		d.report(v, diag.CodeInvalidValue, "is not valid: "+err.Error(), "correct the value, or remove the key")
 	}
-}
-
-func (d *decoder) decodePointer(v Value, into reflect.Value) {
-	d.decode(v, renew(into))
 }
 
 // renew points a pointer at a copy of what it pointed at, and returns that.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/overlay"
 	"github.com/agentsmode/agents-mode/internal/yamlsrc"
 )
 
@@ -72,14 +73,11 @@ func base(text string) int {
 }
 
 func parseBool(text string) (bool, error) {
-	switch strings.ToLower(text) {
-	case "true", "yes", "on":
-		return true, nil
-	case "false", "no", "off":
-		return false, nil
-	default:
+	literal, ok := overlay.ReadBool(text)
+	if !ok {
 		return false, strconv.ErrSyntax
 	}
+	return literal == "true", nil
 }
 
 // parseFloat refuses the words that strconv reads, since a NaN passes every comparison with a limit.

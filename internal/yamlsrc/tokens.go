@@ -1,9 +1,9 @@
 package yamlsrc
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/agentsmode/agents-mode/internal/lazy"
 )
 
 // scanTokens walks the rest of the line, as far as a comment.
@@ -235,7 +235,7 @@ func (s *scanner) scanQuoted() {
 	}
 }
 
-var literalHeader = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[|>]([+-]?[1-9]?|[1-9][+-])$`) })
+var literalHeader = lazy.Regexp(`^[|>]([+-]?[1-9]?|[1-9][+-])$`)
 
 func (s *scanner) scanLiteralHeader() {
 	s.literal, s.awaiting = literal{open: true}, awaited{}

@@ -4,12 +4,11 @@ import (
 	"encoding/json"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/lazy"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 	"github.com/agentsmode/agents-mode/internal/yamlsrc"
@@ -48,9 +47,7 @@ func ReadBrigade(path string) ([]Item, error) {
 }
 
 // bareList matches a file up to the list that it starts with.
-var bareList = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\A((?:[ \t]*(?:#.*|---.*|%.*|\x60{3}.*)?\n)*)[ \t]*(\[|-\s)`)
-})
+var bareList = lazy.Regexp(`\A((?:[ \t]*(?:#.*|---.*|%.*|\x60{3}.*)?\n)*)[ \t]*(\[|-\s)`)
 
 // underKey makes a map of a file that is a list, since only maps are parsed.
 // It returns the number of the line that it added, or 0.

@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/answer"
+	"github.com/agentsmode/agents-mode/internal/lazy"
 	"github.com/agentsmode/agents-mode/internal/markdown"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/ledger"
@@ -159,9 +158,7 @@ func (a Attempt) brokeOff() bool {
 
 // literal matches what reads and pastes better unescaped, and is harmless so:
 // a code span with nothing that a table or a backslash could set free, and a word with underscores inside it.
-var literal = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("`[^`<|\\[]+`|[[:alnum:]]+(?:_[[:alnum:]]+)+")
-})
+var literal = lazy.Regexp("`[^`<|\\[]+`|[[:alnum:]]+(?:_[[:alnum:]]+)+")
 
 // prose is [markdown.Text] for sentences that name commands and variables.
 func prose(text string) string {

@@ -6,13 +6,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/layout"
+	"github.com/agentsmode/agents-mode/internal/lazy"
 	"github.com/agentsmode/agents-mode/internal/safefile"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 )
@@ -40,9 +39,9 @@ func branchName(slug string) string   { return "worker/" + slug }
 func branchRef(slug string) string    { return "refs/heads/" + branchName(slug) }
 
 var (
-	plainName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN._-]*$`) })
+	plainName = lazy.Regexp(`^[\pL\pN_][\pL\pM\pN._-]*$`)
 	// Windows has no folders of these names.
-	deviceName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^(con|prn|aux|nul|com\d|lpt\d)(\.|$)`) })
+	deviceName = lazy.Regexp(`(?i)^(con|prn|aux|nul|com\d|lpt\d)(\.|$)`)
 )
 
 func checkSlug(slug string) error {

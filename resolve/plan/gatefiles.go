@@ -3,12 +3,11 @@ package plan
 import (
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/agentsmode/agents-mode/internal/layout"
+	"github.com/agentsmode/agents-mode/internal/lazy"
 )
 
 // namedFiles returns those of a project's files that the gate's command names: by a path, a glob or a link.
@@ -59,9 +58,7 @@ func (g Gate) paths() []string {
 	return append(paths, g.Argv...)
 }
 
-var shellWord = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:"[^"]*"|'[^']*'|\\ |[^\s;&|()<>="'` + "`" + `])+`)
-})
+var shellWord = lazy.Regexp(`(?:"[^"]*"|'[^']*'|\\ |[^\s;&|()<>="'` + "`" + `])+`)
 
 // shellWords splits a command at spaces, operators and equals signs. What is in quotes
 // may be one name or another command, so it is given both whole and in words.

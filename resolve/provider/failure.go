@@ -7,9 +7,9 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/agentsmode/agents-mode/internal/adapter"
+	"github.com/agentsmode/agents-mode/internal/lazy"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 )
 
@@ -33,9 +33,9 @@ type sign struct {
 	pattern func() *regexp.Regexp
 }
 
-// pattern ignores letter case. It compiles on first use, since most commands see no failure.
+// pattern ignores letter case.
 func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + expression) })
+	return lazy.Regexp(`(?i)` + expression)
 }
 
 var (

@@ -68,11 +68,13 @@ func (s setup) command(job Job, env layout.Env) (Command, error) {
 	scripts := s.projectFiles()
 	for _, arg := range slices.Concat(fixed, rest) {
 		// A neutral folder is empty, so "./script" can only mean the project's.
-		if named := s.filesNamed(arg, true); isScriptName(arg) && len(named) > 0 && slices.Contains(scripts, named[0]) {
-			c.Argv = append(c.Argv, named[0])
-		} else {
-			c.Argv = append(c.Argv, fill.Replace(arg))
+		if len(scripts) > 0 && isScriptName(arg) {
+			if file := s.fileNamed(arg, true); slices.Contains(scripts, file) {
+				c.Argv = append(c.Argv, file)
+				continue
+			}
 		}
+		c.Argv = append(c.Argv, fill.Replace(arg))
 	}
 	c.SetEnv = slices.Concat(s.setEnv(guards, fill, env), job.Env)
 	if s.reviewsNatively(job) {

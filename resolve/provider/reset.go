@@ -54,13 +54,19 @@ func spelledReset(complaint string, now time.Time) time.Time {
 	return time.Time{}
 }
 
+var (
+	waitPart = pattern(`^[ ,]*(?:and )?(\d{1,6}(?:\.\d+)?) ?` +
+		`(days?|hours?|hrs?|minutes?|mins?|seconds?|secs?|[dhms])(\d|\W|$)`)
+	clockTime = pattern(`^(?:([a-z]{3})[a-z]* (\d{1,2})(?:st|nd|rd|th)?,? (?:(\d{4}),? )?(?:at )?)?` +
+		`(\d{1,2})(?::(\d\d))? ?([ap]m)?(?: \(([\w/+-]+)\))?`)
+)
+
 // readWait reads the "2 hours 5 minutes" or "1m30s" that text starts with.
 func readWait(text string) time.Duration {
 	units := map[byte]time.Duration{'d': 24 * time.Hour, 'h': time.Hour, 'm': time.Minute, 's': time.Second}
-	part := regexp.MustCompile(`^[ ,]*(?:and )?(\d{1,6}(?:\.\d+)?) ?(days?|hours?|hrs?|minutes?|mins?|seconds?|secs?|[dhms])(\d|\W|$)`)
 	var wait time.Duration
 	for text = strings.ToLower(text); ; {
-		m := part.FindStringSubmatch(text)
+		m := waitPart().FindStringSubmatch(text)
 		if m == nil {
 			return wait
 		}
@@ -80,7 +86,7 @@ func readClock(text string, now time.Time) time.Time {
 	if at, err := time.Parse(dated, text[:min(len(text), len(dated))]); err == nil {
 		return at
 	}
-	m := regexp.MustCompile(`(?i)^(?:([a-z]{3})[a-z]* (\d{1,2})(?:st|nd|rd|th)?,? (?:(\d{4}),? )?(?:at )?)?(\d{1,2})(?::(\d\d))? ?([ap]m)?(?: \(([\w/+-]+)\))?`).FindStringSubmatch(text)
+	m := clockTime().FindStringSubmatch(text)
 	if m == nil || m[5] == "" && m[6] == "" {
 		return time.Time{}
 	}

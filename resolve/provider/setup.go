@@ -47,10 +47,8 @@ func newSetup(cfg *agentsmode.Config, name agentsmode.Provider, wrapper string, 
 		s.own = agentsmode.Adapter{Command: []string{wrapper}}
 	}
 	s.replaced = s.own.Command != nil
-	builtIn := adapter.Find(string(name))
-	if !builtIn.Latecomer || !s.replaced {
-		s.Descriptor = *builtIn
-	}
+	builtIn := adapter.Behind(string(name), s.replaced)
+	s.Descriptor = *builtIn
 	s.override()
 	if len(s.Command) == 0 {
 		key := contract.KeyAdapters + "." + string(name)
@@ -134,7 +132,9 @@ func (s setup) projectFiles() []string {
 	}
 	for _, arg := range args {
 		_, value, _ := strings.Cut(arg, "=")
-		files = append(files, s.filesNamed(cmp.Or(value, arg), value == "" && isScriptName(arg))...)
+		if file := s.fileNamed(cmp.Or(value, arg), value == "" && isScriptName(arg)); file != "" {
+			files = append(files, file)
+		}
 	}
 	return files
 }
@@ -142,9 +142,9 @@ func (s setup) projectFiles() []string {
 // isScriptName reports whether an argument is a path that is made absolute before the command starts.
 func isScriptName(arg string) bool { return strings.ContainsAny(arg, `/\.`) }
 
-// filesNamed returns the project's file that a path leads to, if there is one.
+// fileNamed returns the project's file that a path leads to, or "".
 // A script is looked for in each checkout. Any other path starts from the folder that is worked on.
-func (s setup) filesNamed(name string, isScript bool) []string {
+func (s setup) fileNamed(name string, isScript bool) string {
 	workedOn := cmp.Or(s.checkout, s.at.Project)
 	name = strings.ReplaceAll(name, "{project}", workedOn)
 	folders := []string{workedOn}
@@ -157,10 +157,10 @@ func (s setup) filesNamed(name string, isScript bool) []string {
 			path = filepath.Join(folder, path)
 		}
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && s.inProject(path) {
-			return []string{path}
+			return path
 		}
 	}
-	return nil
+	return ""
 }
 
 // checkouts returns the folders whose files count as the project's, in the order in which a script is looked for.

@@ -3,10 +3,10 @@ package service
 import (
 	"encoding/json"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/agentsmode/agents-mode/internal/lazy"
 )
 
 // printed is the last result in an executor's answer, well formed or not.
@@ -23,21 +23,17 @@ type span struct{ start, end int }
 
 func (s span) holds(offset int) bool { return s.start <= offset && offset < s.end }
 
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 var (
-	objectStart = pattern(`\{\s*"[^"\n]*"\s*:`)
+	objectStart = lazy.Regexp(`\{\s*"[^"\n]*"\s*:`)
 	// cutOpening is an answer that ends before an object's first value.
-	cutOpening = pattern(`(?:(?:^|\n)[ \t]*\{|\{\s*` + quote + `\w+` + quote + `?\s*:?)[\s\x60]*$`)
+	cutOpening = lazy.Regexp(`(?:(?:^|\n)[ \t]*\{|\{\s*` + quote + `\w+` + quote + `?\s*:?)[\s\x60]*$`)
 
 	// An object is a value if a key or a list stands before it, or the rest of an object or a list after it.
-	valueBefore = pattern(`(?:[{,]\s*` + quote + `[\w -]+` + quote + `\s*:|\{\s*\w+\s*:|\[|[}\]]\s*,)\s*$`)
-	valueAfter  = pattern(`^[ \t,]*(?:\r?\n[ \t]*)?[}\]]|^\s*,\s*(?:\{|` + quote + `[\w -]+` + quote + `\s*:)`)
+	valueBefore = lazy.Regexp(`(?:[{,]\s*` + quote + `[\w -]+` + quote + `\s*:|\{\s*\w+\s*:|\[|[}\]]\s*,)\s*$`)
+	valueAfter  = lazy.Regexp(`^[ \t,]*(?:\r?\n[ \t]*)?[}\]]|^\s*,\s*(?:\{|` + quote + `[\w -]+` + quote + `\s*:)`)
 
 	// exampleLead is a quotation mark on an object's line, or a sentence that offers the object as an example.
-	exampleLead = pattern(`(?i)(?:\n[ \t]*>[^\n]*|\b(?:example|template|would|e\.g\.)[^.\n]*\s*(?:\x60{3}\w*\s*)?)$`)
+	exampleLead = lazy.Regexp(`(?i)(?:\n[ \t]*>[^\n]*|\b(?:example|template|would|e\.g\.)[^.\n]*\s*(?:\x60{3}\w*\s*)?)$`)
 )
 
 // lastResult finds the last result in an answer, whatever prose or code is around it.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentsmode/agents-mode/internal/lazy"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 )
 
@@ -25,15 +26,15 @@ const quote = `(?:\\*["'“”„‘’])`
 
 var (
 	// member has the groups: what leads up to the key, its quotation mark, the key, and the value's first word.
-	member = pattern(`(?m)(^|[{,])(?:\s|\\+n)*(` + quote + `?)(\w[\w -]{0,20}?)` + quote +
+	member = lazy.Regexp(`(?m)(^|[{,])(?:\s|\\+n)*(` + quote + `?)(\w[\w -]{0,20}?)` + quote +
 		`?\s*[:=]\s*` + quote + `?(\w*)`)
 	// statusInProse is as in "the status should be BLOCK", "actually, BLOCK", or the line "Status: FAILED".
-	statusInProse = pattern(`(?im:(?:\b(?:the|my|to|final|real|correct|actual) |^[^\pL\n]*)status[*\x60]*` +
+	statusInProse = lazy.Regexp(`(?im:(?:\b(?:the|my|to|final|real|correct|actual) |^[^\pL\n]*)status[*\x60]*` +
 		`(?:[:=]| is| to| should be| must be| should have been)|` +
 		`\b(?:actually|correction|make that|this is|(?:this|that|it|my result) (?:should|must) be)[,:]?)` +
 		`[*\x60"' ]*(?:really |now |a )?(BLOCK(?:ED)?|FAIL(?:ED)?|NEEDS[_ ]FOUNDER)\b`)
-	statusWord = pattern(`(?i)^(?:pass(?:ed)?|block(?:ed)?|fail(?:ed|ure)?|needs(?:_?founder)?|revise|incomplete)$`)
-	shouted    = pattern(`^[A-Z][A-Z_]+$`)
+	statusWord = lazy.Regexp(`(?i)^(?:pass(?:ed)?|block(?:ed)?|fail(?:ed|ure)?|needs(?:_?founder)?|revise|incomplete)$`)
+	shouted    = lazy.Regexp(`^[A-Z][A-Z_]+$`)
 )
 
 // findTraces returns the traces in an answer. A status such as 200 or "ok" is none: code and logs are full of them.
