@@ -46,7 +46,7 @@ var (
 	listMarker  = lazy.Regexp(`^\s*(?:[-+*•]|\d+[.)])\s`)
 	styleTag    = lazy.Regexp(`(?i)</?(?:b|i|u|em|strong|mark|span|p|br|div|h[1-6]|li|summary|t[dhr])\b[^<>]*>`)
 	quotation   = lazy.Regexp("\x02[^\x03]*\x03" + `|"[^"]*"|“[^”]*”|«[^»]*»|\B'[^']*'\B|‘[^’]*’|<code>.*?</code>`)
-	endsInLabel = lazy.Regexp(`(?i)` + label + `[^\pL\pN]*$`)
+	endsInLabel = lazy.Regexp(`(?i)(?:` + label + `|"` + looseLabelWord + `" ?:)[^\pL\pN]*$`)
 )
 
 func split(answer string) []line {

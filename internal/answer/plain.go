@@ -23,7 +23,8 @@ var (
 		faults + `(?: (?:or|and) ` + faults + `)?(?: (?:are|is|were|was))?(?: (?:found|needed|required|requested|remain|seen))?\b|` +
 		`\b` + faults + `: (?:none|0)\b|` +
 		`\bnothing (?:(?:else|further|more) )?(?:to (?:revise|change|fix|report|add|flag)|found|blocking|wrong|stands out|stood out|of note)\b|` +
-		`\blet me know if you(?: need| want| have| would like|'d like) (?:anything else|any(?: other| more| further)? questions|more details?)\b`)
+		`\blet me know if you(?: need| want| have| would like|'d like) (?:anything else|any(?: other| more| further)? questions|more details?)\b|` +
+		`\blet me know if you(?: want| would like|'d like) me to (?:dig deeper|elaborate|look at anything else)\b`)
 
 	condition = lazy.Regexp(`(?i)\b(?:if|once|when|after|before|until|unless|provided|providing|assuming|pending|subject to|long as|` +
 		`condition\w*|contingent|provisional\w*|tentative\w*|modulo|barring|with[ -](?:\w+ )?(?:changes|fixes|reservations)|` +

@@ -37,6 +37,10 @@ var (
 		`\bapproval (?:is )?(?:withheld|denied)|\bi (?:withhold|retract|withdraw) (?:my )?approval|^the gate fails$`,
 		`(?:^|` + iOrWe + `)request(?:ing)? changes\b|` + iOrWe + `hold (?:this|it|off)\b|\bneeds another (?:round|pass|iteration)\b`,
 		`\bsend(?:ing)? (?:this|it) back(?: for \w+)?$`,
+		`^(?:please |you (?:must|need to|have to|should) )?(?:fix|address|resolve|remove|revert|add) .* before (?:you |we )?` +
+			`(?:merg|ship|land|releas|deploy)\w*(?: ` + theWork + `)?$`,
+		`\b(?:is|are|it's|that's) (?:a |an )?(?:(?:merge|release|hard|real) )?(?:blockers?|show-?stoppers?|merge-blocking)$`,
+		`(?:^|` + iOrWe + `)(?:approve[d]?|merge|lgtm|pass) (?:only (?:if|once|after|when)|provided|on condition)\b`,
 		`\b(?:patch|change) is incorrect\b|^conditional(?:ly)? (?:approv|pass)`,
 	}, "|"))
 
@@ -44,6 +48,8 @@ var (
 		`(?:^|` + iOrWe + `)` + unable + `(?:finish|complete|proceed|continue|implement)` + asItIs,
 		`(?:^|` + iOrWe + `)` + unable + `(?:read|see|open|access|review|judge|do|make) ` + theWork +
 			`(?: (?:at all|because|since|as|without)\b.*)?$`,
+		iOrWe + `(?:have ?n[o']t|not) (?:actually |really )?(?:reviewed|read|seen|looked at) ` + theWork + `(?: at all| yet)?$`,
+		`\b(?:this|it) is not a (?:real |proper |full )?review$`,
 		iOrWe + `(?:blocked|stuck|giving up|gave up)\b`,
 	}, "|"))
 
@@ -56,15 +62,24 @@ var (
 		`\b(?:does ?n[o']t|won't) (?:work|compile|build) yet\b|^[1-9]\d* (?:tests? )?(?:failed|failing)$`,
 		`^(?:not done|giving up)$|\b(?:can ?not|can't) be done\b|\b(?:the|my) fix did ?n[o']t work|\bnothing worked\b|\bhad to stop\b`,
 		`\bi (?:ran out of|only (?:got|managed|finished)|stopped (?:because|here|before|at)|need more information|hit a blocker)`,
-		`\bi (?:have ?n[o']t|did ?n[o']t|won't|will not) (?:manage to|finish|implement|complete|make th(?:is|e) change)`,
+		`\bi (?:have ?n[o']t|did ?n[o']t|won't|will not) (?:manage to|finish|implement|complete|make th(?:is|e) change|do this)`,
+		`\b(?:task|this|it) (?:can ?not|can't) be (?:completed|finished|implemented)|^part(?:ial)?ly (?:done|complete|implemented)`,
+		`\bi (?:do ?n[o']t have|lack|need) (?:write |the )?(?:access|permissions?)\b|^please (?:grant|approve) `,
+		`\b(?:the|my) (?:writes?|edits?) (?:was|were) (?:denied|refused|blocked)$`,
+		`\b(?:let me know|tell me|confirm) and i'll (?:proceed|continue|start|implement)`,
 	}, "|"))
-	unfinished = lazy.Regexp(`(?i)^[^\pL]*` + looseLabelWord + `: [^\pL]*(?:incomplete|unfinished|partial|in progress)`)
+	unfinished = lazy.Regexp(`(?i)^[^\pL]*` + looseLabelWord + `"?: ?[^\pL]*` +
+		`(?:incomplete|unfinished|partial|in progress|needs? (?:context|input|info|clarif))|^[^\pL]*(?:blocked|failed): \pL`)
 	// sideTask is what a worker may be unable to do, and still have done its task.
 	sideTask = lazy.Regexp(`(?i)^(?:run|find|verify|test|reproduce|check|confirm|see|tell|think|spot|commit|push|use|install|be|rule|measure)$`)
-	goesOn   = lazy.Regexp(`(?i)\b(?:let me|let's|so i'll|so i will|i'll try|trying|retrying|instead|at first|initially|before (?:the|my) (?:fix|change)|as you (?:said|asked)|as (?:asked|requested)|out of scope)\b`)
+	goesOn   = lazy.Regexp(`(?i)\b(?:let me [^k]\w*|let's|so i'll|so i will|i'll try|trying|retrying|fixing|instead|at first|initially|before (?:the|my) (?:fix|change)|as you (?:said|asked)|as (?:asked|requested)|out of scope)\b`)
 
 	// refusedAnswer is a question or a field on approval, with a no for its answer.
-	refusedAnswer = lazy.Regexp(`(?i)\b(?:(?:ready|safe|ok|okay|good) (?:to|for) (?:merge|ship|go)|approved?|mergeable|lgtm)["' ]*[?:=] ?"?(?:no|false)(?:[^\pL ]|$)`)
+	refusedAnswer = lazy.Regexp(`(?i)\b(?:(?:ready|safe|ok|okay|good) (?:to|for) (?:merge|ship|go)|approved?|mergeable|lgtm)["' ]*[?:=] ?"?` +
+		`(?:no|false|not yet|(?:with|after) (?:fixes|changes))(?:[^\pL ]|$)`)
+	// refusedPart is a row of a score card, such as "Security: FAIL". One that tells of the past is none.
+	refusedPart = lazy.Regexp(`^[^\pL]*(?:\pL[\pL/&-]* ?){1,3}[:|][^\pL\pN]*(?:(BLOCKED)|FAIL|REVISE|REJECT(?:ED)?)\b[^\pL\pN]*$`)
+	tellsOfPast = lazy.Regexp(`(?i)\b(?:before|previous\w*|earlier|old|was|without|expected|baseline|main|state|default)\b`)
 
 	retraction = lazy.Regexp(`(?i)^(?:wait|correction|scratch that|on second thoughts?)$|^actually\b|\bi (?:retract|withdraw|take (?:that|it) back)\b|` +
 		`\b(?:ignore|disregard) (?:the|that|my) (?:\w+ )?(?:above|result|verdict|pass)\b|\b(?:pass|verdict|result) (?:above )?(?:was|is) wrong`)
@@ -78,6 +93,9 @@ func proseMarks(text string) []mark {
 	var marks []mark
 	if refusedAnswer().MatchString(text) {
 		marks = append(marks, mark{verdict: Revise, voice: voiceOwn})
+	}
+	if no := matchNo(refusedPart(), text); no != 0 && !tellsOfPast().MatchString(text) {
+		marks = append(marks, mark{verdict: no, voice: voiceOwn})
 	}
 	if unfinished().MatchString(text) {
 		marks = append(marks, mark{verdict: Blocked, voice: voiceShown, givesUp: true})

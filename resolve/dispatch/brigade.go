@@ -11,6 +11,8 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/change"
+	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/resolve"
 )
 
@@ -118,6 +120,7 @@ func Brigade(ctx context.Context, cfg *agentsmode.Config, items []Item, facts re
 		}
 		wg.Wait()
 	}
+	r.markOvertaken(ctx, items, results)
 	var problems diag.List
 	for i, err := range errs {
 		if err != nil && !errors.Is(err, ctx.Err()) {
@@ -156,6 +159,24 @@ func (r *runner) runItem(ctx context.Context, d resolve.Decision, item Item, unm
 		err = notRecorded
 	}
 	return unrun, err
+}
+
+// markOvertaken marks each review that passed a working tree which a writer has changed since.
+func (r *runner) markOvertaken(ctx context.Context, items []Item, results []ItemResult) {
+	if !slices.ContainsFunc(results, func(item ItemResult) bool { return len(item.Changed) > 0 }) {
+		return
+	}
+	for i := range results {
+		result := &results[i].Result
+		if c := result.Change; c != nil && !c.Moved && result.Gate.Clears() {
+			repo := git.Repo{Dir: items[i].project(r.cfg), Env: r.opts.Provider.Env}
+			reviewed := diff{spec: change.Spec{Repo: repo, Base: c.Base, Commit: c.Commit}}
+			reviewed.Digest = c.Digest
+			if reviewed.judgedBy(result.Decision).hasMoved(ctx) {
+				result.markMoved("a later item changed what " + items[i].ID + " had reviewed")
+			}
+		}
+	}
 }
 
 var byGravity = []resolve.Verdict{resolve.VerdictAdvisory, resolve.VerdictPass, resolve.VerdictRevise, resolve.VerdictBlocked}

@@ -198,3 +198,25 @@ func FuzzReadBrigade(f *testing.F) {
 		}
 	})
 }
+
+func TestAWriterAfterAReviewMovesIt(t *testing.T) {
+	t.Parallel()
+	w := newWorkItem(t)
+	items, err := read(t, `
+- {id: early, lane: review.pre-pr, base: main}
+- {id: writer, role: backend-engineer, prompt: p, dependsOn: early}
+- {id: late, lane: review.pre-pr, base: main, dependsOn: writer}
+`)
+	must(t, err)
+	launch := func(_ context.Context, job provider.Job) provider.Record {
+		if !job.Route.ReadOnly {
+			w.Write("late.go", "package late\n")
+		}
+		return provider.Record{Outcome: provider.OutcomeOK, Answer: "GATE: PASS"}
+	}
+	r, err := dispatch.Brigade(t.Context(), w.Config, items, resolve.Facts{}, dispatch.Options{Launch: launch})
+	must(t, err)
+	if early, late := r.Items[0], r.Items[2]; !early.Change.Moved || len(early.Warnings) != 1 || late.Change.Moved {
+		t.Errorf("early: %+v %v, late: %+v", early.Change, early.Warnings, late.Change)
+	}
+}

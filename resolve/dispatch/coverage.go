@@ -26,6 +26,8 @@ const filesSuffix = ".files.json"
 type shownFiles struct {
 	Version int      `json:"version"`
 	Files   []string `json:"files"` // from the top of the repository
+	// Head is the last commit of the work, or empty if it had none.
+	Head string `json:"head,omitzero"`
 }
 
 // cover notes the diff in the journal's events, with each open objection's diff that it includes.
@@ -36,7 +38,7 @@ func (j *journal) cover(ctx context.Context, d diff) {
 	if d.exists() {
 		j.coverage.Base, j.coverage.Commit = d.spec.Base, d.spec.Commit
 		j.coverage.Digest, j.coverage.Branch, j.coverage.Folder = d.Digest, d.branch, d.folder
-		list, _ := json.Marshal(shownFiles{1, d.shown()}) // it is plain data
+		list, _ := json.Marshal(shownFiles{1, d.shown(), d.head}) // it is plain data
 		j.save(j.name+filesSuffix, string(list))
 	}
 	open := j.openDiffs()
@@ -74,24 +76,57 @@ func (j *journal) includes(ctx context.Context, d diff, earlier ledger.Event) bo
 		return false
 	}
 	coverage, _ := earlier.Coverage()
-	if livesElsewhere(ctx, coverage.Branch, d) {
+	switch d.lineage(ctx, coverage.Branch, list.Head) {
+	case followsIt:
+		missed, err := missedFiles(ctx, list.Files, coverage.Base, d)
+		return err == nil && len(missed) == 0
+	case mayFollowIt: // a file that does not differ here may still differ there
+		shown := d.shown()
+		return !slices.ContainsFunc(list.Files, func(name string) bool { return !slices.Contains(shown, name) })
+	default:
 		return false
 	}
-	missed, err := missedFiles(ctx, list.Files, coverage.Base, d)
-	return err == nil && len(missed) == 0
 }
 
-// livesElsewhere reports whether a branch still exists, and has commits that d's lacks.
-func livesElsewhere(ctx context.Context, branch string, d diff) bool {
-	if branch == d.branch || !strings.HasPrefix(branch, "refs/heads/") {
-		return false
+// lineage says how a diff stands to earlier work.
+type lineage uint8
+
+const (
+	livesBesideIt lineage = iota
+	mayFollowIt
+	followsIt
+)
+
+// lineage places d against the work that was on a branch, and whose last commit was head. Either may be empty.
+// Where git cannot say, the work lives on elsewhere.
+func (d diff) lineage(ctx context.Context, branch, head string) lineage {
+	repo := d.spec.Repo
+	named := strings.HasPrefix(branch, "refs/heads/")
+	if named && branch == d.branch {
+		return followsIt
 	}
-	tip, err := d.spec.Repo.Resolve(ctx, branch)
-	if tip == "" {
-		return err != nil
+	if named {
+		trees, errTrees := repo.Worktrees(ctx)
+		tip, errTip := repo.Resolve(ctx, branch)
+		isElsewhere := func(w git.Worktree) bool { return w.Ref == branch }
+		if errTrees != nil || errTip != nil || slices.ContainsFunc(trees, isElsewhere) {
+			return livesBesideIt
+		}
+		head = cmp.Or(tip, head)
 	}
-	contained, _ := d.spec.Repo.Contains(ctx, cmp.Or(d.spec.Commit, "HEAD"), tip) // if git cannot say, it is not
-	return !contained
+	if isHash(head) {
+		if contained, _ := repo.Contains(ctx, cmp.Or(d.spec.Commit, "HEAD"), head); contained {
+			return followsIt
+		}
+		// It fails for a commit that this clone lacks, which no branch holds either.
+		if holders, _ := repo.Run(ctx, "for-each-ref", "--contains", head, "refs/heads"); holders != "" {
+			return livesBesideIt
+		}
+	}
+	if named {
+		return followsIt // the branch is deleted
+	}
+	return mayFollowIt
 }
 
 // missedFiles returns those of the files that still differ from base, and that d does not show as they are now.

@@ -80,9 +80,17 @@ func TestWhichPassClosesAnObjection(t *testing.T) {
 			w.Commit("c", "c")
 			w.Write("notes.md", "New.\n")
 		}, dispatch.Task{Base: "HEAD"}, 2, false},
-		"an older commit":       {dispatch.Task{Commit: "HEAD"}, func(w workItem) { w.Commit("notes.md", "2\n"); w.Commit("notes.md", "3\n") }, dispatch.Task{Commit: "HEAD~"}, 2, false},
-		"the mending commit":    {dispatch.Task{Commit: "HEAD"}, func(w workItem) { w.Commit("notes.md", "2\n") }, dispatch.Task{Commit: "HEAD"}, 2, true},
-		"another branch":        {branch, func(w workItem) { w.Git("switch", "-c", "other", "main"); w.Write("b.go", "b\n") }, branch, 2, false},
+		"an older commit":               {dispatch.Task{Commit: "HEAD"}, func(w workItem) { w.Commit("notes.md", "2\n"); w.Commit("notes.md", "3\n") }, dispatch.Task{Commit: "HEAD~"}, 2, false},
+		"the mending commit":            {dispatch.Task{Commit: "HEAD"}, func(w workItem) { w.Commit("notes.md", "2\n") }, dispatch.Task{Commit: "HEAD"}, 2, true},
+		"another branch":                {branch, func(w workItem) { w.Git("switch", "-c", "other", "main"); w.Write("b.go", "b\n") }, branch, 2, false},
+		"a commit, then another branch": {dispatch.Task{Commit: "HEAD"}, func(w workItem) { w.Git("switch", "-c", "other", "main"); w.Commit("b.go", "b\n") }, branch, 2, false},
+		"an amended commit":             {dispatch.Task{Commit: "HEAD"}, func(w workItem) { w.Write("notes.md", "2\n"); w.Git("commit", "-a", "--amend", "-m", "2") }, dispatch.Task{Commit: "HEAD"}, 2, true},
+		"a renamed branch":              {branch, func(w workItem) { w.Git("branch", "-m", "new"); w.Git("rm", "risky.go") }, branch, 2, true},
+		"a renamed branch, then another": {branch, func(w workItem) {
+			w.Git("branch", "-m", "new")
+			w.Git("switch", "-c", "other", "main")
+			w.Write("b.go", "b\n")
+		}, branch, 2, false},
 		"a branch that goes on": {branch, func(w workItem) { w.Git("switch", "-c", "next"); w.Write("b.go", "b\n") }, branch, 2, true},
 		"a commit, then all":    {dispatch.Task{Commit: "HEAD~"}, nil, branch, 2, true},
 		"no subject":            {ask, nil, dispatch.Task{Prompt: "And this?"}, 2, true},
@@ -101,6 +109,39 @@ func TestWhichPassClosesAnObjection(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestOtherWorkClosesNoObjection(t *testing.T) {
+	t.Parallel()
+	t.Run("with no branch", func(t *testing.T) {
+		w := newWorkItem(t)
+		name := strings.TrimSpace(w.Git("branch", "--show-current"))
+		w.Git("switch", "--detach")
+		w.Git("branch", "-D", name)
+		w.review(1, branch, revise)
+		files := strings.Fields(w.Git("diff", "--name-only", "main"))
+		w.Git("switch", "--detach", "main")
+		w.Write("risky.go", "package safe\n")
+		if w.review(1, branch, pass); mayClose(t, w.dir) {
+			t.Error("a pass on some of its files closes it")
+		}
+		for _, name := range files {
+			w.Write(name, "Mended.\n")
+		}
+		if w.review(1, branch, pass); !mayClose(t, w.dir) {
+			t.Error("a pass on all of its files does not")
+		}
+	})
+	t.Run("in another worktree", func(t *testing.T) {
+		w := newWorkItem(t)
+		w.Write("draft.go", "package draft\n")
+		w.review(1, branch, revise)
+		other := filepath.Join(t.TempDir(), "other")
+		w.Git("worktree", "add", "-b", "other", other)
+		if w.review(1, dispatch.Task{Base: "main", Dir: other}, pass); mayClose(t, w.dir) {
+			t.Error("a pass that never saw the draft closes it")
+		}
+	})
 }
 
 func (w workItem) loseLists() {

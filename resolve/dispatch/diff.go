@@ -26,7 +26,7 @@ type Change struct {
 	Commit string `json:"commit,omitzero"`
 	// Digest is a hash of each changed file's path, and of its content before and after.
 	Digest string `json:"digest"`
-	// Moved says that the working tree had another digest by the end of the review.
+	// Moved says that the working tree had another digest by the end of the review, or of its brigade.
 	Moved bool `json:"moved"`
 }
 
@@ -64,7 +64,8 @@ type diff struct {
 	change.Change
 	spec   change.Spec
 	folder string // of the project, from the top of the repository
-	branch string // that is checked out, for a diff of the working tree
+	branch string // that is checked out, unless the diff is of a commit that it lacks
+	head   string // the last commit of the change, if it has any
 	undone []Unseen
 }
 
@@ -110,21 +111,38 @@ func readDiff(ctx context.Context, cfg *agentsmode.Config, item Item, opts Optio
 		return diff{}, badRequest("there is nothing to review: the diff for "+ref+" is empty", "name another base or commit").At(spec.Repo.Dir, 0)
 	}
 	d.folder, err = folderOf(ctx, spec.Repo)
-	if err != nil || spec.Commit != "" {
-		return d, err
+	if err == nil {
+		err = d.findBranch(ctx)
 	}
-	err = d.lookAtHead(ctx)
+	if err == nil && spec.Commit == "" {
+		err = d.findUndone(ctx)
+	}
 	return d, err
 }
 
-// lookAtHead notes the branch, and the files that a commit or a push would
-// send although the working tree has them as the base does.
-func (d *diff) lookAtHead(ctx context.Context) error {
+func (d *diff) findBranch(ctx context.Context) error {
+	head, branch, err := d.spec.Repo.Head(ctx)
+	if err != nil {
+		return err
+	}
+	if last := cmp.Or(d.spec.Commit, head); last != d.spec.Base {
+		d.head = last
+	}
+	onBranch := d.spec.Commit == "" || d.spec.Commit == head
+	if !onBranch {
+		onBranch, _ = d.spec.Repo.Contains(ctx, "HEAD", d.spec.Commit) // a branch with no commit holds none
+	}
+	if onBranch {
+		d.branch = branch
+	}
+	return nil
+}
+
+// findUndone notes the files that a commit or a push would send, although the working tree has them as the base does.
+func (d *diff) findUndone(ctx context.Context) error {
 	repo := d.spec.Repo
-	head, branch, errHead := repo.Head(ctx)
-	committed, errCommitted := repo.Run(ctx, "diff-tree", "-r", "-z", "--name-only", d.spec.Base, head, "--")
+	committed, errCommitted := repo.Run(ctx, "diff-tree", "-r", "-z", "--name-only", d.spec.Base, "HEAD", "--")
 	staged, errStaged := repo.Run(ctx, "diff-index", "--cached", "--ita-invisible-in-index", "-z", "--name-only", d.spec.Base, "--")
-	d.branch = branch
 	named := map[string]bool{}
 	for _, f := range d.Files {
 		named[path.Join(d.folder, f.Path)] = true
@@ -137,7 +155,7 @@ func (d *diff) lookAtHead(ctx context.Context) error {
 		}
 		named[name] = true
 	}
-	return cmp.Or(errHead, errCommitted, errStaged)
+	return cmp.Or(errCommitted, errStaged)
 }
 
 func folderOf(ctx context.Context, repo git.Repo) (string, error) {

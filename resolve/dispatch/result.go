@@ -57,6 +57,12 @@ type Result struct {
 	Warnings diag.List `json:"warnings"`
 }
 
+func (r *Result) markMoved(how string) {
+	r.Change.Moved = true
+	r.Warnings = append(r.Warnings, diag.Warningf(diag.CodeMoved, "%s", how).
+		WithRemedy("the verdict is on the change as it was; review it again"))
+}
+
 func objects(v resolve.Verdict) bool {
 	return v == resolve.VerdictRevise || v == resolve.VerdictBlocked
 }

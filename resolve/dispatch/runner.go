@@ -71,9 +71,7 @@ func (r *runner) run(ctx context.Context, d resolve.Decision, item Item, log *jo
 	result.OutageAllowed = r.opts.AllowOutage && result.Outage && runs && mendsItself(seats) && len(p.writes.changed) == 0
 	result.Change, result.Unseen, result.Changed = diff.describe(), diff.unseen(), p.writes.changed
 	if len(seats) > 0 && diff.judgedBy(d).hasMoved(ctx) {
-		result.Change.Moved = true
-		result.Warnings = append(result.Warnings, diag.Warningf(diag.CodeMoved, "the change moved while it was reviewed").
-			WithRemedy("the verdict is on the change as it was; review it again"))
+		result.markMoved("the change moved while it was reviewed")
 	}
 	_ = r.emit(ctx, log, Event{Type: EventGate, Result: &result}) // the journal remembers a failure
 	return result, errors.Join(log.err, ctx.Err())

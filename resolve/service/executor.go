@@ -77,6 +77,7 @@ func (r *run) execute(ctx context.Context, cfg *agentsmode.Config) (answer, fail
 		Shared: []string{r.folder.dir}, Transcript: &r.transcript,
 	}, r.opts.Provider)
 	r.Caveats = append(r.Caveats, record.Deviations...)
+	r.deniedWrite = record.DeniedWrite
 	// One that wrote its result need not say anything.
 	if record.Outcome == provider.OutcomeOK || record.Outcome == provider.OutcomeEmpty {
 		return record.Answer, "", ""

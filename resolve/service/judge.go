@@ -138,6 +138,17 @@ func (r *run) audit(ctx context.Context, before *audit.Snapshot, actor string) {
 		"undo those changes, which were not reverted, or build a packet that permits them")
 }
 
+// checkDenial fails a chore that should have written, was not allowed to, and changed nothing.
+func (r *run) checkDenial(ctx context.Context, before *audit.Snapshot) {
+	if !r.deniedWrite || r.packet.Mode == ModeReadOnly || r.Status != StatusPass {
+		return
+	}
+	if changes, _ := before.Violations(ctx, nil, r.Dir); len(changes) == 0 {
+		r.overrule(StatusFailed, "the executor was denied a write, and changed nothing",
+			"check what its CLI's settings allow, and run it again")
+	}
+}
+
 // verify settles each required check, and reports whether it ran a command.
 func (r *run) verify(ctx context.Context) (ran bool) {
 	passing := r.Status == StatusPass

@@ -114,6 +114,8 @@ type run struct {
 	opts       Options
 	redactor   *strings.Replacer
 	transcript bytes.Buffer
+	// deniedWrite says that the executor was refused a tool that can write.
+	deniedWrite bool
 }
 
 func newRun(p Packet, f folder, opts Options) *run {
@@ -136,6 +138,7 @@ func (r *run) perform(ctx context.Context, cfg *agentsmode.Config) {
 		r.overrule(StatusFailed, "the executor failed: "+failure, fix)
 	}
 	r.audit(ctx, before, "the executor")
+	r.checkDenial(ctx, before)
 	if ran := r.verify(ctx); ran {
 		r.audit(ctx, before, "a check's command") // it may have run what the executor wrote
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/standin"
 	"github.com/agentsmode/agents-mode/resolve/dispatch/dispatchtest"
+	"github.com/agentsmode/agents-mode/resolve/provider"
 	"github.com/agentsmode/agents-mode/resolve/service"
 )
 
@@ -314,4 +315,17 @@ func TestTheProposedFixAndCaveatsFitTheFailure(t *testing.T) {
 	advises(w.run("", service.StatusFailed, "not on PATH"), "command's name")
 	w.opts.Provider.Timeout = 50 * time.Millisecond
 	advises(w.run("sleep 60", service.StatusFailed, "did not finish"), "more time")
+}
+
+func TestAnExecutorThatWasDeniedItsWriteFails(t *testing.T) {
+	w := newWorld(t, "", "")
+	var alsoWrites string
+	w.opts.Adapter = "own"
+	w.opts.Provider.Funcs = map[agentsmode.Provider]provider.Func{"own": func(context.Context, provider.Job) provider.Record {
+		w.sh(w.root, alsoWrites+"\necho '"+passed+"' >"+w.file("result.json"))
+		return provider.Record{Outcome: provider.OutcomeOK, Answer: "Done.", DeniedWrite: true}
+	}}
+	w.run("", service.StatusFailed, "denied a write")
+	alsoWrites = "echo two >docs/a.md"
+	w.run("", service.StatusPass, "")
 }
