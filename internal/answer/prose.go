@@ -41,6 +41,7 @@ var (
 			`(?:merg|ship|land|releas|deploy)\w*(?: ` + theWork + `)?$`,
 		`\b(?:is|are|it's|that's) (?:a |an )?(?:(?:merge|release|hard|real) )?(?:blockers?|show-?stoppers?|merge-blocking)$`,
 		`(?:^|` + iOrWe + `)(?:approve[d]?|merge|lgtm|pass) (?:only (?:if|once|after|when)|provided|on condition)\b`,
+		`\bmust[- ]fix(?:es)? before (?:merg|ship)\w*|\bthe gate is (?:not met|unmet|unverified)$`,
 		`\b(?:patch|change) is incorrect\b|^conditional(?:ly)? (?:approv|pass)`,
 	}, "|"))
 
@@ -67,6 +68,7 @@ var (
 		`\bi (?:do ?n[o']t have|lack|need) (?:write |the )?(?:access|permissions?)\b|^please (?:grant|approve) `,
 		`\b(?:the|my) (?:writes?|edits?) (?:was|were) (?:denied|refused|blocked)$`,
 		`\b(?:let me know|tell me|confirm) and i'll (?:proceed|continue|start|implement)`,
+		`\b(?:want me to|shall i|should i) (?:continue|proceed|keep going)$|^(?:the )?remaining work is\b`,
 	}, "|"))
 	unfinished = lazy.Regexp(`(?i)^[^\pL]*` + looseLabelWord + `"?: ?[^\pL]*` +
 		`(?:incomplete|unfinished|partial|in progress|needs? (?:context|input|info|clarif))|^[^\pL]*(?:blocked|failed): \pL`)

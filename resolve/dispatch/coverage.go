@@ -26,6 +26,8 @@ const filesSuffix = ".files.json"
 type shownFiles struct {
 	Version int      `json:"version"`
 	Files   []string `json:"files"` // from the top of the repository
+	// Unseen lists the changed files that were only named. A reviewer can object to those too.
+	Unseen []string `json:"unseen,omitzero"`
 	// Head is the last commit of the work, or empty if it had none.
 	Head string `json:"head,omitzero"`
 }
@@ -38,7 +40,7 @@ func (j *journal) cover(ctx context.Context, d diff) {
 	if d.exists() {
 		j.coverage.Base, j.coverage.Commit = d.spec.Base, d.spec.Commit
 		j.coverage.Digest, j.coverage.Branch, j.coverage.Folder = d.Digest, d.branch, d.folder
-		list, _ := json.Marshal(shownFiles{1, d.shown(), d.head}) // it is plain data
+		list, _ := json.Marshal(shownFiles{1, d.paths(isShown), d.paths(isOnlyNamed), d.head}) // it is plain data
 		j.save(j.name+filesSuffix, string(list))
 	}
 	open := j.openDiffs()
@@ -78,14 +80,32 @@ func (j *journal) includes(ctx context.Context, d diff, earlier ledger.Event) bo
 	coverage, _ := earlier.Coverage()
 	switch d.lineage(ctx, coverage.Branch, list.Head) {
 	case followsIt:
-		missed, err := missedFiles(ctx, list.Files, coverage.Base, d)
+		missed, err := missedFiles(ctx, list, coverage.Base, d)
 		return err == nil && len(missed) == 0
 	case mayFollowIt: // a file that does not differ here may still differ there
-		shown := d.shown()
-		return !slices.ContainsFunc(list.Files, func(name string) bool { return !slices.Contains(shown, name) })
+		seen := d.seenOf(list, coverage.Base)
+		return !slices.ContainsFunc(list.all(), func(name string) bool { return !seen[name] })
 	default:
 		return false
 	}
+}
+
+func (list shownFiles) all() []string { return slices.Concat(list.Files, list.Unseen) }
+
+// seenOf returns the paths of which d shows as much as an earlier run saw, from its base.
+func (d diff) seenOf(earlier shownFiles, base string) map[string]bool {
+	seen := map[string]bool{}
+	// From a later base, a file that was only renamed shows nothing of what was objected to.
+	hasContent := func(f change.File) bool {
+		return isShown(f) && (d.spec.Base == base || f.OldPath == "" || strings.Contains(f.Patch, "\n@@ "))
+	}
+	for _, name := range d.paths(hasContent) {
+		seen[name] = true
+	}
+	for _, name := range d.paths(isOnlyNamed) {
+		seen[name] = slices.Contains(earlier.Unseen, name)
+	}
+	return seen
 }
 
 // lineage says how a diff stands to earlier work.
@@ -119,7 +139,7 @@ func (d diff) lineage(ctx context.Context, branch, head string) lineage {
 			return followsIt
 		}
 		// It fails for a commit that this clone lacks, which no branch holds either.
-		if holders, _ := repo.Run(ctx, "for-each-ref", "--contains", head, "refs/heads"); holders != "" {
+		if holders, _ := repo.Run(ctx, "for-each-ref", "--contains", head, "refs/heads", "refs/remotes"); holders != "" {
 			return livesBesideIt
 		}
 	}
@@ -129,13 +149,13 @@ func (d diff) lineage(ctx context.Context, branch, head string) lineage {
 	return mayFollowIt
 }
 
-// missedFiles returns those of the files that still differ from base, and that d does not show as they are now.
-func missedFiles(ctx context.Context, files []string, base string, d diff) ([]string, error) {
+// missedFiles returns those of an earlier diff's files that still differ from its base,
+// and that d does not show as they are now.
+func missedFiles(ctx context.Context, earlier shownFiles, base string, d diff) ([]string, error) {
+	files := earlier.all()
+	shown := d.seenOf(earlier, base)
 	outdated, err := outdatedIn(ctx, d)
-	shown := map[string]bool{}
-	for _, name := range d.shown() {
-		shown[name] = !outdated[name]
-	}
+	maps.DeleteFunc(shown, func(name string, _ bool) bool { return outdated[name] })
 	if err != nil || !slices.ContainsFunc(files, func(name string) bool { return !shown[name] }) {
 		return nil, err
 	}

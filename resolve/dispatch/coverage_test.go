@@ -85,7 +85,15 @@ func TestWhichPassClosesAnObjection(t *testing.T) {
 		"another branch":                {branch, func(w workItem) { w.Git("switch", "-c", "other", "main"); w.Write("b.go", "b\n") }, branch, 2, false},
 		"a commit, then another branch": {dispatch.Task{Commit: "HEAD"}, func(w workItem) { w.Git("switch", "-c", "other", "main"); w.Commit("b.go", "b\n") }, branch, 2, false},
 		"an amended commit":             {dispatch.Task{Commit: "HEAD"}, func(w workItem) { w.Write("notes.md", "2\n"); w.Git("commit", "-a", "--amend", "-m", "2") }, dispatch.Task{Commit: "HEAD"}, 2, true},
-		"a renamed branch":              {branch, func(w workItem) { w.Git("branch", "-m", "new"); w.Git("rm", "risky.go") }, branch, 2, true},
+		"a commit that only renames":    {dispatch.Task{Commit: "HEAD"}, func(w workItem) { w.Git("mv", "notes.md", "n.md"); w.Git("commit", "-m", "2") }, dispatch.Task{Commit: "HEAD"}, 2, false},
+		"a branch that lives on a remote": {branch, func(w workItem) {
+			w.Git("update-ref", "refs/remotes/origin/old", "HEAD")
+			w.Git("branch", "-m", "old")
+			w.Git("switch", "-c", "other", "main")
+			w.Git("branch", "-D", "old")
+			w.Write("b.go", "b\n")
+		}, branch, 2, false},
+		"a renamed branch": {branch, func(w workItem) { w.Git("branch", "-m", "new"); w.Git("rm", "risky.go") }, branch, 2, true},
 		"a renamed branch, then another": {branch, func(w workItem) {
 			w.Git("branch", "-m", "new")
 			w.Git("switch", "-c", "other", "main")
@@ -130,6 +138,18 @@ func TestOtherWorkClosesNoObjection(t *testing.T) {
 		}
 		if w.review(1, branch, pass); !mayClose(t, w.dir) {
 			t.Error("a pass on all of its files does not")
+		}
+	})
+	t.Run("to a file that was only named", func(t *testing.T) {
+		w := newWorkItem(t)
+		w.Commit("data.db", strings.Repeat("\x00\x01\x02", 99))
+		w.review(1, dispatch.Task{Commit: "HEAD"}, revise)
+		w.Commit("notes.md", "2\n")
+		if w.review(1, dispatch.Task{Commit: "HEAD"}, pass); mayClose(t, w.dir) {
+			t.Error("a pass on another file closes it")
+		}
+		if w.review(1, branch, pass); !mayClose(t, w.dir) {
+			t.Error("a pass that was told of the file does not")
 		}
 	})
 	t.Run("in another worktree", func(t *testing.T) {

@@ -181,12 +181,18 @@ func (d diff) unseen() []Unseen {
 	return append(unseen, d.undone...)
 }
 
-// shown returns the paths of the files that were shown, from the top of the repository. A renamed file has two.
-func (d diff) shown() []string {
+func isShown(f change.File) bool { return f.Unseen == "" }
+
+func isOnlyNamed(f change.File) bool {
+	return f.Unseen != "" && f.Unseen != change.Record && f.Unseen != change.OutsideProject
+}
+
+// paths returns the paths of some of the files, from the top of the repository. A renamed file has two.
+func (d diff) paths(wanted func(change.File) bool) []string {
 	paths := []string{}
 	for _, f := range d.Files {
 		for _, name := range []string{f.OldPath, f.Path} {
-			if name != "" && f.Unseen == "" {
+			if name != "" && wanted(f) {
 				paths = append(paths, path.Join(d.folder, name))
 			}
 		}

@@ -37,8 +37,11 @@ func TestAWorkerStaysForFilesThatGitDoesNotList(t *testing.T) {
 			p.sh(`cd "$W"; ` + c.before)
 			put(t, p.worker, c.file, "mine")
 			p.sh(`cd "$W"; ` + c.after)
-			for range 2 {
+			for round := range 2 {
 				result := must(p.Integrate(t.Context(), "a", plan.IntegrateOptions{Gate: shell("true"), Prune: true}))
+				if round == 0 {
+					equal(t, strings.Contains(c.before, "sparse"), strings.Contains(result.Warnings.Text(), "is sparse"))
+				}
 				equal(t, plan.OutcomeMerged, result.Outcome)
 				equal(t, []string{c.kept}, result.Kept)
 				equal(t, "mine", read(t, p.worker, c.file))

@@ -24,6 +24,12 @@ func (in *integration) warnOfGateChanges(ctx context.Context, m *merge) error {
 			m.Base, m.Commit)
 		in.result.Warnings = append(in.result.Warnings, warning.WithRemedy(remedy))
 	}
+	// A worktree that is gone has no such setting.
+	if sparse, _ := in.tree.Run(ctx, "config", "--type=bool", "core.sparseCheckout"); sparse == "true" && !in.opts.NoGate {
+		warning := diag.Warningf(diag.CodeRiskyValue, "the worker's checkout is sparse, so the gate sees only part of the merge")
+		remedy := "run the gate on main too, or first run `git sparse-checkout disable` in the worker"
+		in.result.Warnings = append(in.result.Warnings, warning.At(in.tree.Dir, 0).WithRemedy(remedy))
+	}
 	return nil
 }
 
