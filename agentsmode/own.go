@@ -43,7 +43,7 @@ func Decode[T any](cfg *Config, key string, into *T, opts DecodeOptions) error {
 	decoded := *into
 	problems := value.Decode(reflect.ValueOf(&decoded).Elem(), opts.RefuseUnknown)
 	if opts.RefuseUnknown {
-		problems = append(problems, cfg.flattenedBelow(key)...)
+		problems = append(problems, cfg.meantAs(key)...)
 	}
 	if err := problems.Err(); err != nil {
 		return err
@@ -52,16 +52,20 @@ func Decode[T any](cfg *Config, key string, into *T, opts DecodeOptions) error {
 	return nil
 }
 
-// flattenedBelow reports each top-level key that is spelled as if it lay below a key. No field takes those.
-func (c *Config) flattenedBelow(key string) diag.List {
+// meantAs reports each top-level key that is spelled as if it were a key, or lay below it. No field takes those.
+func (c *Config) meantAs(key string) diag.List {
 	var problems diag.List
 	for _, name := range slices.Sorted(maps.Keys(c.unknown)) {
+		problem := diag.Errorf(diag.CodeUnknownKey, "%s is a top-level key, and no part of %s", name, key)
 		if rest, ok := strings.CutPrefix(name, key+"."); ok {
-			top := c.unknown[name].Top()
-			problem := diag.Errorf(diag.CodeUnknownKey, "%s is a top-level key, and no part of %s", name, key).
-				WithRemedy("write " + rest + " on a line below " + key + ", indented")
-			problems = append(problems, problem.At(cmp.Or(top.Path, top.Rank), top.Line))
+			problem.Remedy = "write " + rest + " on a line below " + key + ", indented"
+		} else if name != key && strings.EqualFold(name, key) {
+			problem.Remedy = "spell it " + key
+		} else {
+			continue
 		}
+		top := c.unknown[name].Top()
+		problems = append(problems, problem.At(cmp.Or(top.Path, top.Rank), top.Line))
 	}
 	return problems
 }
@@ -77,7 +81,8 @@ func (c *Config) Unknown() map[string]json.RawMessage {
 }
 
 // UnknownDigest is [Config.Digest] for one of the calling program's own keys, named as for
-// [Decode]. It changes only when the merged value does, and is "" if no layer sets the key.
+// [Decode]. It changes when the merged value or its spelling does, as from 90s to 1m30s,
+// but not with comments, order or layers. It is "" if no layer sets the key.
 func (c *Config) UnknownDigest(key string) string {
 	value, _ := c.findOwn(key)
 	if value.IsNull() {

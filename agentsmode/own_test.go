@@ -120,6 +120,7 @@ func TestDecodeBlamesTheLayerInTheMiddle(t *testing.T) {
 		"acme: 5":              diag.CodeWrongShape,
 		"acme: {quota: []}":    diag.CodeWrongShape,
 		"acme: {Notify: true}": diag.CodeDuplicateKey,
+		"Acme: {notify: true}": diag.CodeUnknownKey,
 		"acme.notify: true":    diag.CodeUnknownKey,
 	} {
 		cfg := ownLayers(t, "acme: {quota: {runs: 1}}", text, "acme: {notify: false, quota: {ratio: 1}}")

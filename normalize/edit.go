@@ -20,8 +20,10 @@ import (
 // are as for [agentsmode.Settings.Set].
 //
 // A key that is not ours, and no near miss of ours, is a program's own, and may
-// be nested, as in "myTool.limits.maxRounds". If it holds a number or a boolean,
-// in this file or else in another layer, value must be one too. Otherwise value is stored as text.
+// be nested, as in "myTool.limits.maxRounds". If it holds a number, a boolean or a list,
+// in this file or else in another layer, value must be one too; a list goes in brackets, as in "[a, b]".
+// A new nested key takes such a list as well. Any other value is stored as text, which
+// [agentsmode.Decode] reads into a number or a boolean all the same.
 //
 // A new file starts sparse. An invalid value changes nothing. If the file has
 // errors, the edit is made only if it removes one and adds none; those that

@@ -152,15 +152,15 @@ func (s ownSetting) typed(doc *yamlsrc.Doc, t trail) (*yamlsrc.Node, error) {
 		problem := diag.Errorf(diag.CodeInvalidValue, "%.200s holds %s, and %.80q is not one", s.key, kind, s.text)
 		return doc.Place(at, problem.WithRemedy(remedy+"; to change its type, edit the file that sets it"))
 	}
+	list, isList := overlay.ReadList(word)
+	isNested := len(t.found)+len(t.missing) > 1
+	holdsList := old != nil && old.Kind == yamlsrc.List
 	switch {
-	case old == nil:
-	case old.Kind == yamlsrc.List && (strings.HasPrefix(word, "[") || len(t.found)+len(t.missing) > 1):
-		list, ok := overlay.ReadList(word)
-		if !ok {
-			return nil, refuse("a list", "write it in brackets, such as [a, b]")
-		}
+	case isList && (holdsList || old == nil && isNested):
 		return list, nil
-	case old.Kind != yamlsrc.Scalar:
+	case holdsList && isNested:
+		return nil, refuse("a list", "write it in brackets, such as [a, b]")
+	case old == nil || old.Kind != yamlsrc.Scalar:
 	case old.Text == "0" && !isNumber(word) && isDuration(word): // 0 is also how a duration of nothing is written
 	case isNumber(string(old.JSON())):
 		if !isNumber(word) {

@@ -24,6 +24,7 @@ func TestEditsOfOwnKeys(t *testing.T) {
 		{"text with syntax", set("t.s", "a: b # c\nd"), "t: {s: x}\n", "t: {s: \"a: b # c\\nd\"}\n"},
 		{"zero duration", set("t.d", "5s"), "t:\n  d: 0\n", "t:\n  d: \"5s\"\n"},
 		{"list", set("t.l", `[b, 2, "3"]`), "t:\n  l: [a] # c\n", "t:\n  l: [b, 2, \"3\"] # c\n"},
+		{"new list", set("t.l", "[80, 443]"), "t:\n  m: 1\n", "t:\n  m: 1\n  l: [80, 443]\n"},
 		{"block list", set("t.l", "[]"), "t:\n  l:\n  - a # c\n  - b\n  m: 1\n", "t:\n  l: []\n  # c\n  m: 1\n"},
 		{"top-level list", set("l", "[b]"), "l: [a]\n", "l: [b]\n"},
 		{"same value", set("t.s", "x"), "t:\n  s: 'x'\n", "t:\n  s: 'x'\n"},
