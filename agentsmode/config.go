@@ -45,7 +45,8 @@ type Leaf struct {
 // Origin is where a leaf's effective value was set.
 type Origin struct {
 	Source
-	// Shadows holds the values of the lower layers, the highest first.
+	// Shadows holds the values of the lower layers, the highest first. For a [Key.Strictest] key it
+	// holds those of all the other layers, and Source is the one that binds, or the last to add to a list.
 	Shadows []Leaf `json:"shadows"`
 }
 
@@ -106,7 +107,11 @@ func originOf(e *entry) Origin {
 	if e != nil {
 		origin.Source = sourceOf(e)
 		for below := e.Shadows; below != nil; below = below.Shadows {
-			origin.Shadows = append(origin.Shadows, leafOf(below))
+			leaf := leafOf(below)
+			if below.Own != nil {
+				leaf.Value = below.Own.Value
+			}
+			origin.Shadows = append(origin.Shadows, leaf)
 		}
 	}
 	return origin

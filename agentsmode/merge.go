@@ -91,6 +91,8 @@ func (c *Config) stack(keys []string, leaves []overlay.Leaf, source entry) []str
 		index[leaf.Key] = &entries[i]
 		if below == nil {
 			keys = append(keys, leaf.Key)
+		} else if contract.Keys[leaf.Top].Strictest {
+			index[leaf.Key] = entries[i].Bind()
 		}
 	}
 	return keys

@@ -92,7 +92,7 @@ func TestWarnings(t *testing.T) {
 		{"externalOpinionCounts:\n  review.securty: 2", "2:3 unknown-lane", `did you mean "review.security"`},
 		{"externalCodexProfile: gpt-5.3-codex-spark", "1:23 risky-value", "externalOverflowLanes"},
 		{"reserveResolver: wrapper:/opt/x", "1:18 risky-value", "PATH"},
-		{"externalPriorityProfiles:\n balanced:\n  review.security: [codex]", "3:3 shipped-order", "mine.review.security '[codex]'"},
+		{"externalPriorityProfiles:\n balanced:\n  review.security: [codex, claude]", "3:3 shipped-order", "mine.review.security '[codex, claude]'"},
 	} {
 		warnings := mustRead(t, c.text).Warnings()
 		equal(t, c.text, []string{c.place}, places(warnings))

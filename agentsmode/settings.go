@@ -41,6 +41,9 @@ type Settings struct {
 	DefaultReasoningEffort        Effort               `json:"defaultReasoningEffort,omitzero" yaml:"defaultReasoningEffort,omitempty"`
 	AgentReasoningEffortOverrides map[string]Effort    `json:"agentReasoningEffortOverrides,omitzero" yaml:"agentReasoningEffortOverrides,omitempty"`
 	Adapters                      map[Provider]Adapter `json:"adapters,omitzero" yaml:"adapters,omitempty"`
+
+	ExternalRequirements    map[Lane]Requirement `json:"externalRequirements,omitzero" yaml:"externalRequirements,omitempty"`
+	ExternalDeniedProviders []Provider           `json:"externalDeniedProviders,omitzero" yaml:"externalDeniedProviders,omitempty"`
 }
 
 // TierRoute says who serves the tasks of one tier.
@@ -107,13 +110,18 @@ type Key struct {
 	Values []string `json:"values"`
 	// Pattern says, for people, what else it may hold.
 	Pattern string `json:"pattern"`
+	// Strictest says that the strictest value of all the layers counts, and not that of the highest.
+	Strictest bool `json:"strictest,omitzero"`
 }
 
 // Keys describes every top-level key, in canonical order.
 func Keys() []Key {
 	keys := make([]Key, len(contract.Keys))
 	for i, k := range contract.Keys {
-		keys[i] = Key{Name: k.Name, Doc: k.Doc, Default: k.Default, Values: append([]string{}, k.Values...), Pattern: k.Pattern}
+		keys[i] = Key{
+			Name: k.Name, Doc: k.Doc, Default: k.Default,
+			Values: append([]string{}, k.Values...), Pattern: k.Pattern, Strictest: k.Strictest,
+		}
 	}
 	return keys
 }

@@ -66,7 +66,7 @@ func (d *draft) dropReserve() {
 		return
 	}
 	for i, leaf := range d.leaves {
-		if leaf.Shape.Kind == contract.Candidates && leaf.ShippedOrder() == nil && slices.Contains(leaf.List, contract.Reserve) {
+		if leaf.Shape.Kind == contract.Candidates && !leaf.IsShipped() && slices.Contains(leaf.List, contract.Reserve) {
 			d.leaves[i], d.lossy = overlay.ListLeaf(leaf.Path, overlay.WithoutReserve(leaf.List)), true
 			d.changed(diag.CodeMigrated, leaf.Line(), "%s: removed reserve, which this file disables", leaf.Key)
 		}

@@ -72,8 +72,8 @@ func setJob(key, value string, layers func() (*agentsmode.Config, error)) (job, 
 // undefinedAdapters warns of each adapter in a leaf that no layer gives a command.
 func undefinedAdapters(cfg *agentsmode.Config, leaf agentsmode.Leaf) diag.List {
 	decoded, err := overlay.Assign(leaf.Key, leaf.Value)
-	if err != nil {
-		return nil // it is a shipped order, or not ours
+	if err != nil || leaf.Key == contract.KeyDenied {
+		return nil // it is a shipped order, not ours, or needs no command
 	}
 	var warnings diag.List
 	for _, name := range decoded.OwnAdapters() {
@@ -185,6 +185,9 @@ func (w *workspace) reportDecider(report *Report, key string, t target, severity
 	report.Diagnostics = append(report.Diagnostics, undefinedAdapters(cfg, leaf)...)
 	if !set || layout.SameFile(leaf.Path, t.path) {
 		return
+	}
+	if decoded, err := overlay.ParsePath(key); err == nil && contract.IsStrictest(key) && decoded.Shape.IsList() {
+		severity = diag.SeverityNote // the new items count too
 	}
 	decider := diag.Notef(diag.CodeMasked, "%s is %s, as the %s layer decides", key, leaf.Value, leaf.Rank).At(leaf.Path, leaf.Line)
 	if decider.Severity = severity; severity == diag.SeverityWarning {

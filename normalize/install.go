@@ -10,7 +10,9 @@ import (
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/overlay"
+	"github.com/agentsmode/agents-mode/internal/textfile"
 	"github.com/agentsmode/agents-mode/internal/typed"
+	"github.com/agentsmode/agents-mode/internal/yamlsrc"
 	"github.com/agentsmode/agents-mode/preset"
 )
 
@@ -18,6 +20,7 @@ import (
 type InstallOptions struct {
 	EditOptions
 	// Preset gives every key its value. If it is empty, the defaults are filled in.
+	// In the local scope, both leave alone whatever the project's shared file sets.
 	Preset preset.Preset
 	// Values go on top of the preset, and into an existing file too.
 	Values agentsmode.Settings
@@ -39,6 +42,7 @@ func Install(ctx context.Context, opts InstallOptions) ([]Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	presetLeaves, leftAlone := w.withoutShared(t, presetLeaves, values)
 	var written []overlay.Leaf
 	presetKept := false
 	report, err := w.rewrite(ctx, t, job{edit: func(d *draft, fresh bool) error {
@@ -60,6 +64,9 @@ func Install(ctx context.Context, opts InstallOptions) ([]Report, error) {
 	if presetKept && opts.Preset != "" {
 		report.Diagnostics = append(report.Diagnostics, diag.Warningf(diag.CodeExists, "there is a file already, so its values were kept and the preset was not applied").
 			At(t.path, 0).WithRemedy("use --force to replace them with the preset's"))
+	}
+	if !presetKept {
+		report.Diagnostics = append(report.Diagnostics, leftAlone...)
 	}
 	report.Diagnostics = append(append(report.Diagnostics, w.masked(t)...), w.overruled(t, written)...)
 	reports := []Report{report}
@@ -89,6 +96,33 @@ func (o InstallOptions) leaves(host agentsmode.Host) (ofPreset, values []overlay
 	return ofPreset, values, err
 }
 
+// withoutShared returns a preset's leaves without those that would hide the project's
+// shared file, and a note for each value that the preset would have changed.
+func (w *workspace) withoutShared(t target, leaves, given []overlay.Leaf) ([]overlay.Leaf, diag.List) {
+	if t.rank != contract.RankLocal {
+		return leaves, nil
+	}
+	var notes diag.List
+	files, _ := w.stack(string(w.at.Host), t) // loading reports the error
+	for _, f := range files {
+		if f.Rank != contract.RankSharedProject || t.isAt(f) {
+			continue
+		}
+		data, _, _ := textfile.Read(f.Path, yamlsrc.MaxBytes) // and this one
+		shared := overlay.Parse(f.Path, data, overlay.Place{})
+		leaves = slices.DeleteFunc(leaves, func(l overlay.Leaf) bool {
+			set, found := shared.Find(l.Key)
+			isGiven := slices.ContainsFunc(given, func(g overlay.Leaf) bool { return g.Key == l.Key })
+			if found && set.Value != l.Value && !isGiven {
+				note := diag.Notef(diag.CodeMasked, "%s is left to the project, which sets %s; the preset has %s", l.Key, set.Value, l.Value)
+				notes = append(notes, note.At(f.Path, set.Line()).WithRemedy("to choose your own, run `agentsmode set`"))
+			}
+			return found
+		})
+	}
+	return leaves, notes
+}
+
 // leavesOf checks settings that are to be written.
 func leavesOf(settings agentsmode.Settings) ([]overlay.Leaf, error) {
 	given := overlay.DecodeValue("", typed.Node(&settings), overlay.Place{})
@@ -106,7 +140,7 @@ func (w *workspace) masked(t target) diag.List {
 	var notes diag.List
 	for _, leaf := range cfg.Leaves("") {
 		below := cfg.Origin(leaf.Key).Shadows
-		if leaf.Path == t.path && len(below) > 0 && below[0].Rank != agentsmode.RankDefaults && below[0].Value != leaf.Value {
+		if leaf.Path == t.path && !contract.IsStrictest(leaf.Key) && len(below) > 0 && below[0].Rank != agentsmode.RankDefaults && below[0].Value != leaf.Value {
 			notes = append(notes, diag.Notef(diag.CodeMasked, "%s: %s is masked by %s in the %s file", leaf.Key, below[0].Value, leaf.Value, t.rank).
 				At(below[0].Path, below[0].Line).WithRemedy("unset it in "+t.path+" to let this value through"))
 		}
@@ -123,7 +157,7 @@ func (w *workspace) overruled(t target, written []overlay.Leaf) diag.List {
 	keys := map[string][]string{}
 	for _, leaf := range cfg.Leaves("") {
 		hidden := slices.ContainsFunc(cfg.Origin(leaf.Key).Shadows, func(l agentsmode.Leaf) bool { return l.Path == t.path && l.Value != leaf.Value })
-		if hidden && slices.ContainsFunc(written, func(l overlay.Leaf) bool { return l.Key == leaf.Key }) {
+		if hidden && !contract.IsStrictest(leaf.Key) && slices.ContainsFunc(written, func(l overlay.Leaf) bool { return l.Key == leaf.Key }) {
 			top, _, _ := strings.Cut(leaf.Key, ".")
 			keys[leaf.Path] = slices.Compact(append(keys[leaf.Path], top))
 		}

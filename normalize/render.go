@@ -67,7 +67,7 @@ func (d *draft) entries(kept map[string]*yamlsrc.Block) []entry {
 				entries = append(entries, entry{slot: slot{key: strings.Join(parents[:depth+1], ".")}, depth: depth, text: yamlsrc.Quote(parents[depth]) + ":", isMap: true})
 			}
 		}
-		if open = parents; noReserve && leaf.ShippedOrder() != nil {
+		if open = parents; noReserve && leaf.IsShipped() {
 			leaf.List = overlay.WithoutReserve(leaf.List)
 		}
 		entries = append(entries, entry{slot: slot{key: leaf.Key}, depth: len(parents), text: yamlsrc.Quote(name) + ": " + leaf.YAML(), isMap: leaf.IsMap()})

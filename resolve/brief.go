@@ -34,8 +34,42 @@ func Brief(cfg *agentsmode.Config, req Request, facts Facts) (string, error) {
 		}
 		b.WriteString(markdown.Row(markdown.Text(string(d.Lane)), strconv.Itoa(d.Opinions), markdown.Text(served), markdown.Text(joinRoutes(d.Standby, ", "))))
 	}
+	b.WriteString("\nA blocked lane has no stand-in. Tell the user, and reroute only in the open.\n")
+	writeRequirements(&b, cfg, decisions)
 	b.WriteString(workingRules)
 	return b.String(), nil
+}
+
+func writeRequirements(b *strings.Builder, cfg *agentsmode.Config, decisions []Decision) {
+	var rules []string
+	for _, d := range decisions {
+		if r := d.Requirement; r != nil {
+			rules = append(rules, requirementRule(d.Lane, *r))
+		}
+	}
+	if denied := policy.Of(cfg).Denied.List(); len(denied) > 0 {
+		rules = append(rules, "Never send work to "+strings.Join(denied, " or ")+", by any route.")
+	}
+	if len(rules) > 0 {
+		b.WriteString("\n## Requirements\n\nThese are rules. No preference or request lifts them.\n\n")
+	}
+	for _, rule := range rules {
+		b.WriteString("- " + markdown.Text(rule) + "\n")
+	}
+}
+
+func requirementRule(lane agentsmode.Lane, r agentsmode.Requirement) string {
+	rule := fmt.Sprintf("%s always goes out, and needs at least %s", lane, opinions(strconv.Itoa(max(r.Opinions, r.Vendors, 1))))
+	if r.Vendors > 0 {
+		rule += " from " + vendors(strconv.Itoa(r.Vendors))
+	}
+	if len(r.Paths) > 0 {
+		rule += ". Every change to " + strings.Join(r.Paths, " or ") + " needs it"
+	}
+	if r.FailOn != "" {
+		rule += ". A finding that is " + string(r.FailOn) + " or graver holds its gate"
+	}
+	return rule + "."
 }
 
 var modeInstructions = []struct {
@@ -72,8 +106,6 @@ var modeInstructions = []struct {
 }
 
 const workingRules = `
-A blocked lane has no stand-in. Tell the user, and reroute only in the open.
-
 ## Working rules
 
 - Only an external provider gives an external opinion. An internal helper never counts as one.

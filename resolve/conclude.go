@@ -17,6 +17,7 @@ type outcome struct {
 	status          Status
 	reason          Reason
 	remedy          string
+	eligible        []Route // the routes, and then those on standby
 	routes, standby []Route
 	skipped         []Skip
 }
@@ -29,17 +30,24 @@ func (q *question) conclude(p *pool, eligible []Route, skipped []Skip, t *trail)
 		}
 	}
 	seats := min(p.opinions, len(eligible))
-	o := outcome{status: StatusExternal, routes: eligible[:seats:seats], standby: eligible[seats:], skipped: skipped}
+	enoughVendors := q.vendorsWanted() == 0 || seatVendors(eligible, seats, q.vendorsWanted())
+	o := outcome{
+		status: StatusExternal, eligible: eligible, routes: eligible[:seats:seats], standby: eligible[seats:], skipped: skipped,
+	}
 	switch {
-	case seats < p.opinions:
+	case seats < p.opinions || !enoughVendors:
 		o.status = StatusBlocked
 		o.reason, o.remedy = q.whyBlocked(p, &o)
+		return o
 	case seats > 1:
 		q.warnOfOneVendor(o.routes, t)
 	case o.routes[0].NotRecommended:
 		t.warn(agentsmode.Source{}, diag.Warningf(diag.CodeNotRecommended,
 			"%s is an example provider, and not recommended", o.routes[0].Provider).
 			WithRemedy("use codex or claude for work that matters"))
+	}
+	if q.req.Author != "" {
+		q.warnOfAuthor(o.routes, t)
 	}
 	return o
 }
@@ -72,8 +80,17 @@ func (q *question) warnOfOneVendor(routes []Route, t *trail) {
 }
 
 func (q *question) whyBlocked(p *pool, o *outcome) (reason Reason, remedy string) {
+	// A named provider that could meet the requirement is blocked for what keeps it from running.
+	isDown := p.isNamed() && p.opinions == 1 && len(o.skipped) > 0
+	hasPool := p.isNamed() || p.source != nil
+	if unmet := q.unmetBy(o.eligible); unmet != nil && hasPool && !isDown {
+		return ReasonRequirementUnmet, q.unmetRemedy(unmet, p, o)
+	}
 	if p.isNamed() {
 		switch skip := o.skipped[0]; skip.Reason {
+		case ReasonDenied:
+			return ReasonDenied, fmt.Sprintf("%s denies %s (%s), so name another provider",
+				contract.KeyDenied, skip.Candidate, skip.Detail)
 		case ReasonUntrusted:
 			return ReasonUntrusted, skip.remedy()
 		case ReasonUndefined:
@@ -98,7 +115,8 @@ func profileRemedy(missing agentsmode.Profile, defined []agentsmode.Profile) str
 		suggest.DidYouMean(string(missing), names), contract.KeyProfiles, contract.KeyProfile, strings.Join(names, ", "))
 }
 
-func (q *question) shortfallRemedy(p *pool, o *outcome) string {
+// waysToMore lists how more candidates could serve.
+func (q *question) waysToMore(p *pool, o *outcome) []string {
 	var ways, unavailable []string
 	for _, skip := range o.skipped {
 		switch way := skip.remedy(); {
@@ -115,6 +133,13 @@ func (q *question) shortfallRemedy(p *pool, o *outcome) string {
 	if missing := q.addable(p); len(missing) > 0 {
 		ways = append(ways, "add "+strings.Join(missing, " or ")+" to the lane's order")
 	}
+	return ways
+}
+
+func either(ways []string) string { return strings.Join(ways, ", or ") }
+
+func (q *question) shortfallRemedy(p *pool, o *outcome) string {
+	ways := q.waysToMore(p, o)
 	switch found := len(o.routes); {
 	case found > 0 && q.req.Opinions > 0:
 		ways = append(ways, fmt.Sprintf("ask for %d", found))
@@ -125,19 +150,16 @@ func (q *question) shortfallRemedy(p *pool, o *outcome) string {
 	default:
 		ways = append(ways, "name a provider")
 	}
-	return strings.Join(ways, ", or ")
+	return either(ways)
 }
 
 // addable returns the shipped candidates that would serve if a short order of the user's own named them.
 func (q *question) addable(p *pool) []string {
-	if contract.ShippedOrder(string(p.profile), string(q.lane)) != nil {
-		return nil
-	}
 	reserveOff := agentsmode.ReserveResolver(q.policy.Reserve.Value()) == agentsmode.ReserveDisabled
 	return slices.DeleteFunc(slices.Clone(contract.ShippedCandidates), func(name string) bool {
 		c := q.lookUp(name)
 		return slices.Contains(p.candidates, name) || c.ruleAgainst(p) != "" || !q.mayUse(c.name) ||
-			c.name == agentsmode.CandidateReserve && reserveOff
+			q.policy.Denied.Listing(name) != nil || c.name == agentsmode.CandidateReserve && reserveOff
 	})
 }
 

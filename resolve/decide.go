@@ -39,6 +39,7 @@ func Decide(cfg *agentsmode.Config, req Request, facts Facts) (Decision, error) 
 		ExecutionRole: executionRole,
 		Profile:       p.profile,
 		Opinions:      p.opinions,
+		Requirement:   q.requirement(),
 		Tier:          p.tier,
 		Effort:        q.effort,
 		Routes:        orEmpty(result.routes),
@@ -66,7 +67,7 @@ func (q *question) serve(p *pool, t *trail) outcome {
 			continue
 		}
 		route := q.route(&c, p, len(eligible) == 0, t)
-		if skip, found := q.obstacle(&route); found {
+		if skip, found := q.obstacle(&route, t); found {
 			skipped = append(skipped, skip)
 			continue
 		}

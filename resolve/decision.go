@@ -28,6 +28,8 @@ type Decision struct {
 	Profile agentsmode.Profile `json:"profile"`
 	// Opinions is how many independent external opinions are wanted.
 	Opinions int `json:"opinions"`
+	// Requirement is the lane's, or nil if it has none. [Decision.Gate] holds the opinions to it.
+	Requirement *agentsmode.Requirement `json:"requirement,omitzero"`
 	// Tier is set only where tier routing applied.
 	Tier agentsmode.Tier `json:"tier,omitzero"`
 	// Effort is the agent's, if anything sets one. It is fitted to the agent's
@@ -78,6 +80,7 @@ const (
 	ReasonUnknownProfile      Reason = "unknown-profile"      // no layer defines the active profile
 	ReasonLaneNotInProfile    Reason = "lane-not-in-profile"  // the active profile lacks the lane
 	ReasonOpinionShortfall    Reason = "opinion-shortfall"    // fewer opinions than wanted; also of a gate
+	ReasonRequirementUnmet    Reason = "requirement-unmet"    // the lane's requirement cannot be met; also of a gate
 	ReasonOwnerRole           Reason = "owner-role"
 	ReasonConsultantDisabled  Reason = "consultant-disabled"
 )
@@ -90,6 +93,7 @@ const (
 	ReasonUntrusted         Reason = "untrusted"          // its command comes from the project; also of a decision
 	ReasonUndefined         Reason = "undefined"          // it is not built in, defined or supplied; also of a decision
 	ReasonExampleProvider   Reason = "example-provider"   // a tier names gemini or qwen, which are never picked automatically
+	ReasonDenied            Reason = "denied"             // externalDeniedProviders lists it; also of a decision
 	ReasonUnavailable       Reason = "unavailable"        // the facts say so
 )
 
@@ -130,10 +134,12 @@ type Route struct {
 type Skip struct {
 	Candidate agentsmode.Candidate `json:"candidate"`
 	Reason    Reason               `json:"reason"`
-	// Detail holds the caller's words from [Facts.Unavailable] or [Facts.Cooldowns].
+	// Detail holds the caller's words from [Facts.Unavailable] or [Facts.Cooldowns], or the place of a denial.
 	Detail string `json:"detail,omitzero"`
 	// Transient says that nothing stands in its way but a limit that will reset.
 	Transient bool `json:"transient,omitzero"`
+	// Vendor is set only for an unavailable candidate, on a lane that requires vendors.
+	Vendor agentsmode.Vendor `json:"vendor,omitzero"`
 }
 
 // Modes holds the three standing modes; see [Standing].
@@ -175,6 +181,11 @@ const (
 
 	StepOverflowModel StepCode = "overflow-model" // an adapter's own fallback model
 	StepVendor        StepCode = "vendor"         // the vendor that a layer declares for an adapter
+
+	StepRequirement StepCode = "requirement" // a part of the lane's requirement
+	StepRaised      StepCode = "raised"      // the part that raised the count of opinions
+	StepDenied      StepCode = "denied"      // the line that denies a candidate
+	StepAuthor      StepCode = "author"      // the vendor that goes to the back of the order
 
 	StepTier          StepCode = "tier"           // the reasons for the task's tier
 	StepTierAdapter   StepCode = "tier-adapter"   // the adapter that goes first

@@ -61,3 +61,21 @@ func ExampleWaves() {
 	fmt.Println(waves)
 	// Output: [[api ui] [login] [review]]
 }
+
+func ExampleCompare() {
+	load := func(policy string) *agentsmode.Config {
+		cfg, err := agentsmode.New(agentsmode.HostClaude, agentsmode.Layer{Path: "team.yaml", Data: []byte(policy)})
+		if err != nil {
+			log.Fatal(err)
+		}
+		return cfg
+	}
+	before := load("externalOpinionCounts: {review.security: 2}")
+	after := load("externalOpinionCounts: {review.security: 1}")
+	comparison, err := resolve.Compare(before, after, resolve.Facts{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Print(comparison.Text())
+	// Output: review.security is weaker: 2 opinions become 1 (team.yaml:1)
+}

@@ -53,6 +53,9 @@ func (d Decision) Explain() string {
 		if skip.Reason == ReasonReserveDisabled {
 			line += d.routeSteps(skip.Candidate)
 		}
+		if skip.Reason == ReasonDenied {
+			line += d.denial(skip)
+		}
 		lines = append(lines, line)
 	}
 	verb := "runs"
@@ -64,14 +67,15 @@ func (d Decision) Explain() string {
 	}
 	for _, r := range d.Routes {
 		lines = append(lines, fmt.Sprintf("%s %s %s%s", r.Candidate, verb, r.manner(), d.routeSteps(r.Candidate)))
-		for _, s := range d.Steps {
-			if s.Code == StepVendor && s.Candidate == r.Candidate {
-				lines = append(lines, "The vendor of "+string(r.Candidate)+" is "+s.Value+s.place())
-			}
-		}
+		lines = append(lines, d.vendorSentence(r))
 	}
 	if len(d.Standby) > 0 {
 		lines = append(lines, "On standby: "+joinRoutes(d.Standby, ", then "))
+	}
+	for _, r := range d.Standby {
+		if d.countsVendors() {
+			lines = append(lines, d.vendorSentence(r))
+		}
 	}
 	if d.Remedy != "" {
 		lines = append(lines, "Remedy: "+d.Remedy)
@@ -84,6 +88,43 @@ func (d Decision) Explain() string {
 		}
 	}
 	return b.String()
+}
+
+func (d Decision) countsVendors() bool { return d.Requirement != nil && d.Requirement.Vendors > 0 }
+
+// vendorSentence is "" where the vendor is built in, or is unknown and does not matter.
+func (d Decision) vendorSentence(r Route) string {
+	for _, s := range d.Steps {
+		if s.Code == StepVendor && s.Candidate == r.Candidate {
+			return "The vendor of " + string(r.Candidate) + " is " + s.Value + s.place()
+		}
+	}
+	if d.countsVendors() && r.Vendor() == "" {
+		return "The vendor of " + string(r.Candidate) + " is not known, so it adds none"
+	}
+	return ""
+}
+
+func (d Decision) denial(skip Skip) string {
+	for _, s := range d.Steps {
+		if s.Code == StepDenied && s.Candidate == skip.Candidate {
+			return s.place()
+		}
+	}
+	return ""
+}
+
+func requirementSentence(s Step) string {
+	switch s.Key[strings.LastIndex(s.Key, ".")+1:] {
+	case contract.FieldOpinions:
+		return "The lane requires at least " + opinions(s.Value)
+	case contract.FieldVendors:
+		return "The lane requires passes from at least " + vendors(s.Value)
+	case contract.FieldFailOn:
+		return "The lane requires that no finding be " + s.Value + " or graver"
+	default:
+		return "The lane is required for a change to " + s.Value
+	}
 }
 
 func (d Decision) hostSentence() string {
@@ -135,6 +176,12 @@ func (d Decision) sentence(s Step) string {
 		return "The request wants " + opinions(s.Value)
 	case s.Code == StepOpinions:
 		return "The lane wants " + opinions(s.Value)
+	case s.Code == StepRequirement:
+		return requirementSentence(s)
+	case s.Code == StepRaised:
+		return "The requirement raises the count to " + opinions(s.Value)
+	case s.Code == StepAuthor:
+		return "The work is by " + s.Value + ", whose candidates go to the back of the order"
 	case s.Code == StepOverflow:
 		return s.Key + " lists this lane"
 	case s.Code == StepTier:
@@ -208,6 +255,8 @@ func (s Skip) why() string {
 		return "it is an example provider, and serves only when named"
 	case ReasonUndefined:
 		return "no layer gives it a command"
+	case ReasonDenied:
+		return "it is denied by " + contract.KeyDenied
 	case ReasonUntrusted:
 		return "its command comes from " + cmp.Or(s.Detail, "the project") + ", and is not trusted yet"
 	case ReasonUnavailable:

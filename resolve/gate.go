@@ -21,7 +21,7 @@ const (
 // Clears reports whether work may go on: the verdict is PASS or advisory.
 func (v Verdict) Clears() bool { return v == VerdictPass || v == VerdictAdvisory }
 
-// Reasons for a gate, besides [ReasonOpinionShortfall].
+// Reasons for a gate, besides [ReasonOpinionShortfall] and [ReasonRequirementUnmet].
 const (
 	ReasonNotExternal Reason = "not-external" // the decision had nothing to run
 	ReasonObjection   Reason = "objection"    // an opinion said REVISE or BLOCKED
@@ -55,10 +55,16 @@ type GateResult struct {
 //  3. Fewer PASS verdicts from distinct candidates than wanted is BLOCKED.
 //     A consultant's memo counts with any verdict or none. If the decision lists
 //     routes, only their candidates and those on standby count.
-//  4. A consultant, or several proposals on a writing lane, is advisory.
-//  5. Anything else passes.
+//  4. Fewer distinct vendors among those who passed than the lane requires is BLOCKED.
+//  5. A consultant, or several proposals on a writing lane, is advisory.
+//  6. Anything else passes.
 func (d Decision) Gate(opinions []Opinion) GateResult {
-	advises, wanted := d.ExecutionRole == ExecutionConsultant, max(d.Opinions, 1)
+	var required agentsmode.Requirement
+	if d.Requirement != nil {
+		required = *d.Requirement
+	}
+	advises := d.ExecutionRole == ExecutionConsultant
+	wanted := max(d.Opinions, required.Opinions, 1)
 	var (
 		counted   []agentsmode.Candidate
 		objection Verdict
@@ -85,6 +91,8 @@ func (d Decision) Gate(opinions []Opinion) GateResult {
 		g.Verdict, g.Reason = objection, ReasonObjection
 	case len(counted) < wanted:
 		g.Verdict, g.Reason = VerdictBlocked, ReasonOpinionShortfall
+	case required.Vendors > 0 && countVendors(d.routesOf(counted)) < required.Vendors:
+		g.Verdict, g.Reason = VerdictBlocked, ReasonRequirementUnmet
 	case advises || isProposal(d.Lane, d.Opinions):
 		g.Verdict = VerdictAdvisory
 	}
@@ -94,4 +102,17 @@ func (d Decision) Gate(opinions []Opinion) GateResult {
 func (d Decision) admits(candidate agentsmode.Candidate) bool {
 	serves := func(r Route) bool { return r.Candidate == candidate }
 	return candidate != "" && len(d.Routes) == 0 || slices.ContainsFunc(d.Routes, serves) || slices.ContainsFunc(d.Standby, serves)
+}
+
+// routesOf returns the route of each candidate. One that the decision does not list is taken for a provider.
+func (d Decision) routesOf(candidates []agentsmode.Candidate) []Route {
+	listed := slices.Concat(d.Routes, d.Standby)
+	routes := make([]Route, len(candidates))
+	for i, candidate := range candidates {
+		routes[i].Provider = agentsmode.Provider(candidate)
+		if at := slices.IndexFunc(listed, func(r Route) bool { return r.Candidate == candidate }); at >= 0 {
+			routes[i] = listed[at]
+		}
+	}
+	return routes
 }

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,12 +17,14 @@ import (
 
 // Lint warns of what a valid config can never route when its host is the one
 // asking, even with every provider available and trusted: an undefined active
-// profile, lanes that it lacks, a count that is out of reach, settings for
-// lanes that cannot use them, and adapters that no layer gives a command.
+// profile, lanes that it lacks, a count or a requirement that is out of reach, settings for
+// lanes that cannot use them, and adapters that no layer gives a command. It also warns
+// where a personal file lowers the project's count, or a shipped order hides a narrower one.
 func Lint(cfg *agentsmode.Config) diag.List {
 	l := linter{cfg: cfg, policy: policy.Of(cfg), warnings: diag.List{}, lanes: cfg.Lanes()}
 	l.checkAdapterNames()
 	l.checkProfile()
+	l.checkRequirements()
 	l.checkLaneNames()
 	l.checkTiers()
 	return l.warnings
@@ -45,22 +48,17 @@ func (l *linter) checkProfile() {
 			WithRemedy(profileRemedy(agentsmode.Profile(selector.Value), profiles)))
 		return
 	}
-	trusting := Facts{Trusted: map[agentsmode.Provider]bool{agentsmode.ProviderWrapper: true}}
-	for _, provider := range l.cfg.Providers() {
-		trusting.Trusted[provider] = true
-	}
 	var lacking []agentsmode.Lane
 	for _, lane := range l.lanes {
-		q := question{
-			cfg: l.cfg, policy: l.policy, facts: trusting,
-			lane: lane, family: lane.Family(), self: agentsmode.Provider(l.cfg.Host()),
-		}
-		p := q.profilePool(new(trail))
+		q := l.question(lane)
+		var t trail
+		p := q.profilePool(&t)
+		l.warnings = append(l.warnings, t.warnings...)
 		if p.source == nil {
 			lacking = append(lacking, lane)
 			continue
 		}
-		if o := q.serve(&p, new(trail)); o.status == StatusBlocked {
+		if o := q.serve(&p, new(trail)); o.reason == ReasonOpinionShortfall {
 			l.warn(q.blame(&p), diag.Warningf(diag.CodeUnroutable, "%s wants %s, but host %s can get only %d",
 				lane, opinions(fmt.Sprint(p.opinions)), l.cfg.Host(), len(o.routes)).WithRemedy(o.remedy))
 		}
@@ -68,6 +66,39 @@ func (l *linter) checkProfile() {
 	if len(lacking) > 0 {
 		l.warn(selector.Source, diag.Warningf(diag.CodeUnroutable, "the active profile %s has no order for %s", selector.Value, strings.Join(asStrings(lacking), ", ")).
 			WithRemedy("add those lanes to it; `agentsmode profile fork` starts a profile with all the shipped ones"))
+	}
+}
+
+// question asks for a lane from inside the host.
+func (l *linter) question(lane agentsmode.Lane) question {
+	return question{
+		cfg: l.cfg, policy: l.policy, facts: trustingAll(Facts{}, l.cfg), self: agentsmode.Provider(l.cfg.Host()),
+		lane: lane, family: lane.Family(), required: l.policy.Requirement(string(lane)),
+	}
+}
+
+// trustingAll returns facts in which each provider of a config is trusted.
+func trustingAll(facts Facts, cfg *agentsmode.Config) Facts {
+	facts.Trusted = map[agentsmode.Provider]bool{agentsmode.ProviderWrapper: true}
+	for _, provider := range cfg.Providers() {
+		facts.Trusted[provider] = true
+	}
+	return facts
+}
+
+func (l *linter) checkRequirements() {
+	for _, lane := range l.lanes {
+		q := l.question(lane)
+		if q.required == nil {
+			continue
+		}
+		p, _ := q.configuredPool(new(trail)) // only a request can be at fault
+		o := q.serve(&p, new(trail))
+		if o.reason == ReasonRequirementUnmet || o.reason == ReasonDenied {
+			at := cmp.Or(q.unmetBy(o.eligible), q.required.Entries()[0])
+			l.warn(originOf(at), diag.Warningf(diag.CodeUnroutable, "host %s can never meet the requirement on %s", l.cfg.Host(), lane).
+				WithRemedy(o.remedy))
+		}
 	}
 }
 
@@ -112,6 +143,13 @@ func (l *linter) checkLaneNames() {
 	}
 	for _, count := range l.cfg.Leaves(contract.KeyCounts) {
 		check(count, strings.TrimPrefix(count.Key, contract.KeyCounts+"."))
+	}
+	var last string
+	for _, e := range l.policy.Section(contract.KeyRequirements) {
+		if lane := e.Leaf.Names[0]; lane != last {
+			check(agentsmode.Leaf{Key: contract.KeyRequirements, Source: originOf(e)}, lane)
+			last = lane
+		}
 	}
 	overflow, _ := l.cfg.Lookup(contract.KeyOverflowLanes)
 	for _, lane := range l.policy.OverflowLanes.List() {

@@ -46,18 +46,29 @@ func (c *candidate) ruleAgainst(p *pool) Reason {
 }
 
 // obstacle returns the first thing that keeps a route from running.
-func (q *question) obstacle(r *Route) (Skip, bool) {
-	switch {
+func (q *question) obstacle(r *Route, t *trail) (Skip, bool) {
+	switch denial := q.denial(r); {
 	case r.Provider == "":
 		return Skip{Candidate: r.Candidate, Reason: ReasonReserveDisabled}, true
 	case !q.mayUse(r.Candidate):
 		return Skip{Candidate: r.Candidate, Reason: ReasonReserveIneligible}, true
+	case denial != nil:
+		t.read(StepDenied, r.Candidate, denial)
+		return Skip{Candidate: r.Candidate, Reason: ReasonDenied, Detail: originOf(denial).Place()}, true
 	case !q.trusts(r):
 		owner := q.policy.UntrustedCommand(string(r.Provider), r.Command != "").Owner()
 		return Skip{Candidate: r.Candidate, Reason: ReasonUntrusted, Detail: owner}, true
 	default:
 		return q.outage(r)
 	}
+}
+
+// denial returns the entry that denies a route, or nil.
+func (q *question) denial(r *Route) *policy.Entry {
+	if q.policy.Denied == nil {
+		return nil
+	}
+	return q.policy.Denial(string(r.Candidate), string(r.Provider), r.Command)
 }
 
 // mayUse reports whether the role and the lane admit the candidate at all.
@@ -90,6 +101,9 @@ func (q *question) outage(r *Route) (Skip, bool) {
 		why, unavailable = q.facts.Unavailable[agentsmode.Candidate(r.Provider)]
 	}
 	skip := Skip{Candidate: r.Candidate, Reason: ReasonUnavailable, Detail: why}
+	if q.vendorsWanted() > 0 {
+		skip.Vendor = vendorOf(r)
+	}
 	for _, c := range q.facts.Cooldowns {
 		if c.covers(*r) && (!unavailable || why == c.Detail) {
 			skip.Detail = c.Detail

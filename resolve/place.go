@@ -41,11 +41,16 @@ func (q *question) place(t *trail) (ExecutionRole, outcome, error) {
 		external = asked == PlacementExternal
 	case q.role.Family == role.FamilyConsultant:
 		external = consultant == agentsmode.ConsultantExternal
+	case q.role.Family == role.FamilyReviewer && q.required != nil:
+		external = true
 	case q.role.Family != role.FamilyOwner:
 		external = q.prefersExternal(t) || q.spills(t)
 	}
 
 	switch {
+	case !external && q.required != nil:
+		remedy := demand(q.required.Entries()[0]) + ", so send it out, with a reviewer's role or none"
+		return atHome, outcome{status: StatusBlocked, reason: ReasonRequirementUnmet, remedy: remedy}, nil
 	case !external:
 		return atHome, outcome{status: StatusInternal}, nil
 	case q.role.Family == role.FamilyOwner:

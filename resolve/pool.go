@@ -61,6 +61,10 @@ func (q *question) configuredPool(t *trail) (pool, error) {
 		return p, err
 	}
 	p := q.profilePool(t)
+	if least := q.required.Least(); q.req.Model != "" && (least.Count() > 1 || q.vendorsWanted() > 0) {
+		return pool{}, badRequest(demand(least)+", and the request names one model",
+			"leave the model out, and set each provider's own in adapters.NAME.model")
+	}
 	if q.req.Model != "" && p.opinions > 1 {
 		return pool{}, badRequest(fmt.Sprintf("the one model %s cannot give %d opinions", q.req.Model, p.opinions),
 			"name a provider or ask for 1 opinion, or set each provider's own in adapters.NAME.model")
@@ -72,23 +76,30 @@ func (q *question) configuredPool(t *trail) (pool, error) {
 }
 
 func (q *question) namedPool(provider agentsmode.Provider, t *trail) (pool, error) {
-	if q.req.Opinions > 1 {
+	if q.req.Opinions > 1 && q.required.Least().Count() == 1 {
 		return pool{}, badRequest(
 			fmt.Sprintf("%d opinions cannot come from the one provider %s", q.req.Opinions, provider),
 			"ask for one, or leave the provider at auto in the request and in "+contract.KeyProvider)
 	}
-	if count := q.laneCount(); count.Count() > 1 && q.req.Opinions == 0 && !q.wantsOne() {
+	wanted := q.atLeastRequired(1, t)
+	if count := q.laneCount(); count.Count() > 1 && q.req.Opinions == 0 && !q.wantsOne() && wanted == 1 {
 		t.warn(originOf(count), diag.Warningf(diag.CodeCountIgnored,
 			"%s wants %d opinions, but the named provider %s gives one", q.lane, count.Count(), provider).
 			WithRemedy("leave the provider at auto to get them all"))
 	}
-	return pool{candidates: []string{string(provider)}, opinions: 1}, nil
+	return pool{candidates: []string{string(provider)}, opinions: wanted}, nil
 }
 
 func (q *question) profilePool(t *trail) pool {
 	profile := agentsmode.Profile(t.read(StepProfile, "", q.policy.Profile).Value())
 	order := t.read(StepOrder, "", q.policy.Below(contract.KeyProfiles, string(profile), string(q.lane)))
-	return pool{candidates: order.List(), opinions: q.opinionsWanted(t), profile: profile, source: order}
+	q.warnOfRestoredOrder(order, t)
+	candidates := order.List()
+	if q.req.Author != "" {
+		candidates = q.withAuthorLast(candidates, t)
+	}
+	opinions := q.atLeastRequired(q.opinionsWanted(t), t)
+	return pool{candidates: candidates, opinions: opinions, profile: profile, source: order}
 }
 
 func (q *question) opinionsWanted(t *trail) int {
@@ -100,7 +111,9 @@ func (q *question) opinionsWanted(t *trail) int {
 		t.note(StepSingle, "", "1")
 		return 1
 	default:
-		return t.read(StepOpinions, "", q.laneCount()).Count()
+		count := t.read(StepOpinions, "", q.laneCount())
+		q.warnOfLoweredCount(count, t)
+		return count.Count()
 	}
 }
 
@@ -164,12 +177,12 @@ func (q *question) routerPool(t *trail) (pool, error) {
 	return p, err
 }
 
-// isUnavailable reports whether the facts rule out the route that a router's choice would take.
+// isUnavailable reports whether the facts or a denial rule out the route that a router's choice would take.
 func (q *question) isUnavailable(choice complexity.Choice) bool {
 	c := q.lookUp(string(choice.Adapter))
 	route := q.route(&c, &pool{tier: choice.Tier, tierAdapter: c.name}, true, new(trail))
 	_, found := q.outage(&route)
-	return found
+	return found || q.denial(&route) != nil
 }
 
 // classify returns the task's tier, and the router's adapter for it.

@@ -17,9 +17,10 @@ type question struct {
 	req    Request       // in canonical spelling
 	facts  Facts
 
-	role   role.Role // zero if the request has none
-	lane   agentsmode.Lane
-	family string // of the lane
+	role     role.Role // zero if the request has none
+	lane     agentsmode.Lane
+	family   string              // of the lane
+	required *policy.Requirement // of the lane; nil if it has none
 	// self is the provider that is asking. It is empty for a standalone request.
 	self agentsmode.Provider
 	// inside is self too, if that is none of the hosts.
@@ -52,6 +53,13 @@ func (q *question) settle() (err error) {
 		return badRequest("role "+q.role.Name+" has no usual lane", "name a lane")
 	}
 	q.family = q.lane.Family()
+	q.required = q.policy.Requirement(string(q.lane))
+	if q.req.Author != "" {
+		q.req.Author, err = q.findAuthor()
+		if err != nil {
+			return err
+		}
+	}
 	switch at := q.cfg.Location(); {
 	case q.req.Standalone:
 	case at.HostChoice.Standalone():

@@ -25,8 +25,11 @@ type Request struct {
 	Provider agentsmode.Provider `json:"provider,omitzero"`
 	// Placement beats the config's preference.
 	Placement Placement `json:"placement,omitzero"`
-	// Opinions replaces the lane's count, if it is not 0.
+	// Opinions replaces the lane's count, if it is not 0. It cannot go below the lane's requirement.
 	Opinions int `json:"opinions,omitzero"`
+	// Author is the vendor that wrote the work, or one of its providers. Its
+	// candidates go to the back of the order, ahead only of reserve.
+	Author agentsmode.Vendor `json:"author,omitzero"`
 	// SlotsFull says that the host can start no more helpers of its own.
 	// Work then spills out, unless delegationMode is manual.
 	SlotsFull bool `json:"slotsFull,omitzero"`

@@ -103,7 +103,7 @@ func TestOldFile(t *testing.T) {
 externalClaudeProfile: sonnet-high
 externalPriorityProfiles:
   balanced:
-    review.visual: [gemini, claude-secret, claude]
+    review.visual: [gemini, claude-secret, claude, codex]
     worker.long-autonomous: [codex]
 externalOpinionCounts: {worker.long-autonomous: 2}
 `), "claude (sonnet, high)")

@@ -26,6 +26,11 @@ func (q *question) startTrail() trail {
 	if q.role.Name != "" {
 		t.note(StepRole, "", string(q.role.Family))
 	}
+	if q.required != nil {
+		for _, e := range q.required.Entries() {
+			t.read(StepRequirement, "", e)
+		}
+	}
 	t.warnings = append(t.warnings, q.effortWarnings...)
 	if e := q.effort; e != nil {
 		t.steps = append(t.steps, Step{Code: StepEffort, Key: e.Key, Value: string(e.Requested), Origin: e.Origin})

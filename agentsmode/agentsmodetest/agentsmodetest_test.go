@@ -91,11 +91,12 @@ func TestDecisions(t *testing.T) {
 		equal(t, "one pass clears", n == 1, d.Gate(opinions[:1]).Verdict.Clears())
 	}
 	for _, reason := range []resolve.Reason{resolve.ReasonOpinionShortfall, resolve.ReasonProviderUnavailable,
-		resolve.ReasonUnknownProfile, resolve.ReasonLaneNotInProfile, resolve.ReasonUndefined, resolve.ReasonUntrusted} {
+		resolve.ReasonUnknownProfile, resolve.ReasonLaneNotInProfile, resolve.ReasonUndefined, resolve.ReasonUntrusted,
+		resolve.ReasonDenied, resolve.ReasonRequirementUnmet} {
 		d := amt.Blocked(t, reason)
 		equal(t, "status", resolve.StatusBlocked, d.Status)
 		equal(t, "reason", reason, d.Reason)
-		equal(t, "has a route", reason == resolve.ReasonOpinionShortfall, len(d.Routes) > 0)
+		equal(t, "has a route", reason == resolve.ReasonOpinionShortfall || reason == resolve.ReasonRequirementUnmet, len(d.Routes) > 0)
 	}
 }
 

@@ -66,9 +66,10 @@ func Unsupported(t testing.TB) resolve.Decision {
 
 // Blocked returns a security review that is blocked for a reason:
 // [resolve.ReasonOpinionShortfall], [resolve.ReasonProviderUnavailable],
-// [resolve.ReasonUnknownProfile], [resolve.ReasonLaneNotInProfile], [resolve.ReasonUndefined] or
-// [resolve.ReasonUntrusted]. No other reason blocks a decision, so any other
-// fails the test. The shortfall lists a route, which must not be run.
+// [resolve.ReasonUnknownProfile], [resolve.ReasonLaneNotInProfile], [resolve.ReasonUndefined],
+// [resolve.ReasonUntrusted], [resolve.ReasonDenied] or [resolve.ReasonRequirementUnmet].
+// No other reason blocks a decision, so any other
+// fails the test. The shortfall and the unmet requirement list a route, which must not be run.
 func Blocked(t testing.TB, reason resolve.Reason) resolve.Decision {
 	t.Helper()
 	req := resolve.Request{Role: reviewer, Placement: resolve.PlacementExternal}
@@ -91,6 +92,12 @@ func Blocked(t testing.TB, reason resolve.Reason) resolve.Decision {
 	case resolve.ReasonUntrusted:
 		req.Provider = agentsmode.ProviderCodex
 		facts.Trusted = map[agentsmode.Provider]bool{agentsmode.ProviderCodex: false}
+	case resolve.ReasonDenied:
+		req.Provider = agentsmode.ProviderCodex
+		lines = []string{"externalDeniedProviders: [codex]"}
+	case resolve.ReasonRequirementUnmet:
+		req.Provider = agentsmode.ProviderCodex
+		lines = []string{"externalRequirements: {review.security: {opinions: 2}}"}
 	default:
 		t.Fatalf("agentsmodetest: no decision is blocked for the reason %q; the doc of Blocked lists those that can be", reason)
 	}

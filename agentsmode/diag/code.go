@@ -63,6 +63,7 @@ const (
 	CodeUnsafe      Code = "unsafe"      // it was refused, because something could be lost
 	CodeNotFound    Code = "not-found"   // something that was named is not there
 	CodeUntrusted   Code = "untrusted"   // a command comes from the project, and is not trusted
+	CodeDenied      Code = "denied"      // the policy denies the provider
 	CodeUnavailable Code = "unavailable" // a provider cannot run now
 	CodeExists      Code = "exists"      // it would overwrite something
 	CodeStillOpen   Code = "still-open"  // a run or a gate keeps a work item from closing

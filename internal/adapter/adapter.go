@@ -129,6 +129,18 @@ func Behind(name string, hasOwnCommand bool) *Descriptor {
 	return d
 }
 
+// Starting returns the built-in provider whose CLI an executable is, going by its name, or else otherwise.
+func Starting(executable, otherwise string) string {
+	name := strings.ToLower(executable[strings.LastIndexAny(executable, `/\`)+1:])
+	name = strings.TrimSuffix(strings.TrimSuffix(name, ".exe"), ".cmd")
+	for _, d := range All {
+		if d.Command[0] == name {
+			return d.Name
+		}
+	}
+	return otherwise
+}
+
 // IsBuiltIn reports whether a name in canonical spelling is a built-in provider's.
 func IsBuiltIn(name string) bool { return Find(name) != &Own }
 

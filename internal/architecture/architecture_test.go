@@ -26,8 +26,8 @@ var folders = []string{"agentsmode", "preset", "normalize", "resolve", "internal
 
 // helpers may be imported by any library package.
 var helpers = []string{
-	"agentsmode/diag", "internal/adapter", "internal/contract", "internal/layout", "internal/lazy",
-	"internal/markdown", "internal/proptest", "internal/suggest", "internal/textfile", "internal/typed",
+	"agentsmode/diag", "internal/adapter", "internal/contract", "internal/glob", "internal/layout",
+	"internal/lazy", "internal/markdown", "internal/proptest", "internal/suggest", "internal/textfile", "internal/typed",
 }
 
 // libraries says what each package may import besides the helpers. A public package
@@ -50,7 +50,7 @@ var libraries = map[string][]string{
 	"resolve/dispatch":  {"resolve/agentfile", "resolve/provider", "resolve/ledger", "internal/git", "internal/yamlsrc", "internal/proc", "internal/change", "internal/audit", "internal/answer", "internal/safefile"},
 	"resolve/doctor":    {"resolve/provider", "normalize"},
 	"resolve/ledger":    {"internal/safefile"},
-	"resolve/service":   {"resolve/provider", "internal/audit", "internal/proc", "internal/safefile", "internal/answer"},
+	"resolve/service":   {"resolve/provider", "internal/policy", "internal/audit", "internal/proc", "internal/safefile", "internal/answer"},
 	"resolve/plan":      {"internal/git", "internal/proc", "internal/safefile"},
 
 	"resolve/dispatch/dispatchtest": {"resolve/dispatch", "agentsmode/agentsmodetest", "internal/git"},

@@ -68,7 +68,7 @@ func open(ctx context.Context, s Spec) (*workspace, error) {
 		w.close()
 		return nil, cannotPrepare(err)
 	}
-	w.git = unreplaced(s.Repo).WithConfig(settings...).WithConfig("core.hooksPath="+w.temp("none")).
+	w.git = s.Repo.Unreplaced().WithConfig(settings...).WithConfig("core.hooksPath="+w.temp("none")).
 		WithEnv("GIT_INDEX_FILE="+w.temp("index"), "GIT_OBJECT_DIRECTORY="+w.temp("objects"))
 	w.git.Dir = filepath.Join(layout.RealPath(project), up)
 	return w, nil

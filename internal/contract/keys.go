@@ -5,6 +5,8 @@
 // Nothing may modify these tables.
 package contract
 
+import "strings"
+
 // Names of the top-level keys.
 const (
 	KeyConsultant      = "consultantMode"
@@ -28,9 +30,11 @@ const (
 	KeyDefaultEffort   = "defaultReasoningEffort"
 	KeyEffortOverrides = "agentReasoningEffortOverrides"
 	KeyAdapters        = "adapters"
+	KeyRequirements    = "externalRequirements"
+	KeyDenied          = "externalDeniedProviders"
 )
 
-// Names of fields of an adapter or a tier.
+// Names of fields of an adapter, a tier or a requirement.
 const (
 	FieldCommand       = "command"
 	FieldModelArgs     = "modelArgs"
@@ -42,7 +46,14 @@ const (
 	FieldOverflowModel = "overflowModel"
 	FieldAdapter       = "adapter"
 	FieldEffort        = "effort"
+	FieldOpinions      = "opinions"
+	FieldVendors       = "vendors"
+	FieldPaths         = "paths"
+	FieldFailOn        = "failOn"
 )
+
+// Severities lists how grave a finding can be, the gravest first.
+var Severities = []string{"critical", "high", "medium", "low"}
 
 // CommandFields lists the fields of an adapter that shape its command. Set by a project, they need trust.
 var CommandFields = []string{FieldCommand, FieldModelArgs, FieldEffortArgs, FieldReadOnlyArgs, FieldWriteArgs}
@@ -63,12 +74,15 @@ const (
 	ModelName               // any word that cannot read as a flag
 	ProfileName             // a name without a dot
 	LaneName
+	ReviewLane // the name of a lane that reviews
 	AgentName
 	AdapterName
 	VendorName
 	ProviderName // one of Shape.Values, or any adapter
 	Candidates   // a list of candidates
 	LaneList     // a list of lanes
+	ProviderList // a list of adapters, and reserve
+	Globs        // a list of patterns for paths
 	Args         // a list of command-line arguments
 	Map          // entries named as Shape.Names says, each a Shape.Elem
 	Record       // the entries in Shape.Fields
@@ -98,7 +112,7 @@ func (s *Shape) Depth() int {
 }
 
 // IsList reports whether the shape is a list.
-func (s *Shape) IsList() bool { return s.Kind == Candidates || s.Kind == LaneList || s.Kind == Args }
+func (s *Shape) IsList() bool { return s.Kind >= Candidates && s.Kind <= Args }
 
 // Allowed returns the values that people may write, the pattern included.
 func (s *Shape) Allowed() []string {
@@ -115,7 +129,9 @@ type Key struct {
 	Shape
 	Default  string // of a scalar
 	Optional bool   // written only when the user sets it
-	Doc      string
+	// Strictest says that no layer can weaken it. The highest count, the last of Values and all items count.
+	Strictest bool
+	Doc       string
 }
 
 func enum(values ...string) Shape { return Shape{Kind: Enum, Values: values} }
@@ -201,6 +217,17 @@ var Keys = []Key{
 				Doc: "The model to try once after a usage limit, on the lanes of externalOverflowLanes."},
 		}}},
 		Doc: "Provider CLIs of your own, or settings for the built-in ones."},
+	{Name: KeyRequirements, Optional: true, Strictest: true,
+		Shape: Shape{Kind: Map, Names: &Shape{Kind: ReviewLane}, Pattern: "lane -> opinions, vendors, paths, failOn",
+			Elem: &Shape{Kind: Record, Fields: []Key{
+				{Name: FieldOpinions, Shape: Shape{Kind: Count}, Doc: "The fewest opinions that may pass."},
+				{Name: FieldVendors, Shape: Shape{Kind: Count}, Doc: "The fewest distinct vendors among those who pass."},
+				{Name: FieldPaths, Shape: Shape{Kind: Globs}, Doc: "A change to a file that matches one needs this lane."},
+				{Name: FieldFailOn, Shape: enum(Severities...), Doc: "A finding this grave holds the gate."},
+			}}},
+		Doc: "For each review lane, what no layer and no request can weaken."},
+	{Name: KeyDenied, Optional: true, Strictest: true, Shape: Shape{Kind: ProviderList, Pattern: "list of providers"},
+		Doc: "Providers that get no work by any route. No layer can take one off the list."},
 }
 
 // keysByLength gives, for each length of a name, the places in Keys of the keys that have it.
@@ -221,6 +248,13 @@ func KeyIndex(name string) int {
 		}
 	}
 	return -1
+}
+
+// IsStrictest reports whether a dotted key in canonical spelling is, or lies below, a [Key.Strictest] one.
+func IsStrictest(key string) bool {
+	top, _, _ := strings.Cut(key, ".")
+	i := KeyIndex(top)
+	return i >= 0 && Keys[i].Strictest
 }
 
 // Names returns the names of keys.

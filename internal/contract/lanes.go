@@ -1,6 +1,9 @@
 package contract
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // The shipped profiles.
 const (
@@ -66,6 +69,11 @@ func LaneNames() []string {
 		names[i] = Lanes[i].Name
 	}
 	return names
+}
+
+// ReviewLanes returns the names of the shipped lanes that review.
+func ReviewLanes() []string {
+	return slices.DeleteFunc(LaneNames(), func(lane string) bool { return Family(lane) != Review })
 }
 
 // LaneIndex returns the place in Lanes of a shipped lane, or -1.

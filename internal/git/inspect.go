@@ -120,3 +120,27 @@ func (r Repo) RenamedSince(ctx context.Context, base string) ([]Rename, error) {
 	}
 	return renames, err
 }
+
+// Commit turns a ref, as it was typed, into a commit's hash.
+func (r Repo) Commit(ctx context.Context, ref string) (string, error) {
+	if r.Dir == "" {
+		return "", diag.Errorf(diag.CodeBadRequest, "there is no project to look for a ref in").
+			WithRemedy("run it in a git repository, or name the project")
+	}
+	unknown := diag.Errorf(diag.CodeNotFound, "%q is no commit of this repository", ref).At(r.Dir, 0).
+		WithRemedy("check the name, or fetch it; in CI a branch is often origin/NAME, and needs the whole history")
+	ref = strings.TrimSpace(ref)
+	if strings.HasPrefix(ref, "-") || strings.HasPrefix(ref, "^") {
+		return "", unknown
+	}
+	hash, err := r.Unreplaced().Resolve(ctx, ref+"^{commit}")
+	if err == nil && hash == "" {
+		return "", unknown
+	}
+	return hash, err
+}
+
+// Unreplaced sees the objects that a push would send, and no replacements or grafts.
+func (r Repo) Unreplaced() Repo {
+	return r.WithEnv("GIT_NO_REPLACE_OBJECTS=1", "GIT_GRAFT_FILE=").WithConfig("core.useReplaceRefs=false")
+}

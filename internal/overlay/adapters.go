@@ -111,7 +111,7 @@ func (l *Leaf) OwnAdapters() []string {
 	switch l.Shape.Kind {
 	case contract.ProviderName:
 		names = []string{l.Value}
-	case contract.Candidates:
+	case contract.Candidates, contract.ProviderList:
 		names = slices.Clone(l.List)
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return !isOwnAdapter(name) })

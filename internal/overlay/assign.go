@@ -20,10 +20,12 @@ func ParsePath(key string) (Path, error) {
 	}
 	path := TopPath(name)
 	for more {
-		switch path.Shape.Depth() {
-		case 0:
+		switch depth := path.Shape.Depth(); {
+		case depth == 0:
 			return Path{}, diag.Errorf(diag.CodeUnknownKey, "%s has no entries", path.Key).WithRemedy("use the key " + path.Key)
-		case 1: // the last name may hold dots, as lanes do
+		case path.Key == contract.KeyRequirements:
+			typed, rest, more = cutField(rest, path.Shape.Elem)
+		case depth == 1: // the last name may hold dots, as lanes do
 			typed, more = rest, false
 		default:
 			typed, rest, more = strings.Cut(rest, ".")

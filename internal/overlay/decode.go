@@ -10,6 +10,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/glob"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/internal/yamlsrc"
 )
@@ -214,8 +215,11 @@ func (d *decoder) entries(path Path, pair yamlsrc.Pair) {
 			d.report(entry.Key, problem.about("entry of "+path.Key, entry.Key.Text))
 			continue
 		}
+		if path.Key == contract.KeyRequirements {
+			d.noteRetiredLane(entry.Key, name)
+		}
 		if child := path.Child(name); !d.dropProfile(child, entry.Key) {
-			d.warnOfTypo(child.Lane(), entry.Key)
+			d.warnOfTypo(child.namedLane(), entry.Key)
 			d.entry(child, entry)
 		}
 	}
@@ -273,7 +277,11 @@ func exampleValue(s *contract.Shape) string {
 		return "2"
 	case contract.Candidates:
 		return "[claude, codex]"
-	case contract.LaneName:
+	case contract.ProviderList:
+		return "[cursor]"
+	case contract.Globs:
+		return `["auth/**", "**/*.sql"]`
+	case contract.LaneName, contract.ReviewLane:
 		return "review.security"
 	case contract.LaneList:
 		return "[worker.default-implementation]"
@@ -321,7 +329,7 @@ func (d *decoder) list(path Path, value *yamlsrc.Node) ([]string, bool) {
 			}
 			if problem == nil {
 				items = append(items, item)
-				if path.Shape.Kind == contract.Candidates && isOwnAdapter(item) {
+				if path.namesAdapters() && isOwnAdapter(item) {
 					d.mention(path, item, wordIn(node, word))
 				}
 				continue
@@ -355,6 +363,9 @@ func words(shape *contract.Shape, node *yamlsrc.Node) []string {
 		return []string{node.Text}
 	}
 	parts := strings.FieldsFunc(strings.ReplaceAll(node.Text, "->", ">"), func(r rune) bool { return r == ',' || r == '>' })
+	if shape.Kind == contract.Globs {
+		parts = glob.Split(node.Text)
+	}
 	for i := range parts {
 		parts[i] = strings.TrimSpace(parts[i])
 	}

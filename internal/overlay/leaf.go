@@ -80,6 +80,19 @@ func (p Path) Lane() string {
 	}
 }
 
+// namedLane is [Path.Lane], or the lane of a requirement that the path ends at.
+func (p Path) namedLane() string {
+	if p.TopName() == contract.KeyRequirements && p.Depth() == 1 {
+		return p.Names[0]
+	}
+	return p.Lane()
+}
+
+// namesAdapters reports whether the path holds a list of adapters' names.
+func (p Path) namesAdapters() bool {
+	return p.Shape.Kind == contract.Candidates || p.Shape.Kind == contract.ProviderList
+}
+
 // ShippedOrder returns the order that the product owns at this path, or nil.
 func (p Path) ShippedOrder() []string {
 	if p.Shape.Kind != contract.Candidates {
@@ -133,7 +146,7 @@ func listedAt(shape *contract.Shape, name string) uint {
 	switch {
 	case shape.Kind == contract.Record:
 		return 1 + uint(Path{Shape: shape}.fieldIndex(name))
-	case shape.Names.Kind == contract.LaneName:
+	case shape.Names.Kind == contract.LaneName || shape.Names.Kind == contract.ReviewLane:
 		return min(uint(contract.LaneIndex(name)), 1<<16) + 1
 	default:
 		return min(uint(slices.Index(shape.Names.Values, name)), 1<<16) + 1
@@ -151,12 +164,20 @@ type Leaf struct {
 // ListLeaf returns a leaf that holds a list.
 func ListLeaf(p Path, items []string) Leaf {
 	leaf := Leaf{Path: p, List: items}
-	if p.Shape.Kind == contract.Args || len(items) == 0 {
+	if p.Shape.Kind == contract.Args || p.Shape.Kind == contract.Globs || len(items) == 0 {
 		leaf.Value = leaf.YAML()
 	} else {
 		leaf.Value = strings.Join(items, ", ")
 	}
 	return leaf
+}
+
+// IsShipped reports whether the leaf is an order that the product owns. One that leaves out
+// codex or claude was never shipped, and so is the user's, even in a shipped profile.
+func (l *Leaf) IsShipped() bool { return l.ShippedOrder() != nil && !isNarrowed(l.List) }
+
+func isNarrowed(order []string) bool {
+	return !slices.Contains(order, contract.Codex) || !slices.Contains(order, contract.Claude)
 }
 
 // Line returns the line of the key that set the leaf, or 0.

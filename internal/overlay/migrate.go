@@ -123,6 +123,9 @@ func (d *decoder) migrateOrder(leaf *Leaf, noReserve bool) {
 		return
 	}
 	order, steps := cleanOrder(leaf.List, leaf.Lane(), noReserve)
+	if isNarrowed(order) {
+		shipped = nil
+	}
 	if shipped == nil && len(steps) == 0 {
 		return
 	}

@@ -71,6 +71,8 @@ func readScalar(shape *contract.Shape, typed string) (string, *refusal) {
 		}
 		valid := contract.IsName(typed) && contract.IsWord(typed) && !strings.ContainsAny(typed, ",>")
 		return nameIf(strings.ToLower(typed), valid, "name the lane with one word, such as review.licenses")
+	case contract.ReviewLane:
+		return readReviewLane(typed)
 	case contract.AgentName:
 		return nameIf(strings.ToLower(typed), contract.IsName(typed), "give the agent a short name on one line")
 	case contract.VendorName:
@@ -142,6 +144,10 @@ func readItem(list *contract.Shape, typed string) (string, *refusal) {
 	switch list.Kind {
 	case contract.Candidates:
 		return readCandidate(typed)
+	case contract.ProviderList:
+		return readDenied(typed)
+	case contract.Globs:
+		return readGlob(typed)
 	case contract.LaneList:
 		return readScalar(&contract.Shape{Kind: contract.LaneName}, typed)
 	default:

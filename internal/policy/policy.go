@@ -19,6 +19,8 @@ type Entry struct {
 	Rank, Path string
 	Line       int
 	Shadows    *Entry
+	// Own is what the layer itself set, if Leaf joins that with the lists of lower layers.
+	Own *overlay.Leaf
 	// Marked says that the calling program marked the layer as someone else's.
 	Marked bool
 }
@@ -52,14 +54,15 @@ func (e *Entry) Count() int {
 
 // Table holds the effective entries.
 type Table struct {
-	Sections [][]*Entry        // at and below each of contract.Keys, in canonical order
-	Index    map[string]*Entry // by dotted key
-	adapters map[string]*Adapter
+	Sections     [][]*Entry        // at and below each of contract.Keys, in canonical order
+	Index        map[string]*Entry // by dotted key
+	adapters     map[string]*Adapter
+	requirements map[string]*Requirement
 
 	// The top-level keys that routing reads by name.
 	Consultant, Delegation, Parallel, MCP *Entry
 	Provider, Profile, Reserve, ModelMode *Entry
-	OverflowLanes, DefaultEffort          *Entry
+	OverflowLanes, DefaultEffort, Denied  *Entry
 }
 
 // Section returns the entries at and below a top-level key.
@@ -140,7 +143,9 @@ func (t *Table) Arrange(entries []*Entry) {
 	t.ModelMode = t.Top(contract.KeyModelMode)
 	t.OverflowLanes = t.Top(contract.KeyOverflowLanes)
 	t.DefaultEffort = t.Top(contract.KeyDefaultEffort)
+	t.Denied = t.Top(contract.KeyDenied)
 	t.groupAdapters()
+	t.groupRequirements()
 }
 
 func (t *Table) groupAdapters() {

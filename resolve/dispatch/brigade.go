@@ -185,7 +185,8 @@ func judgeItems(items []ItemResult) BrigadeResult {
 	r := BrigadeResult{Gate: resolve.VerdictAdvisory, Outage: true, OutageAllowed: true, Items: items}
 	for _, item := range items {
 		if item.Reason == ReasonDependency { // the cause is the other item's, unless this one could not have run either
-			r.OutageAllowed = r.OutageAllowed && (item.Decision.Status == resolve.StatusExternal || waitsForLimits(item.Decision))
+			d := item.Decision
+			r.OutageAllowed = r.OutageAllowed && d.Requirement == nil && (d.Status == resolve.StatusExternal || waitsForLimits(d))
 			continue
 		}
 		if slices.Index(byGravity, item.Gate) > slices.Index(byGravity, r.Gate) {

@@ -45,6 +45,7 @@ type Options struct {
 	// AllowOutage sets [Result.OutageAllowed] where each missing opinion is down to a limit
 	// that will reset, a time-out or a server's error. If such a limit has blocked
 	// the decision, the routes that it did find are run all the same, so that they can object.
+	// It does not apply to a lane with a requirement.
 	AllowOutage bool
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/ledger"
 	"github.com/agentsmode/agents-mode/resolve/provider"
@@ -22,6 +23,7 @@ type panel struct {
 	writes   *writeWatch
 
 	mu      sync.Mutex
+	seated  []resolve.Route // who has each seat now
 	standby []resolve.Route
 }
 
@@ -33,7 +35,7 @@ func (p *panel) gather(ctx context.Context) []seat {
 	seats := make([]seat, len(p.decision.Routes))
 	var wg sync.WaitGroup
 	for i, route := range p.decision.Routes {
-		wg.Go(func() { seats[i] = p.fill(ctx, route) })
+		wg.Go(func() { seats[i] = p.fill(ctx, i, route) })
 		if !together {
 			wg.Wait()
 		}
@@ -43,7 +45,7 @@ func (p *panel) gather(ctx context.Context) []seat {
 }
 
 // fill tries routes for one seat, until one answers or none may follow.
-func (p *panel) fill(ctx context.Context, route resolve.Route) seat {
+func (p *panel) fill(ctx context.Context, place int, route resolve.Route) seat {
 	var attempts seat
 	var next Attempt
 	for {
@@ -54,7 +56,7 @@ func (p *panel) fill(ctx context.Context, route resolve.Route) seat {
 		if slices.ContainsFunc(served, func(a Attempt) bool { return p.holdsSeat(job, a) }) {
 			return attempts
 		}
-		standIn, ok := p.takeStandby()
+		standIn, ok := p.takeStandby(place)
 		if !ok {
 			return attempts
 		}
@@ -91,16 +93,25 @@ func (p *panel) serve(ctx context.Context, job provider.Job, first Attempt) []At
 	return attempts
 }
 
-func (p *panel) takeStandby() (resolve.Route, bool) {
+// takeStandby gives a seat to the first route on standby that keeps the required vendors, or else to the first.
+func (p *panel) takeStandby(place int) (resolve.Route, bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	loneConsultant := p.decision.ExecutionRole == resolve.ExecutionConsultant && p.decision.Opinions <= 1
 	if len(p.standby) == 0 || loneConsultant {
 		return resolve.Route{}, false
 	}
-	route := p.standby[0]
-	p.standby = p.standby[1:]
-	return route, true
+	var vendors []agentsmode.Vendor
+	for _, route := range slices.Delete(slices.Clone(p.seated), place, place+1) {
+		vendors = append(vendors, route.Vendor())
+	}
+	enough := min(vendorsWanted(p.decision), countKnown(vendors)+1)
+	next := max(0, slices.IndexFunc(p.standby, func(route resolve.Route) bool {
+		return countKnown(append(vendors, route.Vendor())) >= enough
+	}))
+	p.seated[place] = p.standby[next]
+	p.standby = slices.Delete(p.standby, next, next+1)
+	return p.seated[place], true
 }
 
 // attempt runs a job, and emits its events. It returns a with the record filled in.

@@ -85,11 +85,15 @@ func judge(d resolve.Decision, seats []seat, cancelled bool) Result {
 		r.Gate, r.Reason = resolve.VerdictBlocked, resolve.ReasonOpinionShortfall
 	}
 	refused := slices.ContainsFunc(r.Runs, func(a Attempt) bool { return a.Outcome == provider.OutcomeRefused })
+	wornDown := r.Reason == resolve.ReasonRequirementUnmet // by standby, so a provider has failed
 	if refused && r.Reason == resolve.ReasonOpinionShortfall {
 		r.Reason = ReasonRefused
 	}
 	short := r.Reason == resolve.ReasonOpinionShortfall
-	missing := short && slices.ContainsFunc(seats, seat.isEmpty) || blockedByOutage(d)
+	missing := short && slices.ContainsFunc(seats, seat.isEmpty) || wornDown || blockedByOutage(d)
+	if d.Reason == resolve.ReasonRequirementUnmet {
+		r.Reason = d.Reason
+	}
 	r.Outage = missing && r.Reason != resolve.ReasonObjection && !cancelled && !refused
 	if d.ExecutionRole == resolve.ExecutionConsultant && (short || d.Status == resolve.StatusBlocked) {
 		r.Memo = "The external consultant could not be had, and nothing stood in for it: " + r.account() + "."
@@ -117,13 +121,31 @@ func waitsForLimits(d resolve.Decision) bool {
 }
 
 func blockedBy(d resolve.Decision, isCause func(resolve.Skip) bool) bool {
-	possible := len(d.Routes)
+	var vendors []agentsmode.Vendor // of each candidate that could serve
+	for _, route := range slices.Concat(d.Routes, d.Standby) {
+		vendors = append(vendors, route.Vendor())
+	}
 	for _, skip := range d.Skipped {
 		if isCause(skip) {
-			possible++
+			vendors = append(vendors, skip.Vendor)
 		}
 	}
-	return (d.Reason == resolve.ReasonProviderUnavailable || d.Reason == resolve.ReasonOpinionShortfall) && possible >= d.Opinions
+	isShort := slices.Contains([]resolve.Reason{
+		resolve.ReasonProviderUnavailable, resolve.ReasonOpinionShortfall, resolve.ReasonRequirementUnmet,
+	}, d.Reason)
+	return isShort && len(vendors) >= max(d.Opinions, 1) && countKnown(vendors) >= vendorsWanted(d)
+}
+
+func vendorsWanted(d resolve.Decision) int {
+	if d.Requirement == nil {
+		return 0
+	}
+	return d.Requirement.Vendors
+}
+
+func countKnown(vendors []agentsmode.Vendor) int {
+	distinct := slices.Compact(slices.Sorted(slices.Values(vendors)))
+	return len(slices.DeleteFunc(distinct, func(v agentsmode.Vendor) bool { return v == "" }))
 }
 
 // mendsItself reports whether only transient failures left seats empty.

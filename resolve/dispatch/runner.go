@@ -54,10 +54,11 @@ func (r *runner) run(ctx context.Context, d resolve.Decision, item Item, log *jo
 		}
 	}
 
-	p := panel{decision: d, job: job, runner: r, log: log, standby: d.Standby}
+	p := panel{decision: d, job: job, runner: r, log: log, seated: slices.Clone(d.Routes), standby: slices.Clone(d.Standby)}
 	p.writes = &writeWatch{repo: diff.spec.Repo, exempt: append(slices.Clone(job.Shared), r.cfg.Location().State), others: item.beside}
 	// An outage must not excuse the reviewers who could have been asked.
-	runs := d.Status == resolve.StatusExternal || r.opts.AllowOutage && waitsForLimits(d)
+	mayExcuse := r.opts.AllowOutage && d.Requirement == nil
+	runs := d.Status == resolve.StatusExternal || mayExcuse && waitsForLimits(d)
 	var seats []seat
 	if runs {
 		if r.sharesProject(d, item.project(r.cfg)) {
@@ -68,7 +69,12 @@ func (r *runner) run(ctx context.Context, d resolve.Decision, item Item, log *jo
 	}
 
 	result := judge(d, seats, ctx.Err() != nil)
-	result.OutageAllowed = r.opts.AllowOutage && result.Outage && runs && mendsItself(seats) && len(p.writes.changed) == 0
+	result.OutageAllowed = mayExcuse && result.Outage && runs && mendsItself(seats) && len(p.writes.changed) == 0
+	if r.opts.AllowOutage && !mayExcuse && result.Outage {
+		result.Warnings = append(result.Warnings,
+			diag.Warningf(diag.CodeUnavailable, "no outage is allowed on %s, since it has a requirement", d.Lane).
+				WithRemedy("run it again when the providers are back"))
+	}
 	result.Change, result.Unseen, result.Changed = diff.describe(), diff.unseen(), p.writes.changed
 	if len(seats) > 0 && diff.judgedBy(d).hasMoved(ctx) {
 		result.markMoved("the change moved while it was reviewed")

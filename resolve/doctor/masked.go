@@ -5,6 +5,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/layout"
 )
 
@@ -17,7 +18,7 @@ func maskedValues(cfg *agentsmode.Config, opts agentsmode.Options) diag.List {
 			// A value equal to the default was likely filled in, not chosen.
 			lowest := shadows[len(shadows)-1]
 			isDefault := lowest.Rank == agentsmode.RankDefaults && low.Value == lowest.Value
-			if low.Path == "" || low.Value == leaf.Value || isDefault {
+			if contract.IsStrictest(leaf.Key) || low.Path == "" || low.Value == leaf.Value || isDefault {
 				continue
 			}
 			note := diag.Notef(diag.CodeMasked, "%s: %s is masked by %s from %s",

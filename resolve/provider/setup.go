@@ -73,6 +73,12 @@ func newSetup(cfg *agentsmode.Config, name agentsmode.Provider, wrapper string, 
 
 // setupFor finds the provider of a job.
 func setupFor(cfg *agentsmode.Config, job Job, opts Options) (setup, error) {
+	// A route may have been written by hand, or decided under another policy.
+	route := job.Route
+	if e := policy.Of(cfg).Denial(string(route.Candidate), string(route.Provider), route.Command); e != nil {
+		return setup{}, diag.Errorf(diag.CodeDenied, "%s is denied by %s", route.Provider, contract.KeyDenied).
+			At(e.Path, e.Line).WithRemedy("use another provider")
+	}
 	s, err := newSetup(cfg, job.Route.Provider, job.Route.Command, opts)
 	s.checkout = job.Project
 	return s, err

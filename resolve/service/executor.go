@@ -11,6 +11,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/policy"
 	"github.com/agentsmode/agents-mode/internal/proc"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 	"github.com/agentsmode/agents-mode/resolve"
@@ -20,17 +21,24 @@ import (
 const retry = "read transcript.txt, then run the packet again or build a narrower one"
 
 // route returns who executes the packet: the adapter that is named, or else the default
-// one if it is installed, or else the first in the profile's order for everyday work.
+// one if it is installed and not denied, or else the first in the profile's order for everyday work.
 func (r *run) route(cfg *agentsmode.Config) resolve.Route {
 	named := agentsmode.Provider(adapter.Canonical(string(r.opts.Adapter)))
 	route := resolve.Route{Provider: cmp.Or(named, contract.FixedAdapter)}
 	isMissing := func(s provider.Status) bool {
 		return s.Provider == route.Provider && s.Executable == "" && !s.InProcess
 	}
-	if named == "" && slices.ContainsFunc(provider.Inspect(cfg, r.opts.Provider), isMissing) {
+	why := ""
+	if policy.Of(cfg).Denial("", string(route.Provider), "") != nil {
+		why = "denied"
+	} else if slices.ContainsFunc(provider.Inspect(cfg, r.opts.Provider), isMissing) {
+		why = "not installed"
+	}
+	if named == "" && why != "" {
 		req := resolve.Request{Lane: agentsmode.LaneDefaultImplementation, Opinions: 1}
 		if d, err := resolve.Decide(cfg, req, provider.Probe(cfg, r.opts.Provider)); err == nil && d.Status == resolve.StatusExternal {
-			r.Caveats = append(r.Caveats, fmt.Sprintf("%s is not installed, so %s ran, by the profile's order for %s", route.Provider, d.Routes[0], d.Lane))
+			r.Caveats = append(r.Caveats,
+				fmt.Sprintf("%s is %s, so %s ran, by the profile's order for %s", route.Provider, why, d.Routes[0], d.Lane))
 			route = d.Routes[0]
 		}
 	}
@@ -69,6 +77,9 @@ The packet:
 // execute runs the executor, and returns its answer, or why it failed and what to do.
 func (r *run) execute(ctx context.Context, cfg *agentsmode.Config) (answer, failure, fix string) {
 	if len(r.opts.Command) > 0 {
+		if e := policy.Of(cfg).Denial("", "", r.opts.Command[0]); e != nil {
+			return "", r.opts.Command[0] + " is denied by " + contract.KeyDenied, "use another command"
+		}
 		return r.command(ctx, r.opts.Command, r.prompt())
 	}
 	route := r.route(cfg)

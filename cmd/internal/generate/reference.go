@@ -71,8 +71,12 @@ func (p *page) keys() {
 
 func values(key contract.Key) string {
 	switch key.Kind {
-	case contract.Map, contract.LaneList:
+	case contract.Map, contract.LaneList, contract.ProviderList:
 		return markdown.Text(strings.ReplaceAll(key.Pattern, "->", "→"))
+	case contract.Count:
+		return "whole number from 1"
+	case contract.Globs:
+		return "list of patterns"
 	case contract.Args:
 		return "list of arguments"
 	case contract.AdapterName, contract.ModelName, contract.VendorName:

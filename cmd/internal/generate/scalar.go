@@ -55,6 +55,10 @@ func item(list *contract.Shape) *jsonschema.Schema {
 		s := candidate(append(automatic, contract.Reserve))
 		s.AnyOf = append(s.AnyOf, namedAdapter())
 		return s
+	case contract.ProviderList:
+		return anyOf(enum(append(adapter.Names(), contract.Reserve)...), namedAdapter())
+	case contract.Globs:
+		return text("^[^!"+controls+"][^"+controls+"]*$", "Write a path or a pattern, such as auth/**.")
 	case contract.LaneList:
 		workers := slices.DeleteFunc(contract.LaneNames(), func(lane string) bool { return contract.Family(lane) != contract.Worker })
 		s := anyOf(offer(nameRule(contract.LaneName), workers))
@@ -109,6 +113,8 @@ func nameRule(kind contract.Kind) *jsonschema.Schema {
 	case contract.LaneName:
 		s = text("^"+word(",>")+"$", "Name the lane with one word, such as review.licenses.")
 		s.Minimum = "0" // a negative number reads as a flag
+	case contract.ReviewLane:
+		s = text(`^review\.[^ ,>`+controls+"]+$", "Requirements are for lanes that review, such as review.security.")
 	case contract.AdapterName:
 		s = text("^"+word(".,")+"$", "Name the adapter with one word that has no dot.")
 		s.Minimum, s.Not = "0", enum(contract.Auto, contract.Reserve, contract.Wrapper)

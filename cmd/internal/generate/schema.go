@@ -93,6 +93,7 @@ var definitionNames = map[[2]contract.Kind]string{
 	{contract.ProfileName, contract.Map}:     "profile",
 	{contract.LaneName, contract.Candidates}: "order",
 	{contract.LaneName, contract.Count}:      "count",
+	{contract.ReviewLane, contract.Record}:   "requirement",
 	{contract.Enum, contract.Record}:         "tierRoute",
 	{contract.AgentName, contract.Enum}:      "effort",
 	{contract.AdapterName, contract.Record}:  "adapter",
@@ -136,6 +137,10 @@ func (e enricher) entries(s *jsonschema.Schema, shape *contract.Shape) error {
 		for _, lane := range contract.RetiredLanes {
 			// Beside a bare $ref, yaml-language-server overlooks doNotSuggest.
 			s.Properties.Set(lane.Name, retired(&jsonschema.Schema{AllOf: []*jsonschema.Schema{ref("")}}, retiredLane(lane)))
+		}
+	case contract.ReviewLane:
+		for _, lane := range contract.ReviewLanes() {
+			s.Properties.Set(lane, ref(contract.Lanes[contract.LaneIndex(lane)].Doc))
 		}
 	case contract.AdapterName:
 		for _, name := range adapter.Names() {

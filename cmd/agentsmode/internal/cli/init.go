@@ -24,6 +24,7 @@ func (a *app) initCommand() *cobra.Command {
 		Short: "Write a first file, from a preset or the defaults",
 		Long: "Write a first file, from a preset or the defaults; -c values are written too.\n" +
 			"An existing file is tidied and keeps its values, unless --force lets the preset replace them.\n" +
+			"A local file leaves alone what the project's shared file sets, but for -c values.\n" +
 			"On a terminal, with no preset given, it asks.",
 		Example: "  agentsmode init\n  agentsmode init --preset correctness-first --scope global -c mcpMode=auto",
 		Args:    cobra.NoArgs,
@@ -37,7 +38,8 @@ func (a *app) initCommand() *cobra.Command {
 				return err
 			}
 			if opts.Preset == "" && !a.json && isTerminal(a.stdin) && isTerminal(a.stderr.file) && (opts.Force || !installed(opts.EditOptions)) {
-				if err := (dialogue{bufio.NewScanner(a.stdin), a.stderr}).run(at.Host, &opts); err != nil {
+				d := dialogue{bufio.NewScanner(a.stdin), a.stderr}
+				if err := d.run(at, !cmd.Flags().Changed("scope"), &opts); err != nil {
 					return err
 				}
 			}
@@ -102,7 +104,36 @@ func (d dialogue) ask(question, fallback string, accept func(string) error) erro
 	}
 }
 
-func (d dialogue) run(host agentsmode.Host, opts *normalize.InstallOptions) error {
+func (d dialogue) askScope(at agentsmode.Location, opts *normalize.InstallOptions) error {
+	menu := [][]string{
+		{string(normalize.ScopeLocal), "you, with " + string(at.Host) + ", in this project"},
+		{string(normalize.ScopeProject), "the whole team, with every host, in this project; commit it"},
+		{string(normalize.ScopeGlobal), "you, with " + string(at.Host) + ", in every project"},
+		{string(normalize.ScopeShared), "you, with every host, in every project"},
+	}
+	if at.Project == "" {
+		menu = menu[2:]
+	}
+	d.out.line("")
+	d.out.line("The scope says whom the file is for.")
+	d.out.table(menu)
+	return d.ask("Scope", menu[0][0], func(typed string) error {
+		opts.Scope = normalize.Scope(strings.ToLower(typed))
+		if !slices.ContainsFunc(menu, func(row []string) bool { return row[0] == string(opts.Scope) }) {
+			return diag.Errorf(diag.CodeInvalidValue, "answer with one of the names above")
+		}
+		return nil
+	})
+}
+
+func (d dialogue) run(at agentsmode.Location, asksScope bool, opts *normalize.InstallOptions) error {
+	if err := d.askValues(at.Host, opts); err != nil || !asksScope {
+		return err
+	}
+	return d.askScope(at, opts)
+}
+
+func (d dialogue) askValues(host agentsmode.Host, opts *normalize.InstallOptions) error {
 	var menu [][]string
 	for i, p := range preset.All() {
 		menu = append(menu, []string{strconv.Itoa(i + 1), string(p), p.Purpose()})
@@ -137,11 +168,12 @@ func (d dialogue) askKeys(host agentsmode.Host, opts *normalize.InstallOptions) 
 	if err != nil {
 		return err
 	}
+	shared := setByTheProject(opts.EditOptions)
 	for _, key := range agentsmode.Keys() {
-		for i, leaf := range cfg.Leaves(key.Name) {
-			if leaf.Rank == agentsmode.RankDefaults { // the shipped orders
-				continue
-			}
+		leaves := slices.DeleteFunc(cfg.Leaves(key.Name), func(l agentsmode.Leaf) bool {
+			return l.Rank == agentsmode.RankDefaults || shared[l.Key] // the defaults left are the shipped orders
+		})
+		for i, leaf := range leaves {
 			if i == 0 {
 				d.out.line("")
 				d.out.line("%s", key.Doc)
@@ -153,4 +185,19 @@ func (d dialogue) askKeys(host agentsmode.Host, opts *normalize.InstallOptions) 
 		}
 	}
 	return nil
+}
+
+// setByTheProject returns the keys of the project's shared file, if the scope lies above it.
+// To accept a suggestion is no reason to overrule those.
+func setByTheProject(opts normalize.EditOptions) map[string]bool {
+	cfg, err := agentsmode.Load(opts.Options)
+	if err != nil || opts.Scope != normalize.ScopeLocal {
+		return nil
+	}
+	isShared := func(l agentsmode.Leaf) bool { return l.Rank == agentsmode.RankSharedProject }
+	keys := map[string]bool{}
+	for _, leaf := range cfg.Leaves("") {
+		keys[leaf.Key] = isShared(leaf) || slices.ContainsFunc(cfg.Origin(leaf.Key).Shadows, isShared)
+	}
+	return keys
 }

@@ -46,6 +46,7 @@ func (f *requestFlags) add(cmd *cobra.Command) {
 	flags.BoolVar(&f.req.SlotsFull, "slots-full", false, "the host can start no more helpers of its own")
 	flags.BoolVar(&f.probe, "probe", false, "really check which providers are installed or cooling down; a real run always does")
 	flags.IntVar(&f.req.Opinions, "opinions", 0, "want `n` opinions, and not the lane's count")
+	flags.StringVar((*string)(&f.req.Author), "author", "", "the `vendor` that wrote the work; its providers go to the back of the order")
 	flags.StringVar(&f.req.Task, "task", "", "the task's `text`, for routing by its tier")
 	flags.StringVar((*string)(&f.req.Tier), "tier", "", "the task's `tier`, instead of classifying it: COMPLEX, MID or ROUTINE")
 	flags.StringVar(&f.req.Agent, "agent", "", "the `name` of the agent whose effort applies (default: the role)")
@@ -82,7 +83,7 @@ func (f *requestFlags) request(cmd *cobra.Command, args []string) (resolve.Reque
 	if cmd.Flags().Changed("opinions") && req.Opinions < 1 {
 		return req, usage("--opinions is below 1", "ask for 1 or more")
 	}
-	return req, checkNotBlank(cmd, "model")
+	return req, checkNotBlank(cmd, "model", "author")
 }
 
 // facts gathers what the disk and the flags say for some requests, and prints the warnings.

@@ -69,7 +69,7 @@ func (a *app) printDecision(d resolve.Decision, explain bool) {
 	at := agentsmode.Location{Host: d.Host, HostChoice: d.HostChoice, Inside: d.Inside}
 	a.stdout.line("  %s", hostLine(at, d.Standalone))
 	for _, skip := range d.Skipped {
-		if d.Status == resolve.StatusBlocked && skip.Detail != "" {
+		if d.Status == resolve.StatusBlocked && skip.Detail != "" && d.Reason != resolve.ReasonDenied {
 			a.stdout.line("  %s is %s: %s", skip.Candidate, skip.Reason, skip.Detail)
 		}
 	}

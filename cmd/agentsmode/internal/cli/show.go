@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -67,7 +68,9 @@ func (a *app) printValues(d agentsmode.Description, origin bool) {
 		}
 		a.stdout.line("%s: %s  # %s", leaf.Key, leaf.Value, ranked(leaf.Source))
 		for _, shadow := range d.Sources[leaf.Key].Shadows {
-			if shadow.Rank != agentsmode.RankDefaults || shadow.Value != leaf.Value {
+			if isStrictest(leaf.Key) {
+				a.stdout.line("  # also %s from %s", shadow.Value, ranked(shadow.Source))
+			} else if shadow.Rank != agentsmode.RankDefaults || shadow.Value != leaf.Value {
 				a.stdout.line("  # shadows %s from %s", shadow.Value, ranked(shadow.Source))
 			}
 		}
@@ -85,6 +88,11 @@ func (a *app) printValues(d agentsmode.Description, origin bool) {
 		}
 		a.stdout.table(rows)
 	}
+}
+
+func isStrictest(key string) bool {
+	top, _, _ := strings.Cut(key, ".")
+	return slices.ContainsFunc(agentsmode.Keys(), func(k agentsmode.Key) bool { return k.Name == top && k.Strictest })
 }
 
 func (a *app) getCommand() *cobra.Command {

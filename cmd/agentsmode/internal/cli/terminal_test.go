@@ -36,10 +36,10 @@ func TestInitDialogue(t *testing.T) {
 		input       string
 		shown, file []string
 	}{
-		"a preset by number": {input: "5\n\n", file: []string{"externalPriorityProfile: quality-first"}},
+		"a preset by number": {input: "5\n\n\n", file: []string{"externalPriorityProfile: quality-first"}},
 		"a typo is asked again": {
-			input: "max-sped\nmax-speed\nmaybe\ny\n",
-			shown: []string{`did you mean "max-speed"`, "answer y or n"},
+			input: "max-sped\nmax-speed\nmaybe\ny\nteam\nLocal\n",
+			shown: []string{`did you mean "max-speed"`, "answer y or n", "one of the names above"},
 			file:  []string{"externalCodexProfile: gpt-5.5-fast"},
 		},
 		"key by key": {
@@ -64,6 +64,16 @@ func TestInitDialogue(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestInitDialogueKeepsToTheTeamsFile(t *testing.T) {
+	project := t.TempDir()
+	onTerminal(t, project, "correctness-first\n\nproject\n", nil, "init", "--project", project)
+	onTerminal(t, project, "max-speed\nn\n"+strings.Repeat("\n", 40), nil, "init", "--project", project)
+	shown := onTerminal(t, project, "", nil, "get", "externalOpinionCounts.review.security", "--project", project)
+	if strings.TrimSpace(shown) != "2" {
+		t.Errorf("got %q", shown)
 	}
 }
 

@@ -17,6 +17,7 @@ type resolveInput struct {
 	Provider   agentsmode.Provider `json:"provider,omitempty" jsonschema:"one provider to use instead of the profile's order"`
 	Placement  resolve.Placement   `json:"placement,omitempty" jsonschema:"external or internal, if the user asked for one"`
 	Opinions   int                 `json:"opinions,omitempty" jsonschema:"how many opinions are wanted, instead of the lane's count"`
+	Author     agentsmode.Vendor   `json:"author,omitempty" jsonschema:"the vendor that wrote the work; its providers go to the back of the order"`
 	SlotsFull  bool                `json:"slotsFull,omitempty" jsonschema:"you can start no more helpers of your own"`
 	Standalone bool                `json:"standalone,omitempty" jsonschema:"the caller is no agent, so the host's own provider may serve"`
 	Task       string              `json:"task,omitempty" jsonschema:"the task in words, for routing by its tier"`

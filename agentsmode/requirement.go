@@ -1,0 +1,25 @@
+package agentsmode
+
+// Requirement is what a review lane demands. No layer and no request can weaken it: of
+// all the layers' values, the highest number, the lowest severity and every path count.
+type Requirement struct {
+	// Opinions is the fewest opinions that may pass.
+	Opinions int `json:"opinions,omitzero" yaml:"opinions,omitempty"`
+	// Vendors is the fewest distinct vendors among those who pass.
+	Vendors int `json:"vendors,omitzero" yaml:"vendors,omitempty"`
+	// Paths holds patterns such as "auth/**". A change to a file that matches one needs the lane.
+	Paths []string `json:"paths,omitzero" yaml:"paths,omitempty"`
+	// FailOn is the severity from which a finding holds the gate. It counts only if it is below high.
+	FailOn Severity `json:"failOn,omitzero" yaml:"failOn,omitempty"`
+}
+
+// Severity says how grave a reviewer's finding is.
+type Severity string
+
+// The severities, the gravest first.
+const (
+	SeverityCritical Severity = "critical"
+	SeverityHigh     Severity = "high"
+	SeverityMedium   Severity = "medium"
+	SeverityLow      Severity = "low"
+)
