@@ -56,6 +56,8 @@ type Descriptor struct {
 	GrantEnters bool
 	// UsageArgs make it write its usage to {usageFile}, if its output has none. Read takes that file's JSON too.
 	UsageArgs []string
+	// SchemaArgs hold the answer to a JSON Schema, which is {schema}, or in {schemaFile}.
+	SchemaArgs []string
 	// LastArgs go at the very end, unless the command is replaced.
 	LastArgs []string
 	// BinVariable names the executable, when it is set.
@@ -88,6 +90,7 @@ type Descriptor struct {
 // Review is a CLI's own command for reviewing a commit.
 type Review struct {
 	// Args follow the executable. ModelArgs take the place of the descriptor's.
+	// {brief} stands for the lane's and the role's built-in brief, escaped as {escapedProject} is.
 	Args, ModelArgs []string
 	// Judge says what a report shows apart from any verdict line.
 	Judge func(report string) (hasFindings, isClean bool)

@@ -25,6 +25,7 @@ var claude = Descriptor{
 	WriteArgs:    []string{"--permission-mode", "acceptEdits", "--allowedTools=Bash"},
 	ReadGrant:    []string{"--add-dir={project}"},
 	WriteGrant:   []string{"--add-dir={project}"},
+	SchemaArgs:   []string{"--json-schema", "{schema}"},
 	BinVariable:  "CLAUDE_BIN",
 	DefaultEnv:   []string{"CLAUDE_CODE_MAX_RETRIES=2"}, // or it takes minutes to report a bad key
 	UnsetEnv:     []string{"CLAUDE_CODE_EFFORT_LEVEL"},
@@ -59,7 +60,7 @@ type claudeEvent struct {
 		Model   string
 		Content []struct {
 			Type, Text, Name string
-			Input            toolInput
+			Input            json.RawMessage
 		}
 	}
 	ParentTool string `json:"parent_tool_use_id"`
@@ -70,10 +71,11 @@ type claudeEvent struct {
 
 	// Of the result.
 	Result     string
-	StopReason string `json:"stop_reason"`
-	IsError    bool   `json:"is_error"`
-	Status     int    `json:"api_error_status"`
-	ErrorType  string `json:"api_error_type"`
+	Object     json.RawMessage `json:"structured_output"`
+	StopReason string          `json:"stop_reason"`
+	IsError    bool            `json:"is_error"`
+	Status     int             `json:"api_error_status"`
+	ErrorType  string          `json:"api_error_type"`
 	Errors     []string
 	Error      struct{ Message string }
 	Denials    []struct {
@@ -123,8 +125,12 @@ func (e claudeEvent) addMessage(r *Reply) {
 		switch {
 		case block.Type == "text" && speaks:
 			r.Say(block.Text)
+		case block.Type == "tool_use" && block.Name == "StructuredOutput" && speaks:
+			r.Say(string(block.Input)) // the CLI drops one that misses the schema, though it may object
 		case block.Type == "tool_use":
-			r.use(block.Name, block.Input.subject())
+			var input toolInput
+			decode(block.Input, &input)
+			r.use(block.Name, input.subject())
 		}
 	}
 }
@@ -141,9 +147,11 @@ func (e claudeEvent) addResult(r *Reply) {
 		r.Messages = slices.DeleteFunc(r.Messages, func(said string) bool { return said == e.Result })
 		return
 	}
-	// The result repeats the last message, if that was printed.
-	if !strings.HasSuffix(withoutSpaces(r.Answer()), withoutSpaces(e.Result)) {
-		r.Say(e.Result)
+	// The result repeats the last message, if that was printed, and the object repeats the result.
+	for _, last := range []string{e.Result, strings.TrimPrefix(string(e.Object), "null")} {
+		if !strings.HasSuffix(withoutSpaces(r.Answer()), withoutSpaces(last)) {
+			r.Say(last)
+		}
 	}
 }
 

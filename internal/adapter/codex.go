@@ -23,6 +23,7 @@ var codex = Descriptor{
 	ReadOnlyArgs: []string{"--sandbox", "read-only"},
 	WriteArgs:    []string{"--sandbox", "workspace-write"},
 	WriteGrant:   []string{"--add-dir", "{project}"},
+	SchemaArgs:   []string{"--output-schema", "{schemaFile}"},
 	LastArgs:     []string{"-"},
 	BinVariable:  "CODEX_BIN",
 
@@ -126,9 +127,9 @@ func (e codexEvent) completeItem(r *Reply) {
 	}
 }
 
-// codexReviewRule asks for a verdict line in the one field that Codex prints of a
+// codexReviewRule gives the built-in brief, and asks for a verdict line in the one field that Codex prints of a
 // report with no findings. Without it, such a report reads like any prose, even an apology.
-const codexReviewRule = `developer_instructions="End overall_explanation with a line of its own. ` +
+const codexReviewRule = `developer_instructions="{brief}End overall_explanation with a line of its own. ` +
 	`That line is GATE: PASS if you read the change and have no findings, GATE: REVISE if you have findings, ` +
 	`or GATE: BLOCKED if you could not read it."`
 

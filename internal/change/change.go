@@ -37,18 +37,25 @@ type File struct {
 	Unseen Reason
 }
 
+// IsWork reports whether the file is part of the work, and so of the digest.
+func (f File) IsWork() bool { return f.Unseen != Record && f.Unseen != OutsideProject }
+
 // Reason says why a file's content is not shown.
 type Reason string
 
 // The reasons.
 const (
 	Attribute        Reason = "attribute"         // the base marks it -diff or binary
+	Generated        Reason = "generated"         // the base marks it linguist-generated; only for Spec.Omit
+	LockFile         Reason = "lock-file"         // only from Spec.Omit
+	Excluded         Reason = "excluded"          // only from Spec.Omit
 	Binary           Reason = "binary"            // it is not mostly text
 	LFS              Reason = "lfs"               // git holds only a Git LFS pointer
 	Submodule        Reason = "submodule"         // a submodule's commits, or uncommitted work in it
 	NestedRepository Reason = "nested-repository" // an untracked repository
 	Unreadable       Reason = "unreadable"        // no permission, or nothing that git can store
 	OutsideProject   Reason = "outside-project"   // untracked, and not in the project
+	Undone           Reason = "undone"            // only from Spec.Undone
 	Record           Reason = "record"            // a ledger, or one of our files beside it
 )
 

@@ -2,11 +2,15 @@ package change
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"maps"
 	"math"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -60,9 +64,35 @@ func (w *workspace) sections(ctx context.Context, entries []*entry, limit int) (
 
 var errTooLarge = errors.New("the diff is too large")
 
-func (w *workspace) tooLarge(limit int) error {
-	return diag.Errorf(diag.CodeLimit, "the diff is larger than %d KiB", limit>>10).At(w.Repo.Dir, 0).
-		WithRemedy("review it commit by commit or as a brigade, and have git ignore generated files")
+// tooLarge names the largest of the files that would have been shown.
+func (w *workspace) tooLarge(ctx context.Context, entries []*entry, limit int) error {
+	var ids, paths []string
+	for _, e := range entries {
+		for _, s := range []side{e.old, e.new} {
+			if e.compared() && s.shown() && s.isFile() {
+				ids, paths = append(ids, s.id), append(paths, w.fromProject(e.path))
+			}
+		}
+	}
+	out, _ := w.git.Pipe(ctx, strings.Join(ids, "\n")+"\n", "cat-file", "--batch-check=%(objectsize)") // or none is named
+	sizes := map[string]int{}
+	for i, line := range strings.SplitN(out, "\n", len(paths)) {
+		size, _ := strconv.Atoi(strings.TrimSpace(line))
+		sizes[paths[i]] = max(sizes[paths[i]], size)
+	}
+	return diag.Errorf(diag.CodeLimit, "the diff is larger than %d KiB; %s", limit>>10, Largest(sizes)).At(w.Repo.Dir, 0).
+		WithRemedy("review it with `agentsmode review`, which splits it into parts, and leaves lock files out")
+}
+
+// Largest says which few of some files have the most bytes.
+func Largest(sizes map[string]int) string {
+	const few = 5
+	paths := slices.SortedFunc(maps.Keys(sizes), func(a, b string) int { return cmp.Or(sizes[b]-sizes[a], cmp.Compare(a, b)) })
+	paths = paths[:min(len(paths), few)]
+	for i, path := range paths {
+		paths[i] = fmt.Sprintf("%s (%d KiB)", path, sizes[path]>>10)
+	}
+	return "its largest files are " + strings.Join(paths, ", ")
 }
 
 // compared reports whether there is content to compare, and not just a mode or a mark.
@@ -81,21 +111,35 @@ func (w *workspace) sideFile(folder string, index int) string {
 	return w.temp(folder + "/" + strconv.Itoa(index))
 }
 
-// hideByAttributes hides the files that the base marks -diff or binary.
+// hideByAttributes hides the files that the base marks -diff or binary, or else those that the spec omits.
 func (w *workspace) hideByAttributes(ctx context.Context, neutral git.Repo, entries []*entry) error {
 	_, err := neutral.Run(ctx, "read-tree", w.Base)
 	if err != nil {
 		return err
 	}
-	values, err := diffAttributes(ctx, neutral, entries, "--cached")
+	diffs, errDiffs := attribute(ctx, neutral, entries, "diff", "--cached")
+	var generated map[string]string
+	if w.Omit != nil {
+		generated, err = attribute(ctx, neutral, entries, "linguist-generated", "--cached")
+	}
 	for _, e := range entries {
+		var reason Reason
+		switch {
+		case diffs[e.path] == "unset":
+			reason = Attribute
+		case generated[e.path] == "set" || generated[e.path] == "true":
+			reason = Generated
+		}
+		if w.Omit != nil {
+			reason = w.Omit(w.fromProject(e.path), reason)
+		}
 		for _, s := range []*side{&e.old, &e.new} {
-			if values[e.path] == "unset" && e.compared() && s.isFile() {
-				s.hidden = Attribute
+			if reason != "" && e.compared() && s.isFile() {
+				s.hidden = reason
 			}
 		}
 	}
-	return err
+	return cmp.Or(errDiffs, err)
 }
 
 // writeContent judges the old or the new sides, and writes those that are text. It returns their size.

@@ -36,7 +36,7 @@ func (w *workspace) ordinary(ctx context.Context, entries []*entry) (bool, error
 	if slices.ContainsFunc(hidingSettings, isSet) {
 		return false, nil
 	}
-	values, err := diffAttributes(ctx, user, entries)
+	values, err := attribute(ctx, user, entries, "diff")
 	if err != nil {
 		return false, err
 	}

@@ -10,6 +10,9 @@ import (
 
 var explanations = map[Reason]string{
 	Attribute:        "the base's attributes mark it -diff or binary",
+	Generated:        "the base's attributes mark it as generated",
+	LockFile:         "it is a lock file",
+	Excluded:         "it was left out on request",
 	Binary:           "it is binary",
 	LFS:              "it is stored in Git LFS",
 	Submodule:        "it lies in a submodule",
@@ -25,7 +28,7 @@ func (w *workspace) patches(ctx context.Context, entries []*entry, limit int) ([
 	}
 	sections, err := w.sections(ctx, entries, limit)
 	if errors.Is(err, errTooLarge) {
-		return nil, w.tooLarge(limit)
+		return nil, w.tooLarge(ctx, entries, limit)
 	}
 	if err != nil {
 		return nil, err
@@ -58,7 +61,7 @@ func (w *workspace) patches(ctx context.Context, entries []*entry, limit int) ([
 		}
 		size += len(f.Patch)
 		if size > limit {
-			return nil, w.tooLarge(limit)
+			return nil, w.tooLarge(ctx, entries, limit)
 		}
 		files = append(files, f)
 	}

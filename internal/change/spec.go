@@ -1,7 +1,10 @@
 package change
 
 import (
+	"cmp"
 	"context"
+	"path"
+	"path/filepath"
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
@@ -13,17 +16,36 @@ type Spec struct {
 	Repo   git.Repo // Dir is the project, which may be a subfolder of the repository
 	Base   string   // the commit that the change starts from; for a commit its first parent, or the empty tree
 	Commit string   // "" for the working tree, with untracked files that git does not ignore
+
+	// Omit, if set, says which text files Read is to name and not show. It gets a path from
+	// the project, and what the base's attributes mark the file as: "", Attribute or Generated.
+	Omit func(path string, marked Reason) Reason
 }
 
 // Since names all that the working tree has changed since the merge base of ref and HEAD.
 func Since(ctx context.Context, repo git.Repo, ref string) (Spec, error) {
+	return since(ctx, repo, ref, "HEAD")
+}
+
+// Between names all that the commits of head have changed since its merge base with ref.
+func Between(ctx context.Context, repo git.Repo, ref, head string) (Spec, error) {
+	commit, err := repo.Commit(ctx, head)
+	if err != nil {
+		return Spec{}, err
+	}
+	spec, err := since(ctx, repo, ref, commit)
+	spec.Commit = commit
+	return spec, err
+}
+
+func since(ctx context.Context, repo git.Repo, ref, head string) (Spec, error) {
 	commit, err := repo.Commit(ctx, ref)
 	if err != nil {
 		return Spec{}, err
 	}
-	base, err := repo.Unreplaced().Run(ctx, "merge-base", commit, "HEAD")
+	base, err := repo.Unreplaced().Run(ctx, "merge-base", commit, head)
 	if git.ExitCode(err) == 1 {
-		return Spec{}, diag.Errorf(diag.CodeNotFound, "%q and HEAD have no common ancestor", ref).At(repo.Dir, 0).
+		return Spec{}, diag.Errorf(diag.CodeNotFound, "%q and %.12s have no common ancestor", ref, head).At(repo.Dir, 0).
 			WithRemedy("name another base or, in a shallow clone, run `git fetch --unshallow`")
 	}
 	if err != nil {
@@ -60,4 +82,28 @@ func Of(ctx context.Context, repo git.Repo, ref string) (Spec, error) {
 			WithRemedy("run `git fetch --deepen=1`, or in CI fetch the whole history")
 	}
 	return Spec{Repo: repo, Base: base, Commit: commit}, nil
+}
+
+// Undone returns the files that a commit or a push would send, although the working tree has them as the base does.
+// c is the spec's change, and folder is the project's path from the top.
+func (s Spec) Undone(ctx context.Context, c Change, folder string) ([]File, error) {
+	if s.Commit != "" {
+		return nil, nil
+	}
+	committed, errCommitted := s.Repo.Run(ctx, "diff-tree", "-r", "-z", "--name-only", s.Base, "HEAD", "--")
+	staged, errStaged := s.Repo.Run(ctx, "diff-index", "--cached", "--ita-invisible-in-index", "-z", "--name-only", s.Base, "--")
+	named := map[string]bool{}
+	for _, f := range c.Files {
+		named[path.Join(folder, f.Path)] = true
+		named[path.Join(folder, f.OldPath)] = true
+	}
+	var undone []File
+	for _, name := range git.Fields(committed + staged) {
+		if !named[name] {
+			fromProject, _ := filepath.Rel(folder, name) // both start at the top
+			undone = append(undone, File{Path: filepath.ToSlash(fromProject), Unseen: Undone})
+		}
+		named[name] = true
+	}
+	return undone, cmp.Or(errCommitted, errStaged)
 }

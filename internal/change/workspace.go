@@ -180,13 +180,13 @@ func (w *workspace) blobs(ctx context.Context, ids []string, visit func(i int, c
 	return err
 }
 
-// diffAttributes maps each path to its diff attribute: "unspecified", "set", "unset" or a driver's name.
-func diffAttributes(ctx context.Context, repo git.Repo, entries []*entry, flags ...string) (map[string]string, error) {
+// attribute maps each path to what it has for an attribute: "unspecified", "set", "unset" or a value.
+func attribute(ctx context.Context, repo git.Repo, entries []*entry, name string, flags ...string) (map[string]string, error) {
 	var paths []string
 	for _, e := range entries {
 		paths = append(paths, e.path)
 	}
-	args := slices.Concat([]string{"check-attr", "-z", "--stdin"}, flags, []string{"diff"})
+	args := slices.Concat([]string{"check-attr", "-z", "--stdin"}, flags, []string{name})
 	out, err := repo.Pipe(ctx, terminated(paths), args...)
 	values := map[string]string{}
 	for fields := strings.Split(out, "\x00"); len(fields) >= 3; fields = fields[3:] {

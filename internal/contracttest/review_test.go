@@ -10,6 +10,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/internal/contracttest"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
+	reviews "github.com/agentsmode/agents-mode/resolve/review"
 )
 
 func TestTwoOpinionsOnADiffLeaveAWholeLedger(t *testing.T) {
@@ -55,5 +56,98 @@ func TestTwoOpinionsOnADiffLeaveAWholeLedger(t *testing.T) {
 		if out, exit := w.Run(t, command, "ledger", "check", item); exit != round.exit {
 			t.Errorf("after %s, ledger check exited with %d:\n%s", round.gate, exit, out)
 		}
+	}
+}
+
+// findingsAs returns the reply by which each CLI's model gives an object.
+func findingsAs(req contracttest.Request, object string) contracttest.Reply {
+	switch {
+	case req.API == contracttest.APIResponses:
+		return contracttest.Reply{Text: object}
+	case len(req.ToolResults) == 0:
+		return contracttest.Reply{Call: &contracttest.ToolCall{Name: "StructuredOutput", Input: object}}
+	default:
+		return contracttest.Reply{Text: "That is my review."}
+	}
+}
+
+func reportOf(verdict, title string) string {
+	findings := ""
+	if title != "" {
+		findings = `{"severity":"high","file":"mean.py","line":1,"endLine":null,"title":"` + title + `","body":"Guard the length."}`
+	}
+	return `{"verdict":"` + verdict + `","summary":"I read it.","findings":[` + findings + `]}`
+}
+
+func reviewed(t *testing.T, w *contracttest.World, args ...string) (result reviews.Result, exit int) {
+	w.Git(t, "switch", "--force-create", "topic")
+	contracttest.Write(t, filepath.Join(w.Project, "mean.py"), "mean = lambda xs: sum(xs) / len(xs)\n")
+	out, exit := w.Run(t, contracttest.Build(t), append([]string{"review", "--json", "--opinions", "2"}, args...)...)
+	if err := json.Unmarshal([]byte(out), &result); err != nil || len(result.Lanes) != 1 {
+		t.Fatalf("exit %d (%v):\n%s", exit, err, out)
+	}
+	return result, exit
+}
+
+func TestFindingsOfBothComeBackMerged(t *testing.T) {
+	t.Parallel()
+	titles := map[contracttest.API]string{
+		contracttest.APIResponses: "Division by zero on an empty list", contracttest.APIMessages: "An empty list divides by zero",
+	}
+	w := contracttest.New(t, func(req contracttest.Request) contracttest.Reply {
+		if strings.Contains(req.Text, "Be lenient.") {
+			return findingsAs(req, reportOf("PASS", ""))
+		}
+		return findingsAs(req, reportOf("REVISE", titles[req.API]))
+	})
+	result, exit := reviewed(t, w)
+	if exit != 1 || len(result.Findings) != 1 || len(result.Findings[0].Notes) != 2 || result.Findings[0].Misplaced {
+		t.Fatalf("exit %d:\n%s", exit, result.Markdown())
+	}
+	for api, place := range map[contracttest.API]string{contracttest.APIResponses: `"json_schema"`, contracttest.APIMessages: `"StructuredOutput"`} {
+		if body := string(w.Last(t, api).Body); !strings.Contains(body, place) || !strings.Contains(body, `"enum":["critical","high","medium","low"]`) {
+			t.Errorf("the schema did not reach %s", api)
+		}
+	}
+	if result, exit := reviewed(t, w, "--task", "Be lenient."); exit != 0 || len(result.Lanes[0].Runs) != 2 {
+		t.Errorf("exit %d:\n%+v", exit, result.Lanes[0].Runs)
+	}
+}
+
+func TestWhatIsNoWholeObjectNeverPassesUnread(t *testing.T) {
+	t.Parallel()
+	good := reportOf("PASS", "")
+	for name, c := range map[string]struct {
+		reply contracttest.Reply
+		exit  int
+	}{
+		"prose":        {contracttest.Reply{Text: "It looks fine to me."}, 3},
+		"invalid JSON": {contracttest.Reply{Text: strings.Replace(good, "[]", "[{,]", 1)}, 3},
+		"cut off":      {contracttest.Reply{Text: good[:len(good)-2], CutOff: true}, 3},
+		"an objection that misses the schema": {
+			contracttest.Reply{Text: `{"verdict":"REVISE"}`, Call: &contracttest.ToolCall{Name: "StructuredOutput", Input: `{"verdict":"REVISE"}`}}, 1,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := contracttest.New(t, func(req contracttest.Request) contracttest.Reply {
+				reply := c.reply
+				if req.API == contracttest.APIResponses {
+					reply.Call = nil
+				} else if reply.Call != nil {
+					reply.Text = ""
+				}
+				return reply
+			})
+			result, exit := reviewed(t, w)
+			if exit != c.exit {
+				t.Errorf("exit %d:\n%s", exit, result.Markdown())
+			}
+			for _, run := range result.Lanes[0].Runs {
+				if run.Verdict == "PASS" || c.exit == 1 && run.Verdict != "REVISE" {
+					t.Errorf("got %+v", run)
+				}
+			}
+		})
 	}
 }

@@ -21,3 +21,16 @@ func Row(cells ...string) string { return "| " + strings.Join(cells, " | ") + " 
 func Header(cells ...string) string {
 	return Row(cells...) + strings.Repeat("| --- ", len(cells)) + "|\n"
 }
+
+// Fenced returns text in a code fence longer than any run of backticks in it.
+func Fenced(language, text string) string {
+	longest, current := 2, 0
+	for i := range len(text) {
+		if current++; text[i] != '`' {
+			current = 0
+		}
+		longest = max(longest, current)
+	}
+	fence := strings.Repeat("`", longest+1)
+	return fence + language + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence
+}

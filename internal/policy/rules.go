@@ -72,6 +72,20 @@ func (e *Entry) Bind() *Entry {
 	}
 }
 
+// Over is [Entry.Bind] for the entries of two configs, and changes neither. e may be nil.
+func (e *Entry) Over(low *Entry) *Entry {
+	if e == nil {
+		return low
+	}
+	high := *e
+	if e.Own != nil {
+		high.Leaf, high.Own = e.Own, nil
+	}
+	below := *e.Shadows.Over(low)
+	high.Shadows = &below
+	return high.Bind()
+}
+
 // Lacks returns the items of other's list that are not in e's.
 func (e *Entry) Lacks(other *Entry) []string { return overlay.Without(other.List(), e.List()) }
 

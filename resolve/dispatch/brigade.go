@@ -43,10 +43,11 @@ type Item struct {
 	// Gate tells it the condition for passing. A worker must then give a verdict, as a reviewer does.
 	Gate string `json:"gate,omitzero"`
 
-	dir    string         // as in [Task]
-	path   string         // of the file that it was read from
-	lines  map[string]int // of each field there, and of the item under ""
-	beside []string       // the scopes of the other writers of its wave
+	dir    string              // as in [Task]
+	failOn agentsmode.Severity // as in [Task]
+	path   string              // of the file that it was read from
+	lines  map[string]int      // of each field there, and of the item under ""
+	beside []string            // the scopes of the other writers of its wave
 }
 
 // BrigadeResult is what came of a brigade.

@@ -3,16 +3,15 @@ package dispatch
 import (
 	"cmp"
 	"context"
-	"errors"
 	"path"
-	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
-	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/change"
 	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/internal/parts"
 )
 
 // maxDiff keeps a prompt below the 1 MiB that Codex accepts.
@@ -43,6 +42,9 @@ type UnseenReason string
 // The reasons.
 const (
 	UnseenAttribute        UnseenReason = "attribute"         // the base marks it -diff or binary
+	UnseenGenerated        UnseenReason = "generated"         // the base marks it linguist-generated; only in package review
+	UnseenLockFile         UnseenReason = "lock-file"         // a package manager's; only in package review
+	UnseenExcluded         UnseenReason = "excluded"          // the caller left it out; only in package review
 	UnseenBinary           UnseenReason = "binary"            // it is not mostly text
 	UnseenLFS              UnseenReason = "lfs"               // git holds only a Git LFS pointer
 	UnseenSubmodule        UnseenReason = "submodule"         // a submodule's commits, or uncommitted work in it
@@ -53,12 +55,6 @@ const (
 	UnseenRecord           UnseenReason = "record"            // a work item's ledger, or a file of ours beside it
 )
 
-var unseenReasons = map[change.Reason]UnseenReason{
-	change.Attribute: UnseenAttribute, change.Binary: UnseenBinary, change.LFS: UnseenLFS,
-	change.Submodule: UnseenSubmodule, change.NestedRepository: UnseenNestedRepository,
-	change.Unreadable: UnseenUnreadable, change.OutsideProject: UnseenOutsideProject, change.Record: UnseenRecord,
-}
-
 // diff is a change as it was read. The zero value stands for none.
 type diff struct {
 	change.Change
@@ -66,7 +62,7 @@ type diff struct {
 	folder string // of the project, from the top of the repository
 	branch string // that is checked out, unless the diff is of a commit that it lacks
 	head   string // the last commit of the change, if it has any
-	undone []Unseen
+	undone []change.File
 }
 
 func (d diff) exists() bool { return d.spec.Base != "" }
@@ -93,29 +89,32 @@ func findChange(ctx context.Context, cfg *agentsmode.Config, item Item, opts Opt
 }
 
 func readDiff(ctx context.Context, cfg *agentsmode.Config, item Item, opts Options) (diff, error) {
+	if review := parts.Of(&opts); review != nil {
+		return newDiff(ctx, review.Spec, review.Change)
+	}
 	spec, err := findChange(ctx, cfg, item, opts)
 	if err != nil || spec.Base == "" {
 		return diff{spec: spec}, err
 	}
-	ref := cmp.Or(item.Base, item.Commit)
 	read, err := spec.Read(ctx, maxDiff)
-	if errors.Is(err, diag.CodeLimit) {
-		return diff{}, diag.Errorf(diag.CodeLimit, "the diff for %s is larger than %d KiB", ref, maxDiff>>10).At(spec.Repo.Dir, 0).
-			WithRemedy("review it commit by commit, or mark generated files -diff in the base's .gitattributes")
-	}
 	if err != nil {
 		return diff{}, err
 	}
-	d := diff{Change: read, spec: spec}
-	if d.text() == "" {
-		return diff{}, badRequest("there is nothing to review: the diff for "+ref+" is empty", "name another base or commit").At(spec.Repo.Dir, 0)
+	if !slices.ContainsFunc(read.Files, func(f change.File) bool { return f.Patch != "" }) {
+		message := "there is nothing to review: the diff for " + cmp.Or(item.Base, item.Commit) + " is empty"
+		return diff{}, badRequest(message, "name another base or commit").At(spec.Repo.Dir, 0)
 	}
+	return newDiff(ctx, spec, read)
+}
+
+func newDiff(ctx context.Context, spec change.Spec, read change.Change) (d diff, err error) {
+	d = diff{Change: read, spec: spec}
 	d.folder, err = folderOf(ctx, spec.Repo)
 	if err == nil {
 		err = d.findBranch(ctx)
 	}
-	if err == nil && spec.Commit == "" {
-		err = d.findUndone(ctx)
+	if err == nil {
+		d.undone, err = spec.Undone(ctx, read, d.folder)
 	}
 	return d, err
 }
@@ -138,26 +137,6 @@ func (d *diff) findBranch(ctx context.Context) error {
 	return nil
 }
 
-// findUndone notes the files that a commit or a push would send, although the working tree has them as the base does.
-func (d *diff) findUndone(ctx context.Context) error {
-	repo := d.spec.Repo
-	committed, errCommitted := repo.Run(ctx, "diff-tree", "-r", "-z", "--name-only", d.spec.Base, "HEAD", "--")
-	staged, errStaged := repo.Run(ctx, "diff-index", "--cached", "--ita-invisible-in-index", "-z", "--name-only", d.spec.Base, "--")
-	named := map[string]bool{}
-	for _, f := range d.Files {
-		named[path.Join(d.folder, f.Path)] = true
-		named[path.Join(d.folder, f.OldPath)] = true
-	}
-	for _, name := range git.Fields(committed + staged) {
-		if !named[name] {
-			fromProject, _ := filepath.Rel(d.folder, name) // both start at the top
-			d.undone = append(d.undone, Unseen{filepath.ToSlash(fromProject), UnseenUndone})
-		}
-		named[name] = true
-	}
-	return cmp.Or(errCommitted, errStaged)
-}
-
 func folderOf(ctx context.Context, repo git.Repo) (string, error) {
 	prefix, err := repo.Run(ctx, "rev-parse", "--show-prefix")
 	return strings.TrimSuffix(prefix, "/"), err
@@ -173,19 +152,17 @@ func (d diff) text() string {
 
 func (d diff) unseen() []Unseen {
 	unseen := []Unseen{}
-	for _, f := range d.Files {
+	for _, f := range slices.Concat(d.Files, d.undone) {
 		if f.Unseen != "" {
-			unseen = append(unseen, Unseen{f.Path, unseenReasons[f.Unseen]})
+			unseen = append(unseen, Unseen{f.Path, UnseenReason(f.Unseen)})
 		}
 	}
-	return append(unseen, d.undone...)
+	return unseen
 }
 
 func isShown(f change.File) bool { return f.Unseen == "" }
 
-func isOnlyNamed(f change.File) bool {
-	return f.Unseen != "" && f.Unseen != change.Record && f.Unseen != change.OutsideProject
-}
+func isOnlyNamed(f change.File) bool { return f.Unseen != "" && f.IsWork() }
 
 // paths returns the paths of some of the files, from the top of the repository. A renamed file has two.
 func (d diff) paths(wanted func(change.File) bool) []string {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/internal/parts"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 	"github.com/agentsmode/agents-mode/resolve/role"
 )
@@ -47,7 +48,12 @@ type Options struct {
 	// the decision, the routes that it did find are run all the same, so that they can object.
 	// It does not apply to a lane with a requirement.
 	AllowOutage bool
+
+	partsHolder
 }
+
+// partsHolder is embedded under this name so that the field is not exported.
+type partsHolder = parts.Holder
 
 // Do gathers the facts, decides a request, and runs it. The request's Task and the
 // task's Prompt stand in for each other. What [Gather] warns of is among the result's warnings.
@@ -107,7 +113,7 @@ func Run(ctx context.Context, cfg *agentsmode.Config, d resolve.Decision, task T
 // DryRun returns the command that [Run] would start for each route, and writes
 // nothing. A decision that is not external has none.
 func DryRun(ctx context.Context, cfg *agentsmode.Config, d resolve.Decision, task Task, opts Options) ([]provider.Command, error) {
-	job, _, err := newJob(ctx, cfg, d, task.item(), opts)
+	jobs, _, err := newJobs(ctx, cfg, d, task.item(), opts)
 	if err != nil {
 		return nil, err
 	}
@@ -115,6 +121,7 @@ func DryRun(ctx context.Context, cfg *agentsmode.Config, d resolve.Decision, tas
 	if d.Status != resolve.StatusExternal {
 		return commands, nil
 	}
+	job := jobs[0]
 	for _, job.Route = range d.Routes {
 		command, err := provider.Prepare(cfg, job, opts.Provider)
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/internal/parts"
 	"github.com/agentsmode/agents-mode/resolve/ledger"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 )
@@ -119,7 +120,7 @@ func (p *panel) attempt(ctx context.Context, job provider.Job, a Attempt) Attemp
 	route := job.Route
 	id := ledger.NewRunID()
 	emit := func(e Event) error {
-		e.AttemptID, e.Route = id, route
+		e.AttemptID, e.Route, e.Part = id, route, job.Part
 		return p.runner.emit(ctx, p.log, e)
 	}
 	job.Notify = func(activity provider.Activity) {
@@ -133,7 +134,7 @@ func (p *panel) attempt(ctx context.Context, job provider.Job, a Attempt) Attemp
 	if record.Outcome == provider.OutcomeOK && p.decision.ExecutionRole == resolve.ExecutionExternalWorker {
 		record.Verdict = cmp.Or(record.Verdict, resolve.VerdictPass)
 	}
-	a.Record = record
+	a.Record, a.Part = record, job.Part
 	_ = emit(Event{Type: EventEnded, Attempt: &a}) // the journal remembers a failure
 	return a
 }
@@ -147,6 +148,11 @@ func (p *panel) launch(ctx context.Context, job provider.Job, notRecorded error)
 		return provider.Record{
 			Outcome: provider.OutcomeFailed, Detail: "it was not started, because the ledger cannot be written",
 			Remedy: "check the work item's folder",
+		}
+	}
+	if review := parts.Of(&p.runner.opts); review != nil {
+		if record, isDone := review.Recall(job); isDone {
+			return record
 		}
 	}
 	if err := p.runner.admit(ctx, job); err != nil {

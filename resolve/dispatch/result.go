@@ -19,6 +19,8 @@ type Attempt struct {
 	Replaces agentsmode.Candidate `json:"replaces,omitzero"`
 	// AskedAgain marks the attempt that follows an unclear answer on the same route.
 	AskedAgain bool `json:"askedAgain,omitzero"`
+	// Part is that of [provider.Work].
+	Part int `json:"part,omitzero"`
 	// Artifact is the path of the saved answer, from the work item's folder.
 	Artifact string `json:"artifact,omitzero"`
 }
@@ -65,6 +67,25 @@ func (r *Result) markMoved(how string) {
 
 func objects(v resolve.Verdict) bool {
 	return v == resolve.VerdictRevise || v == resolve.VerdictBlocked
+}
+
+// judgeParts gives the result of the part that fared worst, with the attempts of all.
+func judgeParts(d resolve.Decision, seats [][]seat, cancelled bool) Result {
+	// An objection comes before a part that merely lacks an opinion, and an outage only if nothing else is wrong.
+	gravity := func(r Result) int {
+		return slices.Index([]bool{r.Reason == resolve.ReasonObjection, !r.Gate.Clears() && !r.Outage, r.Outage, true}, true)
+	}
+	results := make([]Result, len(seats))
+	runs := []Attempt{}
+	for i, part := range seats {
+		results[i] = judge(d, part, cancelled)
+		runs = append(runs, results[i].Runs...)
+	}
+	worst := slices.MinFunc(results, func(a, b Result) int {
+		return cmp.Or(gravity(a)-gravity(b), len(b.Warnings)-len(a.Warnings))
+	})
+	worst.Runs = runs
+	return worst
 }
 
 func judge(d resolve.Decision, seats []seat, cancelled bool) Result {
@@ -191,6 +212,9 @@ func (a Attempt) account() string {
 	text := string(a.Candidate)
 	if a.Replaces != "" {
 		text += " in place of " + string(a.Replaces)
+	}
+	if a.Part > 0 {
+		text += fmt.Sprint(" on part ", a.Part)
 	}
 	if a.AskedAgain {
 		text += ", asked again"

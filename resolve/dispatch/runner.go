@@ -14,6 +14,7 @@ import (
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/proc"
 	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/internal/parts"
 	"github.com/agentsmode/agents-mode/resolve/ledger"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 )
@@ -39,48 +40,77 @@ func newRunner(ctx context.Context, cfg *agentsmode.Config, opts Options) (*runn
 // run carries out one item. Outside a brigade it has no ID.
 func (r *runner) run(ctx context.Context, d resolve.Decision, item Item, log *journal) (Result, error) {
 	log.begin(d)
-	job, diff, err := newJob(ctx, r.cfg, d, item, r.opts)
+	jobs, diff, err := newJobs(ctx, r.cfg, d, item, r.opts)
 	if err != nil {
 		return Result{}, err
 	}
-	job.Work, job.Shared = log.work, ownFiles(r.opts.WorkItem)
-	if err := r.checkLengths(d, job); err != nil {
-		return Result{}, err
+	shared := ownFiles(r.opts.WorkItem)
+	watch := &writeWatch{repo: diff.spec.Repo, exempt: append(slices.Clone(shared), r.cfg.Location().State), others: item.beside}
+	panels := make([]*panel, len(jobs))
+	prompts := make([]string, len(jobs))
+	for i, job := range jobs {
+		job.Work, job.Shared = log.work, shared
+		if len(jobs) > 1 {
+			job.Part = i + 1
+		}
+		if err := r.checkLengths(d, job); err != nil {
+			return Result{}, err
+		}
+		prompts[i] = job.Prompt
+		panels[i] = &panel{
+			decision: d, job: job, runner: r, log: log, writes: watch,
+			seated: slices.Clone(d.Routes), standby: slices.Clone(d.Standby),
+		}
 	}
-	if hasGate(d) {
+	if hasGate(d) && log.dir != "" {
 		log.cover(ctx, diff.judgedBy(d))
-		if err := log.savePrompt(r.secrets.Replace(job.Prompt)); err != nil {
+		if err := log.savePrompt(r.secrets.Replace(strings.Join(prompts, "\n"))); err != nil {
 			return Result{}, err
 		}
 	}
 
-	p := panel{decision: d, job: job, runner: r, log: log, seated: slices.Clone(d.Routes), standby: slices.Clone(d.Standby)}
-	p.writes = &writeWatch{repo: diff.spec.Repo, exempt: append(slices.Clone(job.Shared), r.cfg.Location().State), others: item.beside}
 	// An outage must not excuse the reviewers who could have been asked.
 	mayExcuse := r.opts.AllowOutage && d.Requirement == nil
 	runs := d.Status == resolve.StatusExternal || mayExcuse && waitsForLimits(d)
-	var seats []seat
+	seats := make([][]seat, len(panels)) // of each part
 	if runs {
 		if r.sharesProject(d, item.project(r.cfg)) {
 			log.held = newHolding(ctx, r.cfg.Location(), log.dir, log.name)
 		}
-		seats = p.gather(ctx)
+		r.gatherAll(ctx, panels, seats)
 		log.releaseAnswers()
 	}
 
-	result := judge(d, seats, ctx.Err() != nil)
-	result.OutageAllowed = mayExcuse && result.Outage && runs && mendsItself(seats) && len(p.writes.changed) == 0
+	result := judgeParts(d, seats, ctx.Err() != nil)
+	result.OutageAllowed = mayExcuse && result.Outage && runs && mendsItself(slices.Concat(seats...)) && len(watch.changed) == 0
 	if r.opts.AllowOutage && !mayExcuse && result.Outage {
 		result.Warnings = append(result.Warnings,
 			diag.Warningf(diag.CodeUnavailable, "no outage is allowed on %s, since it has a requirement", d.Lane).
 				WithRemedy("run it again when the providers are back"))
 	}
-	result.Change, result.Unseen, result.Changed = diff.describe(), diff.unseen(), p.writes.changed
-	if len(seats) > 0 && diff.judgedBy(d).hasMoved(ctx) {
+	result.Change, result.Unseen, result.Changed = diff.describe(), diff.unseen(), watch.changed
+	if len(result.Runs) > 0 && diff.judgedBy(d).hasMoved(ctx) {
 		result.markMoved("the change moved while it was reviewed")
 	}
 	_ = r.emit(ctx, log, Event{Type: EventGate, Result: &result}) // the journal remembers a failure
 	return result, errors.Join(log.err, ctx.Err())
+}
+
+// gatherAll runs each part's panel, as many at once as a review allows, and whatever the others say.
+func (r *runner) gatherAll(ctx context.Context, panels []*panel, seats [][]seat) {
+	slots := make(chan struct{}, 1)
+	if review := parts.Of(&r.opts); review != nil {
+		slots = review.Slots
+	}
+	var wg sync.WaitGroup
+	for i, p := range panels {
+		slots <- struct{}{}
+		wg.Go(func() {
+			defer func() { <-slots }()
+			seats[i] = p.gather(ctx)
+		})
+	}
+	wg.Wait()
 }
 
 // sharesProject reports whether one route could find another's answer in the work item.
@@ -91,7 +121,9 @@ func (r *runner) sharesProject(d resolve.Decision, project string) bool {
 
 // emit records an event, and then tells the caller. The error is the record's.
 func (r *runner) emit(ctx context.Context, log *journal, e Event) error {
+	part := e.Part
 	e.Time, e.Work = now(), log.work
+	e.Part = part
 	err := log.record(ctx, e)
 	// Each observer gets a copy, so that it cannot change the verdict.
 	e.Attempt, e.Result = copyOf(e.Attempt), copyOf(e.Result)

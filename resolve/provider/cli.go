@@ -7,11 +7,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/proc"
 	"github.com/agentsmode/agents-mode/internal/textfile"
+	"github.com/agentsmode/agents-mode/resolve/finding"
 )
 
 // start runs the provider's CLI.
@@ -49,11 +51,12 @@ func (r *run) start(ctx context.Context) error {
 func (r *run) spec(c Command, scratch string) (proc.Spec, error) {
 	spec := proc.Spec{Dir: c.Dir, Scratch: scratch, Stdin: c.Stdin, Timeout: r.opts.Timeout, IdleTimeout: r.opts.IdleTimeout}
 	promptFile := filepath.Join(scratch, "prompt.md")
-	fill := strings.NewReplacer(promptFileMark, promptFile, usageFileMark, usageFile(scratch))
+	schemaFile := filepath.Join(scratch, "schema.json")
+	fill := strings.NewReplacer(promptFileMark, promptFile, schemaFileMark, schemaFile, usageFileMark, usageFile(scratch))
 	for _, arg := range c.Argv {
 		spec.Argv = append(spec.Argv, fill.Replace(arg))
 	}
-	var errFolder, errPrompt error
+	var errFolder, errPrompt, errSchema error
 	if c.Dir == "" {
 		spec.Dir = filepath.Join(scratch, "work")
 		errFolder = os.Mkdir(spec.Dir, 0o700)
@@ -61,8 +64,11 @@ func (r *run) spec(c Command, scratch string) (proc.Spec, error) {
 	if c.PromptFile != "" {
 		errPrompt = os.WriteFile(promptFile, []byte(c.PromptFile), 0o600)
 	}
+	if slices.Contains(c.Argv, schemaFileMark) {
+		errSchema = os.WriteFile(schemaFile, []byte(finding.Schema), 0o600)
+	}
 	spec.Env = proc.Environ(r.opts.Env, c.UnsetEnv, append(c.SetEnv, "PWD="+spec.Dir)...)
-	return spec, errors.Join(errFolder, errPrompt)
+	return spec, errors.Join(errFolder, errPrompt, errSchema)
 }
 
 func (r *run) execute(ctx context.Context, spec proc.Spec) error {

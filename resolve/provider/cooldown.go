@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/statefile"
 	"github.com/agentsmode/agents-mode/resolve"
 )
 
@@ -27,18 +28,18 @@ type cooldownRecord struct {
 
 // cooldownFile is that of one model or, for "", of all. It is shared by all
 // projects for a built-in command, since a limit is the account's.
-func (s setup) cooldownFile(model string) stateFile[cooldownRecord] {
+func (s setup) cooldownFile(model string) statefile.File[cooldownRecord] {
 	name := string(s.name)
 	switch {
 	case s.answer != nil: // it need not share an account with the CLI of its name
 		name = "func-" + url.QueryEscape(name)
 	case s.replaced:
-		name = hashName(s.executable + "\x00" + strings.Join(s.Command, "\x00"))
+		name = statefile.Hash(s.executable + "\x00" + strings.Join(s.Command, "\x00"))
 	}
 	if model != "" {
 		name += "@" + url.QueryEscape(model)
 	}
-	return stateFile[cooldownRecord]{s.at.State, "cooldowns", name}
+	return statefile.File[cooldownRecord]{State: s.at.State, Kind: "cooldowns", Name: name}
 }
 
 // coolDown starts the cooldown that a complaint calls for, after a run on model. It never shortens one.
@@ -50,11 +51,11 @@ func (s setup) coolDown(model, complaint string, now time.Time) error {
 	for _, limited := range limitedModels(model, complaint) {
 		file := s.cooldownFile(limited)
 		// It is saved even if the caller has given up by now.
-		err := file.update(context.Background(), func() (cooldownRecord, error) {
-			if old, _ := file.read(); old.Until.After(until) { // one that cannot be read is none
+		err := file.Update(context.Background(), func() (cooldownRecord, error) {
+			if old, _ := file.Read(); old.Until.After(until) { // one that cannot be read is none
 				return old, nil
 			}
-			return cooldownRecord{stateVersion, until.UTC().Truncate(time.Second), complaint}, nil
+			return cooldownRecord{statefile.Version, until.UTC().Truncate(time.Second), complaint}, nil
 		})
 		if err != nil {
 			return err
@@ -87,13 +88,13 @@ func (s setup) cooldowns(now time.Time) ([]resolve.Cooldown, diag.List) {
 	)
 	for _, model := range s.cooledModels() {
 		file := s.cooldownFile(model)
-		record, _ := file.read() // a cooldown only saves a wasted attempt, so one that cannot be read is none
+		record, _ := file.Read() // a cooldown only saves a wasted attempt, so one that cannot be read is none
 		if !record.Until.After(now) {
 			continue
 		}
 		what := strings.TrimSpace(fmt.Sprint(s.name, " ", model))
 		warning := diag.Warningf(diag.CodeUnavailable, "%s hit a usage limit, and is cooling down until %s", what, record.Until.Local().Format("Jan 2 15:04 MST")).
-			WithRemedy("wait, or delete " + file.path() + " to try it sooner")
+			WithRemedy("wait, or delete " + file.Path() + " to try it sooner")
 		warnings = append(warnings, warning)
 		active = append(active, resolve.Cooldown{
 			Provider: s.name, Model: model, Until: record.Until, Detail: warning.Message + "; " + warning.Remedy,
@@ -107,12 +108,12 @@ func (s setup) cooldowns(now time.Time) ([]resolve.Cooldown, diag.List) {
 func (s setup) cooledModels() []string {
 	models := []string{""}
 	whole := s.cooldownFile("")
-	if whole.state == "" {
+	if whole.State == "" {
 		return models
 	}
-	entries, _ := os.ReadDir(filepath.Dir(whole.path())) // as for a file that cannot be read
+	entries, _ := os.ReadDir(filepath.Dir(whole.Path())) // as for a file that cannot be read
 	for _, entry := range entries {
-		escaped, isOurs := strings.CutPrefix(entry.Name(), whole.name+"@")
+		escaped, isOurs := strings.CutPrefix(entry.Name(), whole.Name+"@")
 		escaped, isRecord := strings.CutSuffix(escaped, ".json")
 		if model, err := url.QueryUnescape(escaped); isOurs && isRecord && err == nil {
 			models = append(models, model)

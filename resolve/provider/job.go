@@ -16,6 +16,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/finding"
 )
 
 // DefaultTimeout is how long a run may take, unless [Options.Timeout] says otherwise.
@@ -45,6 +46,8 @@ type Work struct {
 	Role  string          `json:"role"`
 	// Item is the ID of a brigade's item.
 	Item string `json:"item"`
+	// Part counts from 1, in a review that is split.
+	Part int `json:"part,omitzero"`
 }
 
 // Activity is a sign of what an agent is doing: a message, or the use of a tool.
@@ -66,6 +69,9 @@ type Job struct {
 	// Strict makes more answers a failure. With NeedsVerdict, that is a PASS with
 	// even a plain remark. Without, it is a verdict that is unknown or has a condition.
 	Strict bool
+	// FailOn, if set, says that the prompt asks for a [finding.Report]. A CLI that takes a schema is given
+	// [finding.Schema]. An answer that lists a finding this grave counts as REVISE. Prose is read as usual.
+	FailOn agentsmode.Severity
 	// Commit, a full hash, has Codex's own review command review that commit,
 	// in place of the prompt. Other routes, and a Codex whose command is
 	// replaced, ignore it and take the prompt.
@@ -111,6 +117,9 @@ type Record struct {
 	// Answer holds each of the run's messages, with a blank line between them.
 	// A run that failed has one only if it had said something about the work.
 	Answer string `json:"answer"`
+	// Summary and Findings are read from the answer, if the job has a FailOn.
+	Summary  string         `json:"summary,omitzero"`
+	Findings []finding.Note `json:"findings,omitzero"`
 	// CutOff says that the answer is not whole. It may then object, but not pass.
 	CutOff bool `json:"cutOff,omitzero"`
 	// DeniedWrite says that the agent was refused a tool that can write.
@@ -155,7 +164,7 @@ type Command struct {
 	SetEnv   []string `json:"setEnv"`
 	UnsetEnv []string `json:"unsetEnv"`
 	// Stdin is the prompt as it is sent. Where Argv holds {promptFile}, that stands for
-	// a temporary file with the content PromptFile, and Stdin is empty.
+	// a temporary file with the content PromptFile, and Stdin is empty. {schemaFile} stands for one with [finding.Schema].
 	Stdin      string   `json:"stdin"`
 	PromptFile string   `json:"promptFile,omitzero"`
 	Deviations []string `json:"deviations"`

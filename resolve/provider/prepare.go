@@ -15,6 +15,7 @@ import (
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/proc"
+	"github.com/agentsmode/agents-mode/resolve/finding"
 )
 
 // Prepare returns the command that [Run] would start. It starts nothing, and
@@ -62,6 +63,7 @@ func (s setup) command(job Job, env layout.Env) (Command, error) {
 	}
 	fill := strings.NewReplacer(
 		"{model}", route.Model, "{effort}", string(route.Effort), "{tier}", route.ServiceTier, "{commit}", job.Commit,
+		"{schema}", finding.Schema, "{brief}", escapeString(briefOf(job)),
 		"{project}", project, "{escapedProject}", escapeString(layout.RealPath(project)),
 	)
 	c.Argv = proc.Launcher(cmp.Or(s.executable, s.Command[0]), env)
@@ -98,6 +100,9 @@ const promptFileMark = "{promptFile}"
 // usageFileMark stands for a file to which the CLI writes its usage.
 const usageFileMark = "{usageFile}"
 
+// schemaFileMark stands for a file that holds the schema of the answer.
+const schemaFileMark = "{schemaFile}"
+
 // place chooses c's working folder, notes in c why if that is not the route's, and returns the run's situation.
 func (s setup) place(job Job, c *Command) adapter.Situation {
 	now := adapter.Writing
@@ -124,6 +129,14 @@ func (s setup) place(job Job, c *Command) adapter.Situation {
 	}
 	c.Dir = project
 	return now | adapter.InProject
+}
+
+// briefOf returns what a CLI's own review is to look for, with a space after it, or "".
+func briefOf(job Job) string {
+	if job.Lane == "" {
+		return ""
+	}
+	return strings.TrimSpace(contract.LaneBrief(string(job.Lane))+" "+contract.ReviewerBriefs[job.Role]) + " "
 }
 
 // escapeString returns s as it is written between the quotes of a JSON or TOML string.
@@ -171,6 +184,9 @@ func (s setup) arguments(job Job, now adapter.Situation, c *Command) (fixed, arg
 		args = append(args, grant...)
 	}
 	if !s.replaced && !s.reviewsNatively(job) {
+		if job.FailOn != "" {
+			args = append(args, s.SchemaArgs...)
+		}
 		args = slices.Concat(args, s.UsageArgs, s.LastArgs)
 	}
 	return fixed, args

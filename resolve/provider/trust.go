@@ -15,6 +15,7 @@ import (
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/proc"
 	"github.com/agentsmode/agents-mode/internal/safefile"
+	"github.com/agentsmode/agents-mode/internal/statefile"
 )
 
 // trustRecord is what the user has trusted in one project.
@@ -30,8 +31,8 @@ type grant struct {
 	Fingerprint string              `json:"fingerprint"`
 }
 
-func trustFile(state, project string) stateFile[trustRecord] {
-	return stateFile[trustRecord]{state, "trust", hashName(layout.RealPath(project))}
+func trustFile(state, project string) statefile.File[trustRecord] {
+	return statefile.File[trustRecord]{State: state, Kind: "trust", Name: statefile.Hash(layout.RealPath(project))}
 }
 
 // trustedProjects returns the projects whose trust applies at a location.
@@ -71,13 +72,13 @@ func Trust(ctx context.Context, cfg *agentsmode.Config, opts Options) ([]Status,
 		return trusted, nil
 	}
 	file := trustFile(cfg.Location().State, cfg.Location().Project)
-	return trusted, file.update(ctx, func() (trustRecord, error) {
-		old, err := file.read()
+	return trusted, file.Update(ctx, func() (trustRecord, error) {
+		old, err := file.Read()
 		// Another host may have trusted other commands here. Those stay.
 		others := slices.DeleteFunc(old.Commands, func(old grant) bool {
 			return slices.ContainsFunc(grants, func(g grant) bool { return g.Provider == old.Provider && slices.Equal(g.Command, old.Command) })
 		})
-		return trustRecord{stateVersion, cfg.Location().Project, append(others, grants...)}, err
+		return trustRecord{statefile.Version, cfg.Location().Project, append(others, grants...)}, err
 	})
 }
 
@@ -89,10 +90,10 @@ func Revoke(ctx context.Context, at agentsmode.Location) error {
 	}
 	for _, project := range trustedProjects(at) {
 		file := trustFile(at.State, project)
-		if !layout.Exists(file.path()) {
+		if !layout.Exists(file.Path()) {
 			continue
 		}
-		err := file.update(ctx, func() (trustRecord, error) { return trustRecord{stateVersion, project, []grant{}}, nil })
+		err := file.Update(ctx, func() (trustRecord, error) { return trustRecord{statefile.Version, project, []grant{}}, nil })
 		if err != nil {
 			return err
 		}
@@ -107,7 +108,7 @@ func (s setup) checkTrust() error {
 	}
 	var grants []grant
 	for _, project := range trustedProjects(s.at) {
-		record, err := trustFile(s.at.State, project).read()
+		record, err := trustFile(s.at.State, project).Read()
 		if err != nil {
 			return err
 		}

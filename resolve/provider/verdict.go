@@ -51,7 +51,12 @@ func (r *run) conclude() {
 // reading weighs the answer and the claim together. The graver of the two counts.
 func (r *run) reading() answer.Reading {
 	rules := answer.Rules{NeedsVerdict: r.job.NeedsVerdict, Strict: r.job.Strict, CutOff: r.CutOff}
-	reading := answer.Read(r.Answer, rules)
+	var reading answer.Reading
+	if r.job.FailOn == "" {
+		reading = answer.Read(r.Answer, rules)
+	} else {
+		reading = r.readFindings(rules)
+	}
 	if r.Verdict == "" {
 		return reading
 	}

@@ -3,10 +3,13 @@ package dispatchtest
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
 
+	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/finding"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 )
 
@@ -95,4 +98,11 @@ func (r Reply) write(job provider.Job, project string) error {
 		}
 	}
 	return nil
+}
+
+// Findings returns a review in the form that package review asks for.
+func Findings(verdict resolve.Verdict, notes ...finding.Note) Reply {
+	report := finding.Report{Verdict: string(verdict), Summary: "A scripted review.", Findings: append([]finding.Note{}, notes...)}
+	answer, _ := json.Marshal(report) // it is plain data
+	return Reply{Answer: string(answer)}
 }

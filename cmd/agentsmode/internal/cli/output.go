@@ -75,14 +75,14 @@ func (s *stream) table(rows [][]string) {
 }
 
 // paint colours text, on a terminal whose user has not opted out.
-func (s *stream) paint(text, colour string) string {
-	if colour == "" || os.Getenv("NO_COLOR") != "" || os.Getenv("TERM") == "dumb" || !isTerminal(s.file) || s.jsonLines {
+func (s *stream) paint(text string, c colour) string {
+	if c == "" || os.Getenv("NO_COLOR") != "" || os.Getenv("TERM") == "dumb" || !isTerminal(s.file) || s.jsonLines {
 		return text
 	}
-	return "\x1b[" + colour + "m" + text + "\x1b[0m"
+	return "\x1b[" + string(c) + "m" + text + "\x1b[0m"
 }
 
-var severityColours = map[diag.Severity]string{diag.SeverityError: "1;31", diag.SeverityWarning: "1;33"}
+var severityColours = map[diag.Severity]colour{diag.SeverityError: red, diag.SeverityWarning: yellow}
 
 func (a *app) report(list diag.List) {
 	var b strings.Builder

@@ -25,10 +25,10 @@ const (
 // progress prints a line as each run starts and ends. On a terminal it also
 // keeps a last line of what is running, for how long, and the latest activity.
 type progress struct {
-	out    *stream
-	live   bool
-	done   chan struct{}
-	ticker sync.WaitGroup
+	out              *stream
+	live, namesLanes bool
+	done             chan struct{}
+	ticker           sync.WaitGroup
 
 	mu      sync.Mutex
 	running []activity
@@ -74,6 +74,11 @@ func (p *progress) update(e dispatch.Event) {
 	prefix := ""
 	if e.Item != "" {
 		prefix = e.Item + ": "
+	}
+	if e.Part > 0 {
+		prefix = fmt.Sprintf("%s, part %d: ", e.Lane, e.Part)
+	} else if p.namesLanes {
+		prefix = string(e.Lane) + ": "
 	}
 	name := prefix + string(e.Route.Candidate)
 	switch e.Type {

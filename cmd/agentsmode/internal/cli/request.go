@@ -21,6 +21,11 @@ type requestFlags struct {
 	probe              bool // really check what is installed and what is cooling down
 }
 
+const (
+	authorUsage     = "the `vendor` that wrote the work; its providers go to the back of the order"
+	standaloneUsage = "the caller is no agent, so the host's own provider may serve"
+)
+
 // repeatedFlag is a string flag that knows how often it was given.
 type repeatedFlag struct {
 	last  string
@@ -46,7 +51,7 @@ func (f *requestFlags) add(cmd *cobra.Command) {
 	flags.BoolVar(&f.req.SlotsFull, "slots-full", false, "the host can start no more helpers of its own")
 	flags.BoolVar(&f.probe, "probe", false, "really check which providers are installed or cooling down; a real run always does")
 	flags.IntVar(&f.req.Opinions, "opinions", 0, "want `n` opinions, and not the lane's count")
-	flags.StringVar((*string)(&f.req.Author), "author", "", "the `vendor` that wrote the work; its providers go to the back of the order")
+	flags.StringVar((*string)(&f.req.Author), "author", "", authorUsage)
 	flags.StringVar(&f.req.Task, "task", "", "the task's `text`, for routing by its tier")
 	flags.StringVar((*string)(&f.req.Tier), "tier", "", "the task's `tier`, instead of classifying it: COMPLEX, MID or ROUTINE")
 	flags.StringVar(&f.req.Agent, "agent", "", "the `name` of the agent whose effort applies (default: the role)")
@@ -59,7 +64,7 @@ func (f *requestFlags) add(cmd *cobra.Command) {
 }
 
 func (f *requestFlags) addStandalone(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.req.Standalone, "standalone", false, "the caller is no agent, so the host's own provider may serve")
+	cmd.Flags().BoolVar(&f.req.Standalone, "standalone", false, standaloneUsage)
 }
 
 func (f *requestFlags) addUnavailable(cmd *cobra.Command) {

@@ -13,10 +13,11 @@ import (
 	"github.com/agentsmode/agents-mode/resolve/provider"
 )
 
-// dispatchFlags are the flags that run and brigade share.
+// dispatchFlags are the flags of the commands that call providers.
 type dispatchFlags struct {
 	opts           dispatch.Options
 	dryRun, events bool
+	namesLanes     bool // in progress, since several run
 }
 
 func (f *dispatchFlags) add(cmd *cobra.Command) {
@@ -49,6 +50,7 @@ func (f *dispatchFlags) watch(a *app) (stop func()) {
 		return func() {}
 	}
 	meter := a.startProgress()
+	meter.namesLanes = f.namesLanes
 	f.opts.Events = meter.update
 	return meter.stop
 }

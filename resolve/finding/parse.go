@@ -1,0 +1,129 @@
+package finding
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/internal/contract"
+)
+
+// Schema is the JSON Schema of the object that a reviewer is asked for. Every
+// field is required and no other is allowed, as the APIs' strict modes demand.
+const Schema = `{"type":"object","additionalProperties":false,"required":["verdict","summary","findings"],"properties":{` +
+	`"verdict":{"type":"string","enum":["PASS","REVISE","BLOCKED"]},"summary":{"type":"string"},` +
+	`"findings":{"type":"array","items":{"type":"object","additionalProperties":false,` +
+	`"required":["severity","file","line","endLine","title","body"],"properties":{` +
+	`"severity":{"type":"string","enum":["critical","high","medium","low"]},"file":{"type":["string","null"]},` +
+	`"line":{"type":["integer","null"]},"endLine":{"type":["integer","null"]},` +
+	`"title":{"type":"string"},"body":{"type":"string"}}}}}}`
+
+// Report is the object that a reviewer is asked for.
+type Report struct {
+	// Verdict is the word as it was written.
+	Verdict  string `json:"verdict"`
+	Summary  string `json:"summary"`
+	Findings []Note `json:"findings"`
+}
+
+// Parse reads a reviewer's object. It takes slips that leave no doubt, such as a line
+// number in quotes. Beside an error it returns what it could read, so that no objection is lost.
+func Parse(object []byte) (Report, error) {
+	fields, err := members(object)
+	r := Report{Verdict: text(fields["verdict"]), Summary: text(fields["summary"]), Findings: []Note{}}
+	problems := []error{err}
+	if r.Verdict == "" {
+		problems = append(problems, errors.New("it has no verdict"))
+	}
+	var items []json.RawMessage
+	if json.Unmarshal(fields["findings"], &items) != nil {
+		problems = append(problems, errors.New("it has no list of findings"))
+	}
+	for i, item := range items {
+		note, err := parseNote(item)
+		if err != nil {
+			problems = append(problems, fmt.Errorf("finding %d: %w", i+1, err))
+		}
+		r.Findings = append(r.Findings, note)
+	}
+	for name, value := range fields {
+		var list []json.RawMessage
+		if name != "findings" && json.Unmarshal(value, &list) == nil && len(list) > 0 {
+			problems = append(problems, errors.New("it has a list beside its findings"))
+		}
+	}
+	return r, cmp.Or(problems...)
+}
+
+// members returns an object's values by their names in lower case. Of a name that comes twice, it keeps the first.
+func members(object []byte) (map[string]json.RawMessage, error) {
+	fields := map[string]json.RawMessage{}
+	decoder := json.NewDecoder(bytes.NewReader(object))
+	if open, _ := decoder.Token(); open != json.Delim('{') || !json.Valid(object) {
+		return fields, errors.New("it is no JSON object")
+	}
+	var repeated error
+	for decoder.More() {
+		key, _ := decoder.Token() // the object is valid
+		var value json.RawMessage
+		_ = decoder.Decode(&value)
+		name := strings.ToLower(strings.ReplaceAll(fmt.Sprint(key), "_", ""))
+		if _, twice := fields[name]; twice {
+			repeated = fmt.Errorf("it has %.40q twice", name)
+		} else {
+			fields[name] = value
+		}
+	}
+	return fields, repeated
+}
+
+// otherSeverities gives ours for the words that other review tools have taught models.
+var otherSeverities = map[string]string{
+	"blocker": "critical", "major": "high", "moderate": "medium", "minor": "low", "nit": "low", "info": "low",
+}
+
+// parseNote takes a severity that it does not know for medium, beside the error.
+func parseNote(item json.RawMessage) (Note, error) {
+	fields, err := members(item)
+	n := Note{File: text(fields["file"]), Line: number(fields["line"]), Title: text(fields["title"]), Body: text(fields["body"])}
+	if n.Line > 0 {
+		n.EndLine = max(n.Line, number(fields["endline"]))
+	}
+	if n.Title == "" && n.Body == "" {
+		n.Body = cmp.Or(text(item), string(item))
+		err = cmp.Or(err, errors.New("it has no title"))
+	}
+	if n.Title == "" {
+		n.Title, _, _ = strings.Cut(n.Body, "\n")
+	}
+	word := strings.ToLower(text(fields["severity"]))
+	word = cmp.Or(otherSeverities[word], word)
+	if !slices.Contains(contract.Severities, word) {
+		err = cmp.Or(err, fmt.Errorf("%.40q is no severity", word))
+		word = string(agentsmode.SeverityMedium)
+	}
+	n.Severity = agentsmode.Severity(word)
+	return n, err
+}
+
+// text returns a JSON string's value, or "" for anything else.
+func text(value json.RawMessage) string {
+	var s string
+	_ = json.Unmarshal(value, &s)
+	return strings.TrimSpace(s)
+}
+
+// number returns a line's number, or 0 for anything else.
+func number(value json.RawMessage) int {
+	n, err := strconv.ParseInt(strings.TrimSuffix(cmp.Or(text(value), string(value)), ".0"), 10, 32)
+	if err != nil || n < 0 {
+		return 0
+	}
+	return int(n)
+}

@@ -1,0 +1,125 @@
+package review
+
+import (
+	"slices"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/dispatch"
+	"github.com/agentsmode/agents-mode/resolve/finding"
+)
+
+// Result is what came of a review.
+type Result struct {
+	// Gate is PASS if each lane's is. Otherwise it is a reviewer's objection if there is one, and else BLOCKED.
+	Gate resolve.Verdict `json:"gate"`
+	// Outage and OutageAllowed are as in [dispatch.Result], for each lane that did not pass.
+	Outage        bool `json:"outage"`
+	OutageAllowed bool `json:"outageAllowed,omitzero"`
+
+	// Findings holds those of all lanes, the gravest first. Their files start from the project.
+	Findings []finding.Finding `json:"findings"`
+	// Gone holds those of the branch's last review that nobody reports now.
+	Gone []finding.Finding `json:"gone"`
+	// Lanes is empty for an empty change.
+	Lanes  []Lane            `json:"lanes"`
+	Unseen []dispatch.Unseen `json:"unseen"`
+
+	// Base is the ref that was given or found. It is empty for one commit.
+	Base   string          `json:"base"`
+	Change dispatch.Change `json:"change"`
+	// Folder is the project's path from the top of its repository, or empty at the top.
+	Folder string `json:"folder,omitzero"`
+	// Parts is empty after [Check], which reads no content.
+	Parts    []Part    `json:"parts"`
+	Warnings diag.List `json:"warnings"`
+}
+
+// Lane is the review on one lane.
+type Lane struct {
+	Lane agentsmode.Lane `json:"lane"`
+	// Why says why the change needs it. Required is set if that is a requirement's paths.
+	Why      string                `json:"why"`
+	Required *resolve.RequiredLane `json:"required,omitzero"`
+
+	Gate resolve.Verdict `json:"gate"`
+	// Reason and Detail say why the gate is not PASS.
+	Reason resolve.Reason `json:"reason"`
+	Detail string         `json:"detail,omitzero"`
+	Outage bool           `json:"outage"`
+	// Reused says that the gate is that of a receipt, and nothing was run.
+	Reused bool `json:"reused"`
+	// Earlier is the last verdict on this same change, if the lane was run in spite of one.
+	Earlier resolve.Verdict `json:"earlier,omitzero"`
+
+	// Opinions holds those that the gate rests on, old or new, and Runs each attempt that was made now.
+	Opinions []Opinion          `json:"opinions"`
+	Runs     []dispatch.Attempt `json:"runs"`
+	Decision resolve.Decision   `json:"decision"`
+}
+
+// The reasons for a lane's gate that only [Check] gives.
+const (
+	ReasonNotReviewed resolve.Reason = "not-reviewed" // no review of this change has come to a verdict
+	ReasonStale       resolve.Reason = "stale"        // it passed, but the change or the policy is another now
+)
+
+// Opinion is one reviewer's verdict on one part.
+type Opinion struct {
+	// Part counts from 1. It is 0 if the change was not split.
+	Part  int           `json:"part,omitzero"`
+	Route resolve.Route `json:"route"`
+	// ActualModel is the model that answered, where the provider says.
+	ActualModel string          `json:"actualModel,omitzero"`
+	Verdict     resolve.Verdict `json:"verdict"`
+	// Summary is the reviewer's own, or its whole answer if that was prose.
+	Summary  string         `json:"summary"`
+	Findings []finding.Note `json:"findings"`
+}
+
+// Part is what one prompt shows of the change.
+type Part struct {
+	// Files lists those of which it has some or all.
+	Files []string `json:"files"`
+	Bytes int      `json:"bytes"`
+}
+
+func (r *review) result() Result {
+	result := Result{
+		Gate: resolve.VerdictPass, Findings: []finding.Finding{}, Gone: []finding.Finding{}, Lanes: []Lane{},
+		Unseen: r.unseen, Base: r.base, Folder: r.folder, Parts: []Part{}, Warnings: r.warnings,
+		Change: dispatch.Change{Base: r.spec.Base, Commit: r.spec.Commit, Digest: r.change.Digest},
+	}
+	for _, p := range r.parts {
+		result.Parts = append(result.Parts, Part{p.files, len(p.diff)})
+	}
+	var failing []*lane
+	for _, l := range r.lanes {
+		result.Lanes = append(result.Lanes, l.Lane)
+		result.Change.Moved = result.Change.Moved || l.moved
+		result.warn(slices.Concat(l.Decision.Warnings, l.warnings)...)
+		if l.Gate != resolve.VerdictPass {
+			failing = append(failing, l)
+		}
+	}
+	if len(failing) == 0 {
+		return result
+	}
+	result.Gate = resolve.VerdictBlocked
+	if slices.ContainsFunc(failing, func(l *lane) bool { return l.Gate == resolve.VerdictRevise }) {
+		result.Gate = resolve.VerdictRevise
+	}
+	result.Outage = !slices.ContainsFunc(failing, func(l *lane) bool { return !l.Outage })
+	result.OutageAllowed = !slices.ContainsFunc(failing, func(l *lane) bool { return !l.outageAllowed })
+	return result
+}
+
+// warn adds each warning once, however many lanes draw it.
+func (r *Result) warn(warnings ...diag.Diagnostic) {
+	for _, w := range warnings {
+		if !slices.Contains(r.Warnings, w) {
+			r.Warnings = append(r.Warnings, w)
+		}
+	}
+}
