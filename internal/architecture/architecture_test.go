@@ -28,6 +28,7 @@ var folders = []string{"agentsmode", "preset", "normalize", "resolve", "internal
 var helpers = []string{
 	"agentsmode/diag", "internal/adapter", "internal/contract", "internal/glob", "internal/layout",
 	"internal/lazy", "internal/markdown", "internal/proptest", "internal/suggest", "internal/textfile", "internal/typed",
+	"internal/waves",
 }
 
 // libraries says what each package may import besides the helpers. A public package

@@ -1,8 +1,7 @@
-package resolve
+package waves
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/agentsmode/agents-mode/internal/contract"
@@ -22,7 +21,7 @@ func parseScopes(patterns []string) []scope {
 	for _, pattern := range patterns {
 		scopes = append(scopes, parseScope(pattern))
 		// In `a\*` the backslash is a Windows separator or an escape; both readings count.
-		if escaped().MatchString(pattern) {
+		if strings.Contains(pattern, `\`) && escaped().MatchString(pattern) {
 			scopes = append(scopes, parseScope(escaped().ReplaceAllString(pattern, "?")))
 		}
 	}
@@ -36,27 +35,11 @@ func parseScope(pattern string) scope {
 		return nil // there is no telling where it climbs to
 	}
 	// A path that does not start in the project may be any path in it.
-	if pattern = path.Clean(pattern); pattern == "." || pattern == ".." || strings.HasPrefix(pattern, "../") || contract.IsAbsolute(pattern) {
+	pattern = path.Clean(pattern)
+	if pattern == "." || pattern == ".." || strings.HasPrefix(pattern, "../") || contract.IsAbsolute(pattern) {
 		return nil
 	}
 	return strings.Split(pattern, "/")
-}
-
-func anyOverlap(these, those []scope) bool {
-	return slices.ContainsFunc(these, func(a scope) bool { return slices.ContainsFunc(those, a.mayOverlap) })
-}
-
-// mayOverlap errs towards true: a false means that no path lies in both.
-func (a scope) mayOverlap(b scope) bool {
-	for i := range min(len(a), len(b)) {
-		if spansFolders(a[i]) || spansFolders(b[i]) {
-			return true
-		}
-		if !segmentsMayMatch(a[i], b[i]) {
-			return false
-		}
-	}
-	return true // one lies inside the other
 }
 
 // spansFolders reports whether a segment may match a slash: it holds "**", a
@@ -67,17 +50,7 @@ func spansFolders(segment string) bool {
 		hasClass && (strings.ContainsAny(class, "!^-") || strings.LastIndex(segment, "[") > strings.LastIndex(segment, "]"))
 }
 
-// segmentsMayMatch compares the literal text before the first wildcard and after the last.
-func segmentsMayMatch(a, b string) bool {
-	if !strings.ContainsAny(a, wildcards) && !strings.ContainsAny(b, wildcards) {
-		return a == b
-	}
-	headA, tailA := literalEnds(a)
-	headB, tailB := literalEnds(b)
-	return (strings.HasPrefix(headA, headB) || strings.HasPrefix(headB, headA)) &&
-		(strings.HasSuffix(tailA, tailB) || strings.HasSuffix(tailB, tailA))
-}
-
+// literalEnds returns the text before the first wildcard, and after the last.
 func literalEnds(segment string) (head, tail string) {
 	first := strings.IndexAny(segment, wildcards)
 	if first < 0 {
