@@ -12,8 +12,9 @@ import (
 
 // builder turns the parser's trees into nodes, one block after another.
 type builder struct {
-	doc   *Doc
-	block *Block
+	doc       *Doc
+	block     *Block
+	mayBeList bool // the whole file may be one
 
 	anchors map[string]*Node
 	merged  []Pair // what a top-level merge key of this block brings in
@@ -74,6 +75,7 @@ func (b *builder) buildScalar(t *token.Token) (*Node, error) {
 		return nil, b.doc.Place(n, invalidYAML("a backslash in these double quotes starts no known escape"))
 	case found.style == 0:
 		n.plain(text)
+		n.Cut = found.cut
 	default:
 		n.Kind, n.Text = Scalar, text
 	}

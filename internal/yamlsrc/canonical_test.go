@@ -47,7 +47,7 @@ func FuzzShortcutAgreesWithTheParser(f *testing.F) {
 	f.Add(strings.ReplaceAll(canonicalSample, "\n", "\r\n"))
 	f.Add("a:\n   b: [c, d] # e\n   f:\n   - g: [h]\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		fast, full := parse("f", []byte(text), everyKeyIsOurs, true), parse("f", []byte(text), everyKeyIsOurs, false)
+		fast, full := parse("f", []byte(text), dialect{ours: everyKeyIsOurs}, true), parse("f", []byte(text), dialect{ours: everyKeyIsOurs}, false)
 		if diff := cmp.Diff(full, fast, cmpopts.IgnoreUnexported(Line{}, Doc{}), cmpopts.EquateEmpty()); diff != "" {
 			t.Errorf("%q (-parser +shortcut):\n%s", text, diff)
 		}

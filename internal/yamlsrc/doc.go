@@ -37,7 +37,7 @@ type Doc struct {
 	Text   textfile.Text
 	Lines  []Line
 	Blocks []Block
-	Root   *Node // a map, with the pairs of every block that parsed
+	Root   *Node // a map, with the pairs of every block that parsed; or the list of [ParseList]
 	Indent int   // of the top-level keys
 	Diags  diag.List
 
@@ -77,10 +77,22 @@ type Block struct {
 
 // Parse reads a file. The problems that it finds are in the result's Diags.
 func Parse(path string, data []byte, ours MapDepth) *Doc {
-	return parse(path, data, ours, true)
+	return parse(path, data, dialect{ours: ours}, true)
 }
 
-func parse(path string, data []byte, ours MapDepth, shortcut bool) *Doc {
+// ParseList reads a file that is a list, or a map with the list under a key. Its values may
+// be sentences, so the only repairs are to indents, and to odd spaces between the tokens.
+func ParseList(path string, data []byte) *Doc {
+	return parse(path, data, dialect{ours: func(string) (int, bool) { return 0, true }, list: true}, true)
+}
+
+// dialect says what kind of file is read.
+type dialect struct {
+	ours MapDepth
+	list bool // as for ParseList
+}
+
+func parse(path string, data []byte, kind dialect, shortcut bool) *Doc {
 	failed := func(err error) *Doc { return &Doc{Path: path, Root: &Node{Kind: Map}, Diags: diag.From(err)} }
 	if len(data) > MaxBytes {
 		return failed(textfile.TooLarge(path, MaxBytes))
@@ -102,18 +114,18 @@ func parse(path string, data []byte, ours MapDepth, shortcut bool) *Doc {
 	mayRetry := len(data) <= MaxBytes/4
 	for _, tabWidth := range []int{8, 4, 2} {
 		doc := &Doc{Path: path, Text: text, Root: &Node{Kind: Map}}
-		s := scanner{doc: doc, ours: ours, tabWidth: tabWidth}
+		s := scanner{doc: doc, dialect: kind, tabWidth: tabWidth}
 		if shortcut && mayRetry {
 			s.shortcut = &canonicalReader{arena: &doc.nodes}
 		}
 		if s.scan() {
-			doc.parseBlocks(s.scalars, s.faults)
+			doc.parseBlocks(s.scalars, s.faults, kind.list)
 		}
 		if len(doc.Diags) == 0 {
 			return doc
 		}
 		if s.shortcut != nil { // an error is worded by the tokens that the parser saw
-			return parse(path, data, ours, false)
+			return parse(path, data, kind, false)
 		}
 		if first == nil {
 			first = doc

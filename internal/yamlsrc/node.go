@@ -23,6 +23,7 @@ func (k Kind) String() string { return [...]string{"nothing", "a single value", 
 type Node struct {
 	Kind   Kind
 	Plain  bool   // a scalar whose text decides its type, as in 2 or true
+	Cut    bool   // a plain scalar whose comment looks like more of it; only [ParseList] tells
 	Tag    string // as written, if any
 	Text   string
 	Items  []*Node

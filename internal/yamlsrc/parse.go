@@ -16,8 +16,8 @@ import (
 const maxErrors = 100
 
 // parseBlocks parses each block, and gathers their pairs in the root.
-func (doc *Doc) parseBlocks(scalars []scalar, faults map[int]error) {
-	b := builder{doc: doc, scalars: scalars}
+func (doc *Doc) parseBlocks(scalars []scalar, faults map[int]error, mayBeList bool) {
+	b := builder{doc: doc, scalars: scalars, mayBeList: mayBeList}
 	var merged []Pair
 	for i := range doc.Blocks {
 		block := &doc.Blocks[i]
@@ -127,6 +127,12 @@ func (b *builder) buildBlock(body ast.Node) error {
 	case root.Kind == Null && len(b.doc.Blocks) == 1:
 		b.block.Flow = true
 		return nil
+	case root.Kind == List && b.mayBeList && len(b.doc.Blocks) == 1:
+		b.doc.Root = root
+		return nil
+	case root.Kind == List && b.mayBeList && b.block == &b.doc.Blocks[0]:
+		return b.errorAt(b.doc.Blocks[1].First, diag.Errorf(diag.CodeWrongShape, "this line is not part of the list").
+			WithRemedy(`indent it under its entry, or start a new entry with "- "`))
 	case root.Kind != Map:
 		remedy := `write it as "key: value", or start the line with # if it is a comment`
 		return b.errorAt(b.block.First, diag.Errorf(diag.CodeWrongShape, "expected a key here, not %s", root.Kind).WithRemedy(remedy))

@@ -12,6 +12,7 @@ import (
 // scalars, and copies every key into the path of each node below it.
 type scalar struct {
 	style       byte     // a quote, | or >; 0 if plain
+	cut         bool     // as in [Node]
 	first, last int      // its lines
 	source      string   // its part of the first line; the header of a block scalar
 	list        *Node    // instead, a list that the canonical reader took
@@ -35,6 +36,14 @@ func (s *scanner) continueScalar(start int) {
 }
 
 func (s *scanner) lastScalar() *scalar { return &s.scalars[len(s.scalars)-1] }
+
+// end returns the scalar's part of its last line.
+func (c *scalar) end() string {
+	if len(c.more) > 0 {
+		return c.more[len(c.more)-1]
+	}
+	return c.source
+}
 
 // addLine adds a line, and the blank ones that were passed over.
 func (c *scalar) addLine(number int, text string) {

@@ -10,8 +10,8 @@ import (
 // scanner walks a file's lines, knowing for each whether it starts something
 // or continues a scalar or a flow collection.
 type scanner struct {
+	dialect
 	doc      *Doc
-	ours     MapDepth
 	tabWidth int
 	shortcut *canonicalReader // nil to give the parser everything
 
@@ -270,6 +270,9 @@ func (s *scanner) startEntry(indent int) {
 	}
 	s.doc.Blocks = append(s.doc.Blocks, Block{First: s.number})
 	s.mapDepth = -1
+	if s.list {
+		s.mapDepth = 0
+	}
 	s.extendBlock(Content)
 	s.repairKey(indent)
 }

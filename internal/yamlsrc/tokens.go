@@ -16,6 +16,7 @@ func (s *scanner) scanTokens() {
 		}
 		c, inFlow := s.text[s.pos], len(s.flow) > 0
 		if c == '#' {
+			s.noteCut()
 			s.line().Comment, s.plain = strings.TrimRight(s.text[s.pos:], " \t"), false
 			s.edits = append(s.edits, edit{at: s.pos, length: len(s.text) - s.pos})
 			return
@@ -89,6 +90,19 @@ func (s *scanner) scanTokens() {
 			}
 			adjacent = s.scanPlain()
 		}
+	}
+}
+
+// noteCut marks the plain scalar that the comment at the current place may be meant to continue.
+func (s *scanner) noteCut() {
+	if !s.list || !s.afterScalar || s.lastScalar().style != 0 {
+		return
+	}
+	last, glued := s.lastScalar(), !s.spaceAt(s.pos+1)
+	if last.last == s.number {
+		last.cut = glued || strings.HasSuffix(strings.TrimSuffix(s.text[:s.pos], " "), last.end())
+	} else if glued && len(s.flow) == 0 && s.pos > s.parent() {
+		last.cut = true
 	}
 }
 
@@ -192,6 +206,9 @@ func (s *scanner) scanProperty() {
 // It reports whether a colon ended it.
 func (s *scanner) scanPlain() (isKey bool) {
 	start, continued := s.pos, s.plain
+	isValue := continued || s.awaiting.ofKey && s.awaiting.line == s.number || len(s.flow) > 0 && !s.atKey
+	// In a sentence, a no-break space after a colon or before a # is text.
+	inSentence := s.list && isValue
 	s.plain, s.awaiting = true, awaited{}
 	end := s.pos + 1
 	for i := end; i < len(s.text); i++ {
@@ -201,9 +218,14 @@ func (s *scanner) scanPlain() (isKey bool) {
 			continue
 		}
 		if n := s.spaceLength(i); n > 0 {
-			if i += n - 1; i+1 < len(s.text) && s.text[i+1] == '#' {
+			i += n - 1
+			if i+1 < len(s.text) && s.text[i+1] == '#' && (!inSentence || n == 1 || s.spaceAt(i+2)) {
 				break
 			}
+			continue
+		}
+		if inSentence && c == ':' && i+1 < len(s.text) && s.spaceLength(i+1) > 1 {
+			end = i + 1
 			continue
 		}
 		if isKey = c == ':' && (s.endsToken(i+1) || s.repairFlowKey(i)); isKey || len(s.flow) > 0 && isFlowIndicator(c) {
