@@ -119,7 +119,12 @@ func (sc *scope) name(file string) (string, bool) {
 
 func (sc *scope) allows(file string) bool {
 	name, ok := sc.name(file)
-	return ok && slices.ContainsFunc(sc.patterns, func(pattern string) bool {
+	return ok && Allows(sc.patterns, name)
+}
+
+// Allows reports whether one of some clean patterns, as [Snapshot.Violations] takes them, matches a path from the root.
+func Allows(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		if strings.HasSuffix(pattern, "/") {
 			return strings.HasPrefix(name, pattern) || matches(pattern+"**/*", name)
 		}

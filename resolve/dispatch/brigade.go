@@ -1,13 +1,11 @@
 package dispatch
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
@@ -36,18 +34,23 @@ type Item struct {
 	Subject string `json:"subject,omitzero"`
 	// Scope lists the paths and globs that it is told to keep to. An item that
 	// may write, and has none, is taken to write everywhere.
-	Scope     []string `json:"scope,omitzero"`
+	Scope []string `json:"scope,omitzero"`
+	// DependsOn names the items that must pass first. Their answers are added to the prompt, up to 64 KiB in all.
 	DependsOn []string `json:"dependsOn,omitzero"`
 	// Artifact tells the agent what to deliver.
 	Artifact string `json:"artifact,omitzero"`
 	// Gate tells it the condition for passing. A worker must then give a verdict, as a reviewer does.
 	Gate string `json:"gate,omitzero"`
 
-	dir    string              // as in [Task]
-	failOn agentsmode.Severity // as in [Task]
-	path   string              // of the file that it was read from
-	lines  map[string]int      // of each field there, and of the item under ""
-	beside []string            // the scopes of the other writers of its wave
+	dir      string              // as in [Task]
+	failOn   agentsmode.Severity // as in [Task]
+	path     string              // of the file that it was read from
+	lines    map[string]int      // of each field there, and of the item under ""
+	warnings diag.List           // of how it was written there
+
+	// These are set at its turn.
+	background []string        // paragraphs for its prompt, about earlier work
+	beside     func() []string // the scopes of the writers that have run beside it so far
 }
 
 // BrigadeResult is what came of a brigade.
@@ -62,6 +65,9 @@ type BrigadeResult struct {
 	Waves         [][]string `json:"waves"`
 	// Items is in the order given.
 	Items []ItemResult `json:"items"`
+	// OutOfScope lists the files that changed while a writer with a scope ran, and lie in
+	// no writer's scope. They do not hold the gate.
+	OutOfScope []string `json:"outOfScope,omitzero"`
 }
 
 // ItemResult is what came of one item.
@@ -70,12 +76,24 @@ type ItemResult struct {
 	Result
 	// Detail says why the item was not run, for [ReasonDependency] and [ReasonNotStarted].
 	Detail string `json:"detail,omitzero"`
+	// Reused says that [Options.Resume] kept an earlier pass. Runs then holds its answers, with no usage.
+	Reused bool `json:"reused,omitzero"`
 }
 
-// Brigade runs the items in the waves of [PlanBrigade]. An item whose dependency did not
-// pass is not run. Errors are as for [Run]; an item whose diff turns out to be
-// empty or too large adds one, and the others still run. Unless [Options.Launch]
-// is set, an item is decided again if a cooldown has begun by its turn.
+// origin returns a sentence and an end to it, for a result that is an earlier run's.
+func (r ItemResult) origin(end string) string {
+	if !r.Reused {
+		return ""
+	}
+	return "Not run again, since it passed before." + end
+}
+
+// Brigade runs the items. Each starts once its dependencies have ended, and so has every item of
+// an earlier wave of [PlanBrigade] that it could disturb. It gets its dependencies' answers, and
+// is not run if one of them did not pass.
+//
+// Errors are as for [Run]; an item whose diff turns out to be empty or too large adds one, and the others
+// still run. Unless [Options.Launch] is set, an item is decided again if a cooldown has begun by its turn.
 func Brigade(ctx context.Context, cfg *agentsmode.Config, items []Item, facts resolve.Facts, opts Options) (BrigadeResult, error) {
 	r, err := newRunner(ctx, cfg, opts)
 	if err != nil {
@@ -86,95 +104,187 @@ func Brigade(ctx context.Context, cfg *agentsmode.Config, items []Item, facts re
 	if err != nil {
 		return BrigadeResult{}, err
 	}
-	index := make(map[string]int, len(items))
-	logs := make([]*journal, len(items))
-	for i, item := range items {
-		index[item.ID] = i
-		logs[i] = newJournal(opts, s.Decisions[item.ID], item)
-		if !hasGate(s.Decisions[item.ID]) {
-			continue
-		}
-		// Or a kill between two items would leave a ledger that may close.
-		if err := logs[i].plan(ctx); err != nil {
-			return BrigadeResult{}, err
-		}
+	b := newBrigade(r, items, s, facts)
+	queue, err := b.lineUp(ctx, s)
+	if err != nil {
+		return BrigadeResult{}, err
 	}
-	limits := watchCooldowns(cfg, facts, opts)
-	results, errs := make([]ItemResult, len(items)), make([]error, len(items))
-	slots := make(chan struct{}, cmp.Or(opts.Concurrency, DefaultConcurrency))
-	for _, wave := range s.Waves {
-		var wg sync.WaitGroup
-		for _, id := range wave {
-			i := index[id]
-			item := items[i]
-			for _, other := range wave {
-				if other != id && writes(s.Decisions[id]) && writes(s.Decisions[other]) {
-					item.beside = append(item.beside, items[index[other]].Scope...)
-				}
-			}
-			unmet := slices.DeleteFunc(slices.Clone(item.DependsOn), func(id string) bool { return results[index[id]].Gate.Clears() })
-			slots <- struct{}{}
-			wg.Go(func() {
-				defer func() { <-slots }()
-				results[i], errs[i] = r.runItem(ctx, limits.redecide(item, s.Decisions[id]), item, unmet, logs[i])
-			})
-		}
-		wg.Wait()
+	leave, err := r.enter(ctx)
+	if err != nil {
+		return BrigadeResult{}, err
 	}
-	r.markOvertaken(ctx, items, results)
-	var problems diag.List
-	for i, err := range errs {
-		if err != nil && !errors.Is(err, ctx.Err()) {
-			for _, problem := range diag.From(err) {
-				problem.Message = fmt.Sprintf("item %q: %s", items[i].ID, problem.Message)
-				problems = append(problems, problem)
-			}
-		}
+	defer leave()
+	if err := b.recordPlan(ctx); err != nil {
+		return BrigadeResult{}, err
 	}
-	result := judgeItems(results)
+	b.flow(ctx, queue)
+	result, problems := b.conclude(ctx)
 	result.Waves = s.Waves
 	return result, errors.Join(problems.Err(), r.panicked, ctx.Err())
 }
 
-func (r *runner) runItem(ctx context.Context, d resolve.Decision, item Item, unmet []string, log *journal) (ItemResult, error) {
-	unrun := ItemResult{ID: item.ID, Result: Result{
-		Gate: resolve.VerdictBlocked, Reason: ReasonNotStarted, Decision: d, Runs: []Attempt{}, Unseen: []Unseen{}, Warnings: diag.List{},
-	}}
-	var err error
+// brigade is one call of [Brigade].
+type brigade struct {
+	*runner
+	facts   resolve.Facts
+	limits  *cooldowns
+	members []*member // in the order given
+	byID    map[string]*member
+	writers writers
+}
+
+// member is an item, and what has come of it. Others read it only after its turn.
+type member struct {
+	item    Item
+	planned resolve.Decision
+	log     *journal
+
+	result     ItemResult
+	outOfScope []string
+	err        error
+}
+
+func newBrigade(r *runner, items []Item, s Schedule, facts resolve.Facts) *brigade {
+	b := &brigade{runner: r, facts: facts, limits: watchCooldowns(r.cfg, facts, r.opts), byID: map[string]*member{}}
+	for _, item := range items {
+		d := s.Decisions[item.ID]
+		m := &member{item: item, planned: d, log: newJournal(r.opts, d, item)}
+		b.members = append(b.members, m)
+		b.byID[item.ID] = m
+		if writes(d) {
+			b.writers.scopes = append(b.writers.scopes, allowedPaths(item.Scope, item.project(r.cfg))...)
+		}
+	}
+	return b
+}
+
+// recordPlan records every item before any starts, or a kill between two would leave a ledger that may close.
+// For the same reason, a dead run's events are settled only after that.
+func (b *brigade) recordPlan(ctx context.Context) error {
+	dead, err := b.deadRuns()
+	if err != nil {
+		return err
+	}
+	for _, m := range b.members {
+		if !hasGate(m.planned) {
+			continue
+		}
+		if err := m.log.plan(ctx); err != nil {
+			return err
+		}
+	}
+	return b.settle(ctx, dead)
+}
+
+// take gives an item its turn.
+func (b *brigade) take(ctx context.Context, m *member) {
+	d := b.limits.redecide(m.item, m.planned)
+	var dependencies []*member
+	var unmet []string
+	for _, id := range m.item.DependsOn {
+		dependency := b.byID[id]
+		if slices.Contains(dependencies, dependency) {
+			continue
+		}
+		dependencies = append(dependencies, dependency)
+		if !dependency.result.Gate.Clears() {
+			unmet = append(unmet, id)
+		}
+	}
 	switch {
 	case ctx.Err() != nil:
-		unrun.Detail = "the brigade was cancelled"
+		b.leaveOut(ctx, m, d, ReasonNotStarted, "the brigade was cancelled")
 	case len(unmet) > 0:
-		unrun.Reason, unrun.Detail = ReasonDependency, "it depends on "+strings.Join(unmet, ", ")+", which did not pass"
+		b.leaveOut(ctx, m, d, ReasonDependency, "it depends on "+strings.Join(unmet, ", ")+", which did not pass")
 	default:
-		var result Result
-		result, err = r.run(ctx, d, item, log)
-		if result.Gate != "" {
-			return ItemResult{ID: item.ID, Result: result}, err
+		b.work(ctx, m, d, dependencies)
+	}
+}
+
+// work runs an item whose dependencies have passed, unless an earlier pass still holds.
+func (b *brigade) work(ctx context.Context, m *member, d resolve.Decision, dependencies []*member) {
+	item := m.item
+	outOfScope := func(changed []string) []string { return b.writers.outside(item, changed) }
+	m.log.stamp = &stamp{item: b.fingerprint(m, d, dependencies), outOfScope: outOfScope}
+	if b.opts.Resume {
+		past := readPast(m.log, item.ID)
+		if b.reuse(ctx, m, d, past) {
+			return
 		}
-		unrun.Detail = diag.From(err)[0].Message
+		if past.unfinished && writes(d) {
+			item.background = append(item.background, halfDoneNotice)
+		}
 	}
-	log.base.Notes = "not run: " + unrun.Detail
-	notRecorded := r.emit(ctx, log, Event{Type: EventGate, Result: &unrun.Result})
-	if err == nil {
-		err = notRecorded
+	answers, warnings := passOn(item.ID, dependencies)
+	item.background = append(item.background, answers...)
+	if writes(d) {
+		shift := b.writers.begin(allowedPaths(item.Scope, item.project(b.cfg)))
+		defer shift.end()
+		item.beside = shift.beside
 	}
-	return unrun, err
+	var result Result
+	result, m.err = b.run(ctx, d, item, m.log)
+	if result.Gate == "" {
+		b.leaveOut(ctx, m, d, ReasonNotStarted, diag.From(m.err)[0].Message)
+		return
+	}
+	result.Warnings = append(slices.Clip(result.Warnings), warnings...)
+	m.result = ItemResult{ID: item.ID, Result: result}
+	m.outOfScope = outOfScope(result.Changed)
+}
+
+// leaveOut records that an item was not run.
+func (b *brigade) leaveOut(ctx context.Context, m *member, d resolve.Decision, reason resolve.Reason, detail string) {
+	m.result = ItemResult{ID: m.item.ID, Detail: detail, Result: Result{
+		Gate: resolve.VerdictBlocked, Reason: reason, Decision: d,
+		Runs: []Attempt{}, Unseen: []Unseen{}, Warnings: diag.List{},
+	}}
+	m.log.base.Notes = notRunNote + detail
+	notRecorded := b.emit(ctx, m.log, Event{Type: EventGate, Result: &m.result.Result})
+	if m.err == nil {
+		m.err = notRecorded
+	}
+}
+
+// conclude gathers the items' results and errors.
+func (b *brigade) conclude(ctx context.Context) (BrigadeResult, diag.List) {
+	b.markOvertaken(ctx)
+	var results []ItemResult
+	var outOfScope []string
+	var problems diag.List
+	for _, m := range b.members {
+		if len(m.outOfScope) > 0 {
+			m.result.Warnings = append(m.result.Warnings, strayWarning(m.item.ID, m.outOfScope))
+		}
+		results = append(results, m.result)
+		outOfScope = append(outOfScope, m.outOfScope...)
+		if m.err == nil || errors.Is(m.err, ctx.Err()) {
+			continue
+		}
+		for _, problem := range diag.From(m.err) {
+			problem.Message = fmt.Sprintf("item %q: %s", m.item.ID, problem.Message)
+			problems = append(problems, problem)
+		}
+	}
+	result := judgeItems(results)
+	slices.Sort(outOfScope)
+	result.OutOfScope = slices.Compact(outOfScope)
+	return result, problems
 }
 
 // markOvertaken marks each review that passed a working tree which a writer has changed since.
-func (r *runner) markOvertaken(ctx context.Context, items []Item, results []ItemResult) {
-	if !slices.ContainsFunc(results, func(item ItemResult) bool { return len(item.Changed) > 0 }) {
+func (b *brigade) markOvertaken(ctx context.Context) {
+	if !slices.ContainsFunc(b.members, func(m *member) bool { return len(m.result.Changed) > 0 }) {
 		return
 	}
-	for i := range results {
-		result := &results[i].Result
+	for _, m := range b.members {
+		result := &m.result.Result
 		if c := result.Change; c != nil && !c.Moved && result.Gate.Clears() {
-			repo := git.Repo{Dir: items[i].project(r.cfg), Env: r.opts.Provider.Env}
+			repo := git.Repo{Dir: m.item.project(b.cfg), Env: b.opts.Provider.Env}
 			reviewed := diff{spec: change.Spec{Repo: repo, Base: c.Base, Commit: c.Commit}}
 			reviewed.Digest = c.Digest
 			if reviewed.judgedBy(result.Decision).hasMoved(ctx) {
-				result.markMoved("a later item changed what " + items[i].ID + " had reviewed")
+				result.markMoved("a later item changed what " + m.item.ID + " had reviewed")
 			}
 		}
 	}

@@ -139,10 +139,13 @@ func TestTwoHundredItemsLeaveAWholeLedger(t *testing.T) {
 }
 
 var brigadeForms = map[string]string{
-	"yaml":        "items:\n  - id: 1\n    lane: review.security\n    opinions: 2\n    standalone: true\n    scope: [a, b]\n    dependsOn: [x]\n",
-	"as typed":    "\uFEFF# audit\r\n---\r\n- ID: '1'\r\n  lane: review.security\r\n  opinions: \"2\"\r\n  standalone: Yes\r\n  scope:\r\n  - a\r\n  - b\r\n  depends_on: x\r\n  gate:\r\n",
-	"json":        `{"items":[{"id":"1","lane":"review.security","opinions":2,"standalone":true,"scope":["a","b"],"dependsOn":["x"]}]}`,
-	"a json list": "[\n\t{\"id\": 1, \"lane\": \"review.security\", \"opinions\": 2,\n\t\"standalone\": true, \"scope\": [\"a\", \"b\"], \"dependsOn\": [\"x\"]}\n]\n",
+	"yaml":                   "items:\n  - id: 1\n    lane: review.security\n    opinions: 2\n    standalone: true\n    scope: [a, b]\n    dependsOn: [x]\n",
+	"as typed":               "\uFEFF# audit\r\n---\r\n- ID: '1'\r\n  lane: review.security\r\n  opinions: \"2\"\r\n  standalone: Yes\r\n  scope:\r\n  - a\r\n  - b\r\n  depends_on: x\r\n  gate:\r\n",
+	"odd spaces":             "- id:\u00a01\n  lane:\u00a0review.security\u00a0\n  opinions: 2\u00a0# two\n  standalone: true\n  scope:\u00a0[a,\u00a0b]\n  dependsOn: [x]\n",
+	"odd spaces under items": "items:\u00a0\n-\u00a0{id:\u00a01, lane:\u00a0review.security, opinions: 2, standalone: true, scope: [a, b], dependsOn: x}\n",
+	"a comment after":        "[{id: 1, lane: review.security, opinions: 2, standalone: true, scope: [a, b], dependsOn: x}] # see [1]\n# [2]\n",
+	"json":                   `{"items":[{"id":"1","lane":"review.security","opinions":2,"standalone":true,"scope":["a","b"],"dependsOn":["x"]}]}`,
+	"a json list":            "[\n\t{\"id\": 1, \"lane\": \"review.security\", \"opinions\": 2,\n\t\"standalone\": true, \"scope\": [\"a\", \"b\"], \"dependsOn\": [\"x\"]}\n]\n",
 }
 
 func TestFormsOfAFileReadAlike(t *testing.T) {
@@ -166,6 +169,7 @@ func TestErrorsNameTheLineAndTheField(t *testing.T) {
 	}{
 		{"", 0, "no list of items"},
 		{"items: [a]", 1, "item 1 is"},
+		{item + "role: x", 4, "not part of the list"},
 		{item + "  scoep: x", 4, `did you mean "scope"`},
 		{"items:\n" + item + "  opinions: many", 5, "opinions of item 1"},
 		{item + "  scope: a, b", 4, "write a list"},
@@ -183,6 +187,39 @@ func TestErrorsNameTheLineAndTheField(t *testing.T) {
 		}
 		if d := diag.From(err); len(d) != 1 || d[0].Line != c.line || d[0].Path == "" || !strings.Contains(d[0].Error(), c.want) {
 			t.Errorf("%q: %v", c.text, err)
+		}
+	}
+}
+
+func TestACommentThatCutsAPromptShort(t *testing.T) {
+	cfg := config(t)
+	for _, c := range []struct {
+		typed, sent string
+		warns       bool
+	}{
+		{"Fix issue #42 and leave billing alone", "Fix issue", true},
+		{"Fix issue # 42", "Fix issue", true},
+		{"Fix\n    issue  #42", "Fix issue", true},
+		{"Fix issue\n    #42", "Fix issue", true},
+		{"#42 is back", "", true},
+		{"Fix it  # soon", "Fix it", false},
+		{"Fix it\n  #gate: later", "Fix it", false},
+		{"'Fix issue #42' # soon", "Fix issue #42", false},
+		{"|-\n    Fix issue #42", "Fix issue #42", false},
+		{"Note:\u00a0fix C# in issue\u00a0#42", "Note:\u00a0fix C# in issue\u00a0#42", false},
+	} {
+		items, err := read(t, "- id: a\n  role: qa-engineer\n  prompt: "+c.typed+"\n")
+		must(t, err)
+		if items[0].Prompt != c.sent {
+			t.Errorf("%q reads as %q", c.typed, items[0].Prompt)
+		}
+		items[0].Prompt += "."
+		s, err := dispatch.PlanBrigade(t.Context(), cfg, items, resolve.Facts{}, dispatch.Options{})
+		must(t, err)
+		warnings := s.Decisions["a"].Warnings
+		warns := len(warnings) == 1 && warnings[0].Line == 3 && strings.Contains(warnings[0].Remedy, "quotes")
+		if warns != c.warns || len(warnings) > 0 && !c.warns {
+			t.Errorf("%q: %v", c.typed, warnings)
 		}
 	}
 }

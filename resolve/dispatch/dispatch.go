@@ -3,7 +3,7 @@
 //
 // [Do] is the usual way in. It is three steps, which a program can also take itself:
 // [Gather] reads the facts, [Assign] makes the decision, and [Run] runs it. [DryRun]
-// returns the commands instead. [Brigade] runs many items in waves.
+// returns the commands instead. [Brigade] runs many items, by their dependencies and scopes.
 //
 // A provider that fails is a result and no error, and is never a pass.
 package dispatch
@@ -43,6 +43,9 @@ type Options struct {
 	// Concurrency is how many items of a brigade may run at once. Zero means
 	// [DefaultConcurrency], or one if parallelMode is manual.
 	Concurrency int
+	// Resume has a brigade go on from the ledger in WorkItem. An item is not run again if it
+	// passed there, and it, its dependencies and any diff that it reviews are unchanged.
+	Resume bool
 	// AllowOutage sets [Result.OutageAllowed] where each missing opinion is down to a limit
 	// that will reset, a time-out or a server's error. If such a limit has blocked
 	// the decision, the routes that it did find are run all the same, so that they can object.

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
-	"github.com/agentsmode/agents-mode/internal/lazy"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 	"github.com/agentsmode/agents-mode/internal/yamlsrc"
@@ -21,65 +20,27 @@ const (
 
 // ReadBrigade reads a brigade's items from a YAML or JSON file: a list, alone or
 // under "items". The fields are those of [Item] in JSON. The items remember
-// their lines, for the errors of [PlanBrigade] and [Brigade].
+// their lines, for the errors of [PlanBrigade] and [Brigade]. If a comment seems
+// to cut an item's text short, that is among the warnings of its decision.
 func ReadBrigade(path string) ([]Item, error) {
 	data, _, err := textfile.Read(path, yamlsrc.MaxBytes)
 	if err != nil {
 		return nil, textfile.NotFound(path, err)
 	}
-	text, err := textfile.Decode(path, data)
-	if err != nil {
+	r := reader{doc: yamlsrc.ParseList(path, data)}
+	if err := r.doc.Diags.Err(); err != nil {
 		return nil, err
 	}
-	body, added := underKey(text.Body)
-	r := reader{doc: yamlsrc.Parse(path, []byte(body), func(string) (int, bool) { return 0, false }), added: added}
-	var items []Item
-	if r.problems = r.doc.Diags; r.problems.Err() == nil {
-		items = r.items()
-	}
-	for i := range r.problems {
-		r.problems[i].Line = r.line(r.problems[i].Line)
-	}
+	items := r.items()
 	if err := r.problems.Err(); err != nil {
 		return nil, err
 	}
 	return items, nil
 }
 
-// bareList matches a file up to the list that it starts with.
-var bareList = lazy.Regexp(`\A((?:[ \t]*(?:#.*|---.*|%.*|\x60{3}.*)?\n)*)[ \t]*(\[|-\s)`)
-
-// underKey makes a map of a file that is a list, since only maps are parsed.
-// It returns the number of the line that it added, or 0.
-func underKey(body string) (string, int) {
-	match := bareList().FindStringSubmatch(body)
-	if match == nil {
-		return body, 0
-	}
-	head, list := match[1], body[len(match[1]):]
-	added := strings.Count(head, "\n") + 1
-	if match[2] == "[" {
-		end := strings.LastIndex(list, "]") + 1
-		if end == 0 {
-			end = len(list)
-		}
-		return head + "{" + itemsKey + ":\n" + list[:end] + "}" + list[end:], added
-	}
-	return head + itemsKey + ":\n" + list, added
-}
-
 type reader struct {
 	doc      *yamlsrc.Doc
-	added    int
 	problems diag.List
-}
-
-// line returns a parsed line's number in the file.
-func (r *reader) line(parsed int) int {
-	if r.added > 0 && parsed > r.added {
-		return parsed - 1
-	}
-	return parsed
 }
 
 func (r *reader) refuse(at *yamlsrc.Node, d diag.Diagnostic, remedy string) {
@@ -103,7 +64,10 @@ func (r *reader) fields(n *yamlsrc.Node, names []string) map[string]yamlsrc.Pair
 }
 
 func (r *reader) items() []Item {
-	list := r.fields(r.doc.Root, []string{itemsKey})[itemsKey].Value
+	list := r.doc.Root
+	if list.Kind == yamlsrc.Map {
+		list = r.fields(list, []string{itemsKey})[itemsKey].Value
+	}
 	if list == nil || len(list.Items) == 0 {
 		problem := diag.Errorf(diag.CodeWrongShape, "there is no list of items").WithRemedy(itemsRemedy)
 		r.problems = append(r.problems, problem.At(r.doc.Path, 0))
@@ -123,20 +87,38 @@ func (r *reader) items() []Item {
 			r.refuse(n, diag.Errorf(diag.CodeWrongShape, "item %d is %s, not a map", i+1, n.Kind), itemsRemedy)
 			continue
 		}
-		items[i] = Item{path: r.doc.Path, lines: map[string]int{"": r.line(n.Line)}}
+		items[i] = Item{path: r.doc.Path, lines: map[string]int{"": n.Line}}
 		fields := r.fields(n, names)
 		for _, name := range names {
 			pair, ok := fields[name]
+			if ok && slices.Contains(sentenceFields, name) {
+				items[i].warnings = append(items[i].warnings, r.lostToComment(name, pair)...)
+			}
 			if !ok || pair.Value.Kind == yamlsrc.Null {
 				continue
 			}
-			items[i].lines[name] = r.line(pair.Key.Line)
+			items[i].lines[name] = pair.Key.Line
 			if wanted := store(reflect.ValueOf(&items[i]).Elem().FieldByIndex(paths[name]), pair.Value); wanted != "" {
 				r.refuse(pair.Value, diag.Errorf(diag.CodeWrongShape, "%s of item %d cannot be %s", name, i+1, textfile.Shorten(pair.Value.Flow(), 60)), "write "+wanted)
 			}
 		}
 	}
 	return items
+}
+
+var sentenceFields = []string{"prompt", "task", "subject", "artifact", "gate"}
+
+// lostToComment warns of a value whose end YAML takes for a comment, as in "Fix issue #42".
+func (r *reader) lostToComment(name string, pair yamlsrc.Pair) diag.List {
+	comment := r.doc.Lines[pair.Key.Line-1].Comment
+	allLost := pair.Value.Kind == yamlsrc.Null && comment != "" && comment[1:] == strings.TrimSpace(comment[1:])
+	if !pair.Value.Cut && !allLost {
+		return nil
+	}
+	kept := textfile.Shorten(pair.Value.Text, 120)
+	warning := diag.Warningf(diag.CodeRiskyValue, "a # starts a comment, so the %s is only %q", name, kept).
+		WithRemedy(`put the whole text in quotes, or below "` + name + `: |"; before a real comment, put two spaces`)
+	return diag.List{r.doc.Place(pair.Key, warning)}
 }
 
 var truths = map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}

@@ -21,6 +21,11 @@ const savedRuns = "agent-runs"
 
 const promptSuffix = ".prompt.md"
 
+const (
+	itemPrefix = "item "     // starts the scope that names a brigade's item
+	notRunNote = "not run: " // starts the notes of an item that never started
+)
+
 // journal turns one decision's events into a work item's ledger and files. With no folder it does nothing.
 type journal struct {
 	dir      string
@@ -28,6 +33,8 @@ type journal struct {
 	work     provider.Work
 	base     ledger.Event // the gate's event, and the pattern of the others
 	coverage ledger.Coverage
+	stamp    *stamp        // nil outside a brigade
+	reused   *ledger.Event // the earlier pass that stands for this run, if any
 
 	mu      sync.Mutex           // guards the rest
 	started map[string]time.Time // by the attempt's ID
@@ -46,7 +53,7 @@ func newJournal(opts Options, d resolve.Decision, item Item) *journal {
 	// The ID and the subject keep one task's PASS from settling another's REVISE.
 	scope := []string{cmp.Or(string(d.Lane), d.Role)}
 	if item.ID != "" {
-		scope = append(scope, "item "+item.ID)
+		scope = append(scope, itemPrefix+item.ID)
 	}
 	if subject := strings.TrimSpace(item.Subject); subject != "" {
 		scope = append(scope, "subject "+subject)
@@ -98,6 +105,8 @@ func (j *journal) record(ctx context.Context, e Event) error {
 		return j.end(ctx, e)
 	case e.Result.Reason == ReasonNotStarted || e.Result.Reason == ReasonDependency:
 		return j.notRun(ctx)
+	case j.reused != nil:
+		return j.repeat(ctx)
 	default:
 		return j.gate(ctx, *e.Result)
 	}
@@ -124,12 +133,17 @@ func (j *journal) save(name, text string) (saved string) {
 			err = os.WriteFile(file, []byte(strings.TrimSuffix(text, "\n")+"\n"), 0o666)
 		}
 		if err != nil {
-			return diag.Errorf(diag.CodeUnwritable, "cannot write to the work item: %v", err).At(j.dir, 0).WithRemedy("name a folder that you can write to")
+			return unwritable(j.dir, err)
 		}
 		saved = path.Join(savedRuns, name)
 		return nil
 	})
 	return saved
+}
+
+func unwritable(workItem string, err error) error {
+	return diag.Errorf(diag.CodeUnwritable, "cannot write to the work item: %v", err).At(workItem, 0).
+		WithRemedy("name a folder that you can write to")
 }
 
 // add appends an event with the coverage.
@@ -243,7 +257,19 @@ func (j *journal) gate(ctx context.Context, r Result) error {
 			e.Evidence = append(e.Evidence, ledger.Evidence{Kind: ledger.EvidenceReview, Ref: a.Artifact, Result: a.account()})
 		}
 	}
+	if j.stamp != nil && r.Gate.Clears() {
+		e.Evidence = append(e.Evidence, j.stamp.evidence(r))
+	}
 	return j.add(ctx, e)
+}
+
+// repeat ends an item's plan with its earlier pass. That keeps its start and its
+// coverage, so it closes no objection that a run has made since.
+func (j *journal) repeat(ctx context.Context) error {
+	e := *j.reused
+	e.RunID, e.UpdatedAt = j.base.RunID, now()
+	e.Notes = "not run again, since it passed before"
+	return j.append(ctx, e)
 }
 
 // notRun records an item of a brigade that never started. It looked at nothing, so it has no coverage.

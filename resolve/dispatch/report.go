@@ -36,12 +36,15 @@ func (r BrigadeResult) Markdown() string {
 		detail := item.Detail
 		if detail == "" {
 			fmt.Fprintf(&b, "## %s\n\n", markdown.Text(item.ID))
+			b.WriteString(item.origin("\n\n"))
 			item.writeRuns(&b, "###")
-			detail = item.account()
+			detail = item.origin(" ") + item.account()
 		}
 		table.WriteString(markdown.Row(markdown.Text(item.ID), string(item.Gate), markdown.Text(detail)))
 	}
-	fmt.Fprintf(&b, "## Summary\n\n%s\n**Gate: %s**%s\n", &table, r.Gate, explanation("", r.Outage, r.OutageAllowed))
+	fmt.Fprintf(&b, "## Summary\n\n%s\n", &table)
+	writeList(&b, "Changed outside every writer's scope:", r.OutOfScope)
+	fmt.Fprintf(&b, "**Gate: %s**%s\n", r.Gate, explanation("", r.Outage, r.OutageAllowed))
 	return b.String()
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/suggest"
+	"github.com/agentsmode/agents-mode/internal/waves"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 )
@@ -29,9 +30,11 @@ func PlanBrigade(ctx context.Context, cfg *agentsmode.Config, items []Item, fact
 		return Schedule{}, badRequest("the brigade has no items", "give it one or more")
 	case opts.Concurrency < 0:
 		return Schedule{}, badRequest("the concurrency is negative", "ask for 1 or more")
+	case opts.Resume && opts.WorkItem == "":
+		return Schedule{}, badRequest("there is no work item to resume from", "name the folder of the earlier run")
 	}
 	facts = withFuncs(facts, opts.Provider.Funcs)
-	problems := checkIDs(items)
+	problems := checkIDs(ctx, items)
 	s := Schedule{Decisions: make(map[string]resolve.Decision, len(items))}
 	for _, item := range items {
 		d, err := item.decide(cfg, facts)
@@ -41,6 +44,9 @@ func PlanBrigade(ctx context.Context, cfg *agentsmode.Config, items []Item, fact
 		if err == nil {
 			_, err = findChange(ctx, cfg, item, opts)
 		}
+		if ctx.Err() != nil {
+			return Schedule{}, ctx.Err()
+		}
 		for _, problem := range diag.From(err) {
 			problems = append(problems, item.blame(fieldAtFault[problem.Code], problem))
 		}
@@ -49,17 +55,29 @@ func PlanBrigade(ctx context.Context, cfg *agentsmode.Config, items []Item, fact
 	if err := problems.Err(); err != nil {
 		return Schedule{}, err
 	}
+	scoped := s.writeScopes(items, provider.Inspect(cfg, opts.Provider))
 	var err error
-	s.Waves, err = resolve.Waves(s.writeScopes(items, provider.Inspect(cfg, opts.Provider)), s.Decisions[items[0].ID].Modes.Parallel, resolve.Situation{Asked: opts.Concurrency > 1})
-	if err != nil {
+	s.Waves, err = waves.Plan(ctx, scoped, mayRunTogether(s.Decisions[items[0].ID], opts))
+	switch {
+	case ctx.Err() != nil:
+		return Schedule{}, ctx.Err()
+	case err != nil:
 		return Schedule{}, diag.From(err)[0].At(items[0].path, 0)
+	default:
+		return s, nil
 	}
-	return s, nil
+}
+
+// mayRunTogether takes any item's decision, since all have the same modes.
+func mayRunTogether(d resolve.Decision, opts Options) bool {
+	return resolve.Standing(d.Modes.Parallel, resolve.Situation{Asked: opts.Concurrency > 1}) != resolve.StanceForbidden
 }
 
 func (item Item) decide(cfg *agentsmode.Config, facts resolve.Facts) (resolve.Decision, error) {
 	item.Task = cmp.Or(item.Task, item.Prompt)
-	return Assign(cfg, item.Request, facts)
+	d, err := Assign(cfg, item.Request, facts)
+	d.Warnings = append(slices.Clip(d.Warnings), item.warnings...)
+	return d, err
 }
 
 var fieldAtFault = map[diag.Code]string{diag.CodeUnknownLane: "lane", diag.CodeUnknownRole: "role", diag.CodeInvalidValue: "provider"}
@@ -72,7 +90,7 @@ func (item Item) blame(field string, d diag.Diagnostic) diag.Diagnostic {
 	return d.At(item.path, cmp.Or(item.lines[field], item.lines[""]))
 }
 
-func checkIDs(items []Item) (problems diag.List) {
+func checkIDs(ctx context.Context, items []Item) (problems diag.List) {
 	var ids []string
 	known := map[string]bool{}
 	for i, item := range items {
@@ -85,7 +103,7 @@ func checkIDs(items []Item) (problems diag.List) {
 	}
 	for _, item := range items {
 		for _, id := range item.DependsOn {
-			if !known[id] {
+			if !known[id] && ctx.Err() == nil { // each suggestion looks at every id
 				problems = append(problems, item.blame("dependsOn", badRequest(fmt.Sprintf("dependsOn names the unknown item %q", id),
 					suggest.DidYouMean(id, ids)+"add that item, or drop the dependency")))
 			}
@@ -95,15 +113,15 @@ func checkIDs(items []Item) (problems diag.List) {
 }
 
 // writeScopes returns the items with what each must have to itself.
-func (s Schedule) writeScopes(items []Item, statuses []provider.Status) []resolve.Item {
+func (s Schedule) writeScopes(items []Item, statuses []provider.Status) []waves.Item {
 	isAudited := func(r resolve.Route) bool {
 		return r.ReadOnly && slices.ContainsFunc(statuses, func(s provider.Status) bool { return s.Provider == r.Provider && s.Audited })
 	}
 	anyWrites := slices.ContainsFunc(items, func(item Item) bool { return writes(s.Decisions[item.ID]) })
-	scoped := make([]resolve.Item, len(items))
+	scoped := make([]waves.Item, len(items))
 	for i, item := range items {
 		d := s.Decisions[item.ID]
-		scoped[i] = resolve.Item{ID: item.ID, DependsOn: item.DependsOn}
+		scoped[i] = waves.Item{ID: item.ID, DependsOn: item.DependsOn}
 		// A writer beside it would spoil a diff of the working tree, and void an opinion that is checked by comparing the tree.
 		needsStillTree := item.Base != "" || slices.ContainsFunc(slices.Concat(d.Routes, d.Standby), isAudited)
 		switch {

@@ -252,5 +252,5 @@ func (item Item) terms(writing bool) []string {
 	if item.Gate != "" {
 		terms = append(terms, "The work passes only on this condition: "+item.Gate)
 	}
-	return terms
+	return append(terms, item.background...)
 }

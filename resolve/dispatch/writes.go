@@ -2,8 +2,6 @@ package dispatch
 
 import (
 	"context"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,8 +15,8 @@ import (
 // writeWatch finds the files that a writer changes. A decision has at most one writer at a time.
 type writeWatch struct {
 	repo   git.Repo
-	exempt []string // absolute paths that we write to ourselves
-	others []string // the scopes of the writers beside it
+	exempt []string        // absolute paths that we write to ourselves
+	others func() []string // as beside in [Item]; nil outside a brigade
 
 	before  *audit.Snapshot
 	err     error
@@ -52,14 +50,7 @@ func (w *writeWatch) end(ctx context.Context, r provider.Record) provider.Record
 }
 
 func (w *writeWatch) list(ctx context.Context) ([]string, error) {
-	var allowed []string
-	for _, scope := range w.others {
-		if scope = path.Clean(filepath.ToSlash(scope)); filepath.IsLocal(scope) {
-			allowed = append(allowed, scope, scope+"/")
-		}
-	}
-	exempt := slices.DeleteFunc(slices.Clone(w.exempt), func(dir string) bool { return dir == "" || layout.Within(dir, w.repo.Dir) })
-	changes, err := w.before.Violations(ctx, allowed, exempt...)
+	changes, err := w.ownChanges(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -71,4 +62,21 @@ func (w *writeWatch) list(ctx context.Context) ([]string, error) {
 	}
 	ignored := w.repo.Ignored(ctx, names)
 	return slices.DeleteFunc(names, func(name string) bool { return ignored[name] }), nil
+}
+
+// ownChanges returns the changes that lie outside the scopes of the writers beside this one.
+func (w *writeWatch) ownChanges(ctx context.Context) ([]audit.Violation, error) {
+	exempt := slices.DeleteFunc(slices.Clone(w.exempt), func(dir string) bool {
+		return dir == "" || layout.Within(dir, w.repo.Dir)
+	})
+	if w.others == nil {
+		return w.before.Violations(ctx, nil, exempt...)
+	}
+	for {
+		allowed := w.others()
+		changes, err := w.before.Violations(ctx, allowed, exempt...)
+		if err != nil || len(w.others()) == len(allowed) { // or else a writer began while we looked
+			return changes, err
+		}
+	}
 }

@@ -17,19 +17,23 @@ func (a *app) brigadeCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "brigade FILE",
-		Short: "Run a list of items in waves, by their dependencies and scopes",
+		Short: "Run a list of items, by their dependencies and scopes",
 		Long: "Run the items of a YAML or JSON file. Exit codes are those of run. For example:\n\n" +
 			"  items:\n" +
 			"    - {id: api, role: backend-engineer, prompt: Add the endpoint., scope: [api]}\n" +
 			"    - {id: check, lane: review.pre-pr, base: main, dependsOn: [api]}",
-		Example: "  agentsmode brigade audit.yaml --dry-run\n  agentsmode brigade audit.yaml --concurrency 8 --work-item work/audit",
-		Args:    cobra.ExactArgs(1),
+		Example: "  agentsmode brigade audit.yaml --dry-run\n" +
+			"  agentsmode brigade audit.yaml --work-item work/audit --resume",
+		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := shared.check(a, cmd); err != nil {
 				return err
 			}
 			if cmd.Flags().Changed("concurrency") && shared.opts.Concurrency < 1 {
 				return usage("--concurrency is below 1", "ask for 1 or more")
+			}
+			if shared.opts.Resume && shared.opts.WorkItem == "" {
+				return usage("--resume needs --work-item", "name the folder of the earlier run")
 			}
 			items, err := dispatch.ReadBrigade(args[0])
 			if err != nil {
@@ -52,6 +56,9 @@ func (a *app) brigadeCommand() *cobra.Command {
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
 			schedule, err := dispatch.PlanBrigade(ctx, cfg, items, facts, shared.opts)
+			if ctx.Err() != nil {
+				return cancelled()
+			}
 			if err != nil {
 				return err
 			}
@@ -59,7 +66,8 @@ func (a *app) brigadeCommand() *cobra.Command {
 			for i, item := range items {
 				decisions[i] = schedule.Decisions[item.ID]
 			}
-			if a.reportOnce(decisions); shared.dryRun {
+			a.reportOnce(decisions)
+			if shared.dryRun {
 				return a.printSchedule(schedule)
 			}
 			stopWatching := shared.watch(a)
@@ -78,6 +86,8 @@ func (a *app) brigadeCommand() *cobra.Command {
 	flags.addStandalone(cmd)
 	flags.addUnavailable(cmd)
 	cmd.Flags().IntVar(&shared.opts.Concurrency, "concurrency", 0, "run up to `n` items at once (default: 4, or 1 if parallelMode is manual)")
+	cmd.Flags().BoolVar(&shared.opts.Resume, "resume", false,
+		"skip the items that passed in the work item, and are unchanged")
 	return cmd
 }
 
