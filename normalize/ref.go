@@ -37,7 +37,7 @@ func LoadAt(ctx context.Context, ref string, opts agentsmode.Options) (*agentsmo
 		layer := agentsmode.Layer{Rank: agentsmode.Rank(f.Rank), Path: f.Path}
 		if contract.InProject(f.Rank) {
 			name := fromProject(at.Project, f)
-			layer.Path, layer.Data = ref+":"+name, stored[name]
+			layer.Path, layer.Data = git.ShortName(ref)+":"+name, stored[name]
 		} else if readsHome {
 			layer.Data, _, err = textfile.Read(f.Path, yamlsrc.MaxBytes)
 			if err != nil && !textfile.Missing(err) {

@@ -107,3 +107,12 @@ func (s Spec) Undone(ctx context.Context, c Change, folder string) ([]File, erro
 	}
 	return undone, cmp.Or(errCommitted, errStaged)
 }
+
+// HasMoved reports whether the working tree's change has another digest now. One that cannot be read any more has.
+func (s Spec) HasMoved(ctx context.Context, digest string) bool {
+	if s.Commit != "" {
+		return false
+	}
+	now, err := s.List(ctx)
+	return ctx.Err() == nil && (err != nil || now.Digest != digest)
+}

@@ -144,3 +144,8 @@ func (r Repo) Commit(ctx context.Context, ref string) (string, error) {
 func (r Repo) Unreplaced() Repo {
 	return r.WithEnv("GIT_NO_REPLACE_OBJECTS=1", "GIT_GRAFT_FILE=").WithConfig("core.useReplaceRefs=false")
 }
+
+// ShortName returns a branch's name as people type it.
+func ShortName(ref string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(ref, "refs/heads/"), "refs/remotes/")
+}

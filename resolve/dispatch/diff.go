@@ -89,8 +89,10 @@ func findChange(ctx context.Context, cfg *agentsmode.Config, item Item, opts Opt
 }
 
 func readDiff(ctx context.Context, cfg *agentsmode.Config, item Item, opts Options) (diff, error) {
-	if review := parts.Of(&opts); review != nil {
+	if review := parts.Of(&opts); review != nil && opts.WorkItem != "" {
 		return newDiff(ctx, review.Spec, review.Change)
+	} else if review != nil {
+		return diff{Change: review.Change, spec: review.Spec}, nil // only a ledger needs the rest
 	}
 	spec, err := findChange(ctx, cfg, item, opts)
 	if err != nil || spec.Base == "" {
@@ -185,11 +187,4 @@ func (d diff) describe() *Change {
 	return &Change{Base: d.spec.Base, Commit: d.spec.Commit, Digest: d.Digest}
 }
 
-// hasMoved takes a working tree that cannot be read any more for one that has moved.
-func (d diff) hasMoved(ctx context.Context) bool {
-	if !d.exists() || d.spec.Commit != "" {
-		return false
-	}
-	now, err := d.spec.List(ctx)
-	return ctx.Err() == nil && (err != nil || now.Digest != d.Digest)
-}
+func (d diff) hasMoved(ctx context.Context) bool { return d.exists() && d.spec.HasMoved(ctx, d.Digest) }

@@ -89,7 +89,8 @@ func (r *runner) run(ctx context.Context, d resolve.Decision, item Item, log *jo
 				WithRemedy("run it again when the providers are back"))
 	}
 	result.Change, result.Unseen, result.Changed = diff.describe(), diff.unseen(), watch.changed
-	if len(result.Runs) > 0 && diff.judgedBy(d).hasMoved(ctx) {
+	// A review looks for itself, once for all its lanes.
+	if len(result.Runs) > 0 && parts.Of(&r.opts) == nil && diff.judgedBy(d).hasMoved(ctx) {
 		result.markMoved("the change moved while it was reviewed")
 	}
 	_ = r.emit(ctx, log, Event{Type: EventGate, Result: &result}) // the journal remembers a failure

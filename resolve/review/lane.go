@@ -23,10 +23,10 @@ import (
 // lane is a [Lane] while it is made.
 type lane struct {
 	Lane
-	brief                string
-	sittings             []sitting // as they were stored
-	moved, outageAllowed bool
-	warnings             diag.List
+	brief         string
+	sittings      []sitting // as they were stored
+	outageAllowed bool
+	warnings      diag.List
 
 	mu      sync.Mutex // guards current while the lane runs
 	current sitting
@@ -156,7 +156,6 @@ func (l *lane) keep(a dispatch.Attempt) bool {
 func (l *lane) conclude(result dispatch.Result, err error) {
 	l.Runs = append(l.Runs, result.Runs...)
 	l.warnings = append(l.warnings, result.Warnings...)
-	l.moved = result.Change != nil && result.Change.Moved
 	objection := l.current.objection(l.failOn())
 	if err == nil && (objection != "" || result.Gate == resolve.VerdictPass) {
 		l.current.Verdict = cmp.Or(objection, result.Gate)

@@ -97,7 +97,6 @@ func (r *review) result() Result {
 	var failing []*lane
 	for _, l := range r.lanes {
 		result.Lanes = append(result.Lanes, l.Lane)
-		result.Change.Moved = result.Change.Moved || l.moved
 		result.warn(slices.Concat(l.Decision.Warnings, l.warnings)...)
 		if l.Gate != resolve.VerdictPass {
 			failing = append(failing, l)

@@ -11,9 +11,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 )
@@ -73,7 +75,14 @@ func Run(ctx context.Context, cfg *agentsmode.Config, opts Options) (Result, err
 	}
 	wg.Wait()
 	result := r.result()
+	hasRun := slices.ContainsFunc(result.Lanes, func(l Lane) bool { return len(l.Runs) > 0 })
+	wg.Go(func() { result.Change.Moved = hasRun && r.spec.HasMoved(ctx, r.change.Digest) })
 	r.follow(context.WithoutCancel(ctx), &result)
+	wg.Wait()
+	if result.Change.Moved {
+		result.warn(diag.Warningf(diag.CodeMoved, "the change moved while it was reviewed").
+			WithRemedy("the verdict is on the change as it was; review it again"))
+	}
 	r.prune()
 	return result, cmp.Or(ctx.Err(), errors.Join(errs...))
 }

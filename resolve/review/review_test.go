@@ -475,3 +475,13 @@ func TestBadOptions(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEditDuringTheReviewIsNotCovered(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	meddling := pass
+	meddling.Do = func(provider.Job) { w.Write("late.txt", "late\n") }
+	r := w.run(review.Options{}, replies{"": meddling}, "PASS", 1)
+	equal(t, true, r.Change.Moved && strings.Contains(r.Warnings.Text(), "moved"))
+	w.check(review.Options{}, "stale")
+}

@@ -86,7 +86,7 @@ func definitionsAt(ctx context.Context, cfg *agentsmode.Config, repo git.Repo, r
 	definitions := agentfile.ReadDefinitions(cfg, filepath.Join(scratch, folder))
 	for i, d := range definitions {
 		name, _ := filepath.Rel(scratch, d.Path) // it was read from there
-		definitions[i].Path = shortName(ref) + ":" + filepath.ToSlash(name)
+		definitions[i].Path = git.ShortName(ref) + ":" + filepath.ToSlash(name)
 	}
 	return definitions, nil
 }

@@ -89,11 +89,11 @@ func BenchmarkSplit(b *testing.B) {
 		var sizes []int
 		var files []change.File
 		for i := range 100 * scale {
-			f, _ := patch(fmt.Sprint("small", i), 40, 20)
-			files, sizes = append(files, f), append(sizes, 100)
+			f, _ := patch(fmt.Sprint("small", i), 40, 5)
+			files, sizes = append(files, f), append(sizes, 95)
 		}
-		many, _ := patch("many", 40, sizes...)
-		one, _ := patch("one", 40, 10_000*scale)
+		many, _ := patch("many", 48, sizes...)
+		one, _ := patch("one", 48, 9_500*scale)
 		files = append(files, many, one)
 		b.Run(fmt.Sprint(scale), func(b *testing.B) {
 			b.ReportAllocs()

@@ -58,7 +58,7 @@ func findSubject(ctx context.Context, repo git.Repo, opts Options) (s subject, e
 		s.branch = ""
 	}
 	if opts.Commit == "" {
-		s.base = shortName(s.baseRef)
+		s.base = git.ShortName(s.baseRef)
 		s.isOwnBase = s.branch == "refs/heads/"+s.base
 	}
 	return s, err
@@ -78,8 +78,4 @@ func findBase(ctx context.Context, repo git.Repo) (string, error) {
 		}
 	}
 	return "", err
-}
-
-func shortName(ref string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(ref, "refs/heads/"), "refs/remotes/")
 }

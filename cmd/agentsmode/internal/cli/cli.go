@@ -123,7 +123,7 @@ type group struct {
 
 func (a *app) groups() []group {
 	return []group{
-		{"Everyday", []*cobra.Command{a.reviewCommand(), a.resolveCommand(), a.showCommand(), a.getCommand(), a.briefCommand()}},
+		{"Everyday", []*cobra.Command{a.resolveCommand(), a.reviewCommand(), a.showCommand(), a.getCommand(), a.briefCommand()}},
 		{"Set up and check", []*cobra.Command{a.initCommand(), a.presetsCommand(), a.setCommand(), a.unsetCommand(), a.profileCommand(), a.validateCommand(), a.compareCommand(), a.normalizeCommand(), a.doctorCommand(), a.trustCommand()}},
 		{"Run and record", []*cobra.Command{a.runCommand(), a.brigadeCommand(), a.ledgerCommand(), a.serviceCommand()}},
 		{"Tune", []*cobra.Command{a.classifyCommand(), a.effortCommand()}},

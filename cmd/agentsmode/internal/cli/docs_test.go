@@ -121,7 +121,7 @@ type reader struct {
 func newReader(t *testing.T, page string) *reader {
 	work, bin := surely(filepath.EvalSymlinks(t.TempDir())), standin.New(t)
 	r := &reader{t: t, work: work, dir: work, place: page, env: bin.Env("HOME="+work+"/home", "TMPDIR="+work, "work="+work, "sample="+work+"/sample",
-		"bin="+bin.Dir, "checkout="+surely(filepath.Abs(checkout)), "GIT_CONFIG_NOSYSTEM=1", "GORACE=atexit_sleep_ms=0")}
+		"bin="+bin.Dir, "real="+filepath.Dir(surely(exec.LookPath("agentsmode"))), "checkout="+surely(filepath.Abs(checkout)), "GIT_CONFIG_NOSYSTEM=1", "GORACE=atexit_sleep_ms=0")}
 	for _, tool := range []string{"cp", "mktemp", "sed", "xargs"} {
 		succeed(t, os.Symlink(surely(exec.LookPath(tool)), filepath.Join(bin.Dir, tool)))
 	}

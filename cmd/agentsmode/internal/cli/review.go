@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -61,6 +62,7 @@ func (f *reviewFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.opts.Base, "base", "", "the `ref` that the change goes into (default: origin/HEAD, main or master)")
 	flags.StringVar(&f.opts.Commit, "commit", "", "review only the commit with this `sha` or name")
 	flags.BoolVar(&f.committed, "committed", false, "leave the working tree out")
+	flags.StringVar(&f.opts.Head, "head", "", "review the commits of this `ref`, and not the working tree")
 	flags.StringSliceVar(&f.lanes, "lane", nil, "add this `lane`; may be repeated")
 	flags.StringVar(&f.opts.Note, "task", "", "add this `note` to the reviewers' brief")
 	flags.StringArrayVar(&f.opts.Exclude, "exclude", nil, "name the files that match this `glob`, and do not show them")
@@ -90,12 +92,12 @@ func (f *reviewFlags) settle(a *app, cmd *cobra.Command) error {
 		return usage("--opinions is below 1", "ask for 1 or more")
 	}
 	if f.committed && f.opts.Commit == "" {
-		f.opts.Head = "HEAD"
+		f.opts.Head = cmp.Or(f.opts.Head, "HEAD")
 	}
 	for _, lane := range f.lanes {
 		f.opts.Lanes = append(f.opts.Lanes, agentsmode.Lane(lane))
 	}
-	if err := checkNotBlank(cmd, "policy-from", "author"); err != nil {
+	if err := checkNotBlank(cmd, "head", "policy-from", "author"); err != nil {
 		return err
 	}
 	return f.shared.check(a, cmd)
