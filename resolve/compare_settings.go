@@ -9,6 +9,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/glob"
 	"github.com/agentsmode/agents-mode/internal/policy"
 )
 
@@ -124,13 +125,28 @@ func (c *comparer) compareRequirement(s setting) []Change {
 		Weaker: !s.now.IsAsStrictAs(s.was),
 	}
 	lifted, added := s.now.Lacks(s.was), s.was.Lacks(s.now)
+	if s.was != nil && s.now != nil && field == contract.FieldPaths {
+		lifted, added = uncovered(lifted, s.now.Leaf.List), uncovered(added, s.was.Leaf.List)
+		change.Weaker = len(lifted) > 0
+	}
 	switch {
 	case len(lifted) > 0:
 		change.What = "it is no longer required for " + strings.Join(lifted, ", ")
 	case len(added) > 0:
 		change.What = "it is now required for " + strings.Join(added, ", ")
 	case s.was != nil && s.now != nil && field == contract.FieldPaths:
-		return nil // only their order has changed
+		return nil // only their order or their spelling has changed
 	}
 	return []Change{change}
+}
+
+// uncovered returns the patterns that none of the others covers.
+func uncovered(patterns, others []string) []string {
+	return slices.DeleteFunc(patterns, func(text string) bool {
+		narrow, _ := glob.Parse(text) // loading has checked them
+		return slices.ContainsFunc(others, func(other string) bool {
+			wide, _ := glob.Parse(other)
+			return wide.Covers(narrow)
+		})
+	})
 }

@@ -137,6 +137,7 @@ func TestWhatIsWeaker(t *testing.T) {
 		{requires("vendors: 1"), "", "requirement for vendors is taken out"},
 		{requires("failOn: low"), requires("failOn: medium"), "goes from low to medium"},
 		{requires("paths: [a, b]"), requires("paths: [b]"), "no longer required for a"},
+		{requires("paths: [a/**]"), requires("paths: [a/*]"), "no longer required for a/**"},
 		{"externalDeniedProviders: [cursor]", "", "cursor is no longer denied"},
 		{"preferExternalReviewer: true", "", "for qa-engineer: sent out becomes done by the host"},
 		{"", "externalProvider: gemini", "which is the host"},

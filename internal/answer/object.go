@@ -12,7 +12,7 @@ var (
 	objectStart  = lazy.Regexp("(?m)^(?:[ \t]*(```+|~~~+)[\\w ]*\\r?\\n)?[ \t\uFEFF]*\\{")
 	closingFence = lazy.Regexp("^\\s*(?:```+|~~~+)")
 	// objectKey is a sign of the object that a reviewer is asked for.
-	objectKey = lazy.Regexp(`(?i)["“'](?:verdict|findings)\\?["”']\s*:`)
+	objectKey = lazy.Regexp(`(?i)["“'](?:verdict|findings|severity)\\?["”']\s*:`)
 )
 
 // Spelled is what a JSON object says, as words.

@@ -92,11 +92,22 @@ func split(choice string) ([]string, error) {
 // Match reports whether the pattern takes a slash-separated path.
 func (p Pattern) Match(file string) bool {
 	names := strings.Split(strings.ToLower(path.Clean(file)), "/")
-	return slices.ContainsFunc(p, func(choice []string) bool { return match(choice, names) })
+	return slices.ContainsFunc(p, func(choice []string) bool { return match(choice, names, matchName) })
+}
+
+// Covers reports whether p takes every path that another pattern takes. Where that is hard to tell, it says no.
+func (p Pattern) Covers(other Pattern) bool {
+	coversName := func(wide, narrow string) bool {
+		isPlain := !strings.ContainsAny(narrow, "*?[")
+		return narrow != "**" && (wide == narrow || wide == "*" || isPlain && matchName(wide, narrow))
+	}
+	return !slices.ContainsFunc(other, func(narrow []string) bool {
+		return !slices.ContainsFunc(p, func(wide []string) bool { return match(wide, narrow, coversName) })
+	})
 }
 
 // match goes back only to the last **, which keeps its time from growing with their number.
-func match(pattern, names []string) bool {
+func match(pattern, names []string, takes func(pattern, name string) bool) bool {
 	lastSpan, resume := -1, 0
 	at := 0
 	for next := 0; next < len(names); {
@@ -104,7 +115,7 @@ func match(pattern, names []string) bool {
 		case at < len(pattern) && pattern[at] == "**":
 			lastSpan, resume = at, next
 			at++
-		case at < len(pattern) && matchName(pattern[at], names[next]):
+		case at < len(pattern) && takes(pattern[at], names[next]):
 			at++
 			next++
 		case lastSpan >= 0:

@@ -72,3 +72,16 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestCovers(t *testing.T) {
+	for pair, want := range map[[2]string]bool{
+		{"auth/", "auth/**"}: true, {"**", "auth/**"}: true, {"**/*.sql", "db/*.sql"}: true, {"{a,b}", "a/x.go"}: true,
+		{"auth/*", "auth/**"}: false, {"a/?", "a/*"}: false, {"a", "{a,b}"}: false, {"*.sql", "**/*.sql"}: false,
+	} {
+		wide, _ := glob.Parse(pair[0])
+		narrow, _ := glob.Parse(pair[1])
+		if wide.Covers(narrow) != want {
+			t.Errorf("%s covers %s: want %t", pair[0], pair[1], want)
+		}
+	}
+}

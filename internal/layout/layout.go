@@ -49,15 +49,20 @@ func FindProject(dir string, hosts []string, homes ...string) string {
 		if slices.ContainsFunc(homes, func(home string) bool { return SameFile(at, home) }) {
 			return dir
 		}
-		if Exists(filepath.Join(at, ".git")) || slices.ContainsFunc(hosts, func(host string) bool {
-			return slices.ContainsFunc(Files(host, at, ""), func(f File) bool { return f.Rank != contract.RankSquad && Exists(f.Path) })
-		}) {
+		if Exists(filepath.Join(at, ".git")) || HasPolicy(at, hosts) {
 			return at
 		}
 		if filepath.Dir(at) == at {
 			return dir
 		}
 	}
+}
+
+// HasPolicy reports whether a folder has a file that makes it the root of a project for one of the hosts.
+func HasPolicy(dir string, hosts []string) bool {
+	return slices.ContainsFunc(hosts, func(host string) bool {
+		return slices.ContainsFunc(Files(host, dir, ""), func(f File) bool { return f.Rank != contract.RankSquad && Exists(f.Path) })
+	})
 }
 
 // HostsWithFile returns the hosts that have a file of their own in a project, or inherit one from its main checkout.

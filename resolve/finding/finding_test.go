@@ -50,6 +50,7 @@ func TestSlipsReadLikeTheCleanObject(t *testing.T) {
 	for _, slip := range [][2]string{
 		{`"line":4`, `"line":"4"`}, {`"line":4`, `"line":4.0`}, {`"endLine":4`, `"end_line":4`}, {`"endLine":4`, `"endLine":1`},
 		{`"endLine":4`, `"endLine":null`}, {`"low"`, `" Minor"`}, {`"verdict"`, `"Verdict"`}, {`"summary"`, `"confidence":0.9,"notes":[],"summary"`},
+		{`"body"`, `"description"`}, {`"file"`, `"path"`}, {`"line":4`, `"line":"4 - 4"`},
 		{`"title"`, `"reviewer":"someone","lane":"review.x","id":"1","title"`},
 	} {
 		got, err := finding.Parse([]byte(strings.Replace(whole, slip[0], slip[1], 1)))

@@ -91,12 +91,17 @@ var otherSeverities = map[string]string{
 // parseNote takes a severity that it does not know for medium, beside the error.
 func parseNote(item json.RawMessage) (Note, error) {
 	fields, err := members(item)
-	n := Note{File: text(fields["file"]), Line: number(fields["line"]), Title: text(fields["title"]), Body: text(fields["body"])}
+	n := Note{
+		File: firstText(fields, "file", "path"), Title: text(fields["title"]),
+		Body: firstText(fields, "body", "description", "message", "details", "explanation"),
+	}
+	first, last, _ := strings.Cut(spelling(fields["line"]), "-")
+	n.Line = number(first)
 	if n.Line > 0 {
-		n.EndLine = max(n.Line, number(fields["endline"]))
+		n.EndLine = max(n.Line, number(last), number(spelling(fields["endline"])))
 	}
 	if n.Title == "" && n.Body == "" {
-		n.Body = cmp.Or(text(item), string(item))
+		n.Body = spelling(item)
 		err = cmp.Or(err, errors.New("it has no title"))
 	}
 	if n.Title == "" {
@@ -119,9 +124,20 @@ func text(value json.RawMessage) string {
 	return strings.TrimSpace(s)
 }
 
+// firstText returns the text of the first of the fields that has one.
+func firstText(fields map[string]json.RawMessage, names ...string) (found string) {
+	for _, name := range names {
+		found = cmp.Or(found, text(fields[name]))
+	}
+	return found
+}
+
+// spelling returns a JSON string's value, or anything else as it is written.
+func spelling(value json.RawMessage) string { return cmp.Or(text(value), string(value)) }
+
 // number returns a line's number, or 0 for anything else.
-func number(value json.RawMessage) int {
-	n, err := strconv.ParseInt(strings.TrimSuffix(cmp.Or(text(value), string(value)), ".0"), 10, 32)
+func number(spelled string) int {
+	n, err := strconv.ParseInt(strings.TrimSuffix(strings.TrimSpace(spelled), ".0"), 10, 32)
 	if err != nil || n < 0 {
 		return 0
 	}

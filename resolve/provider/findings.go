@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/internal/answer"
+	"github.com/agentsmode/agents-mode/internal/lazy"
 	"github.com/agentsmode/agents-mode/resolve/finding"
 )
 
@@ -33,9 +36,20 @@ func (r *run) readFindings(rules answer.Rules) answer.Reading {
 		return answer.Reading{Verdict: answer.Revise}
 	case invalid != nil:
 		return answer.Reading{Doubt: "its JSON is not as asked: " + invalid.Error()}
+	case r.Summary == "" && tagsGraveFinding(r.Answer, r.job.FailOn):
+		return answer.Reading{Doubt: "its prose lists a grave finding, and does not object"}
 	default:
 		return reading
 	}
+}
+
+// severityTag finds an item such as "- [HIGH] ..." or "**Severity:** high".
+var severityTag = lazy.Regexp(`(?im)^[\s#*_\d.)+-]*(?:\[|severity[*_:\s]+)(critical|high|medium|low)\b`)
+
+func tagsGraveFinding(prose string, failOn agentsmode.Severity) bool {
+	return slices.ContainsFunc(severityTag().FindAllStringSubmatch(prose, -1), func(match []string) bool {
+		return finding.Note{Severity: agentsmode.Severity(strings.ToLower(match[1]))}.Reaches(failOn)
+	})
 }
 
 // keepReport adds an object to those before it. A finding that it repeats is kept once, at its graver severity.

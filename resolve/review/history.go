@@ -85,9 +85,11 @@ func (r *review) follow(ctx context.Context, result *Result) {
 		Version: statefile.Version, Branch: r.branch, Digest: r.change.Digest, Verdicts: map[agentsmode.Lane]resolve.Verdict{},
 		Sittings: r.sittingIDs(), Before: r.earlierFindings(),
 	}
+	isListed := map[agentsmode.Lane]bool{} // an objection in prose lists nothing, so it says of no finding that it is gone
 	for _, l := range r.lanes {
 		if l.current.Verdict != "" {
 			next.Verdicts[l.Decision.Lane] = l.Gate
+			isListed[l.Decision.Lane] = !slices.ContainsFunc(l.Objections(), func(o Opinion) bool { return len(o.Findings) == 0 })
 		}
 	}
 	current, absent := r.findings(ctx)
@@ -95,7 +97,7 @@ func (r *review) follow(ctx context.Context, result *Result) {
 	paths := r.paths()
 	for _, f := range absent {
 		// Nobody has looked again at what another lane found, unless its file is out of the change.
-		isJudged := slices.ContainsFunc(f.Notes, func(n finding.Note) bool { return next.Verdicts[n.Lane] != "" })
+		isJudged := slices.ContainsFunc(f.Notes, func(n finding.Note) bool { return isListed[n.Lane] })
 		if isJudged || len(next.Verdicts) == len(r.lanes) && !slices.Contains(paths, f.File) {
 			result.Gone = append(result.Gone, f)
 		} else {

@@ -178,8 +178,11 @@ func whyNot(result dispatch.Result) string {
 		}
 	}
 	for _, skip := range result.Decision.Skipped {
-		if skip.Reason == resolve.ReasonUnavailable {
+		switch skip.Reason {
+		case resolve.ReasonUnavailable:
 			add(string(skip.Candidate) + ": " + cmp.Or(skip.Detail, string(skip.Reason)))
+		case resolve.ReasonDenied:
+			add(string(skip.Candidate) + " is denied")
 		}
 	}
 	for _, a := range result.Runs {

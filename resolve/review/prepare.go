@@ -106,7 +106,8 @@ func (r *review) read(ctx context.Context, cfg *agentsmode.Config) error {
 		r.change, errChange = r.spec.List(ctx)
 	}
 	wg.Wait()
-	if err := cmp.Or(errRules, errChange); err != nil || r.mode == modeCheck {
+	// An empty change may hide a commit that the working tree undoes, which only the content tells.
+	if err := cmp.Or(errRules, errChange); err != nil || r.mode == modeCheck && len(r.paths()) > 0 {
 		return err
 	}
 	return r.readContent(ctx)
@@ -151,11 +152,14 @@ func (r *review) paths() []string {
 
 // checkCoverage keeps a review that covers no commit from reading as a pass of the branch.
 func (r *review) checkCoverage() error {
+	const remedy = "to cover commits, name the commit before them with --base"
 	if !r.isOwnBase {
+		if r.opts.Base == "" && r.opts.Commit == "" && r.opts.Head == "" && len(r.paths()) == 0 {
+			r.warnings = append(r.warnings, diag.Notef(diag.CodeRiskyValue, "nothing differs from %s, so nothing is covered", r.base).WithRemedy(remedy))
+		}
 		return nil
 	}
 	message := fmt.Sprintf("the base %s is the current branch, so only uncommitted work is covered", r.base)
-	const remedy = "to cover commits, name the commit before them with --base"
 	if r.opts.Base == "" && (r.mode == modeCheck || len(r.paths()) == 0) {
 		return badRequest(message, remedy)
 	}

@@ -169,6 +169,45 @@ func TestTheBranchDoesNotJudgeItself(t *testing.T) {
 	asked()
 }
 
+func TestAPersonalDenialOutlastsPolicyFrom(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Write(".gemini/.agents-mode.yaml", "externalDeniedProviders: [claude, codex]\n")
+	cfg := must(normalize.LoadAt(t.Context(), "main", w.Options))
+	r := must(w.try(t.Context(), cfg, review.Options{PolicyFrom: "main"}, replies{"": pass}))
+	equal(t, 0, len(w.jobs))
+	equal(t, true, strings.Contains(r.Lanes[0].Detail, "codex is denied"))
+}
+
+func TestABranchCannotMoveTheRoot(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Git("switch", "main")
+	w.Commit(".agents-mode.yaml", guarded)
+	w.Commit("svc/.agents-mode.yaml", guarded)
+	w.Commit("svc/a.go", "package a\n")
+	w.Git("switch", "-C", "topic")
+	w.Commit("auth/.agents-mode.yaml", "mcpMode: force\n")
+	w.Git("rm", "svc/.agents-mode.yaml")
+	top := w.Options.Project
+	for dir, root := range map[string]string{"auth": top, "svc": filepath.Join(top, "svc")} {
+		opts := w.Options
+		opts.Project, opts.Dir = "", filepath.Join(top, dir)
+		_, err := normalize.LoadAt(t.Context(), "main", opts)
+		equal(t, true, err != nil && strings.HasSuffix(diag.From(err)[0].Remedy, root))
+	}
+}
+
+func TestAnObjectionInProseClosesNoFinding(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.run(review.Options{}, replies{"": revise}, "REVISE", 1)
+	w.Write("change.txt", "another\n")
+	equal(t, 0, len(w.run(review.Options{}, replies{"": {Answer: "It is still there.\nGATE: REVISE"}}, "REVISE", 1).Gone))
+	w.Write("change.txt", "a third\n")
+	equal(t, 1, len(w.passes(1).Gone))
+}
+
 func TestWhichBaseIsTaken(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
@@ -208,7 +247,7 @@ func TestOnlyAWholeCleanAnswerPasses(t *testing.T) {
 	}
 	for want, answers := range map[string][]string{
 		"PASS 1": {
-			pass.Answer, with("low"), "Here is my review:\n\n```json\n" + pass.Answer + "\n```\n", "Fine.\n\nGATE: PASS",
+			pass.Answer, with("low"), "Here is my review:\n\n```json\n" + pass.Answer + "\n```\n", "- [low] A name.\n\nGATE: PASS",
 			"I'll read it.\n\n" + pass.Answer + "\n\nGATE: PASS", `{"verdict":"PASS"}` + "\n\n" + pass.Answer,
 		},
 		"REVISE 1": {
@@ -221,6 +260,7 @@ func TestOnlyAWholeCleanAnswerPasses(t *testing.T) {
 			dispatchtest.Findings("MAYBE").Answer, "The fixture contains:\n" + pass.Answer, pass.Answer + "\nBut the tests are red.",
 			strings.Replace(pass.Answer, "A scripted review.", "Do not merge this yet.", 1), "Result: " + with("high") + "\n\nGATE: PASS",
 			dispatchtest.Findings(resolve.VerdictRevise).Answer + "\n" + pass.Answer,
+			"```json\n" + `[{"severity":"high","title":"A hole"}]` + "\n```\n\nGATE: PASS", "- [MEDIUM] a.go:3 A hole\n\nGATE: PASS",
 		},
 	} {
 		for _, answer := range answers {

@@ -11,6 +11,9 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/git"
+	"github.com/agentsmode/agents-mode/internal/layout"
+	"github.com/agentsmode/agents-mode/internal/textfile"
+	"github.com/agentsmode/agents-mode/internal/yamlsrc"
 	"github.com/agentsmode/agents-mode/normalize"
 	"github.com/agentsmode/agents-mode/resolve/agentfile"
 )
@@ -31,14 +34,17 @@ func readRules(ctx context.Context, cfg *agentsmode.Config, s subject, policyFro
 	if ref == "" {
 		return r, nil
 	}
-	if policyFrom == "" {
-		base, err := loadBase(ctx, cfg.Location(), s.spec.Repo, ref)
-		if err != nil {
-			return r, err
-		}
-		r.cfg = cfg.WithRequirements(base)
-	}
+	var other *agentsmode.Config
 	var err error
+	if policyFrom == "" {
+		other, err = loadBase(ctx, cfg.Location(), s.spec.Repo, ref)
+	} else {
+		other, err = loadPersonal(ctx, cfg.Location(), s.spec.Repo.Env)
+	}
+	if err != nil {
+		return r, err
+	}
+	r.cfg = cfg.WithRequirements(other)
 	r.trusted, err = definitionsAt(ctx, cfg, s.spec.Repo, ref)
 	return r, err
 }
@@ -55,6 +61,26 @@ func loadBase(ctx context.Context, at agentsmode.Location, repo git.Repo, ref st
 		problems[i].Message = "the base's requirements cannot be read: " + problems[i].Message
 	}
 	return base, problems.Err()
+}
+
+// loadPersonal loads the project's files that git does not track. No branch has brought them, so their rules hold.
+func loadPersonal(ctx context.Context, at agentsmode.Location, env []string) (*agentsmode.Config, error) {
+	files, err := layout.Stack(string(at.Host), at.Project, at.MainCheckout, "")
+	if err != nil {
+		return nil, err
+	}
+	opts := agentsmode.Options{Host: at.Host, Project: at.Project, Home: at.Home, State: at.State, Env: env, NoFiles: true}
+	for _, f := range files {
+		if !layout.Exists(f.Path) || git.Tracks(ctx, f.Path, env) {
+			continue
+		}
+		data, _, err := textfile.Read(f.Path, yamlsrc.MaxBytes)
+		if err != nil {
+			return nil, err
+		}
+		opts.Layers = append(opts.Layers, agentsmode.Layer{Rank: agentsmode.Rank(f.Rank), Path: f.Path, Data: data})
+	}
+	return agentsmode.Load(opts)
 }
 
 // definitionsAt reads the role definitions at a ref, from a copy in a temporary folder.

@@ -119,15 +119,18 @@ func BenchmarkThreeLanes(b *testing.B) {
 	opts.Dispatch.Provider.Env = bin.Env()
 	three := opts
 	three.Lanes, three.Request.Opinions = []agentsmode.Lane{"review.security", "review.performance-architecture"}, 2
-	var all, slowest time.Duration
+	var all, one, attempt time.Duration
 	for b.Loop() {
 		start := time.Now()
 		r := must(review.Run(b.Context(), w.Config, three))
 		all += time.Since(start)
 		equal(b, [2]any{"PASS", 2}, [2]any{string(r.Gate), len(r.Lanes[2].Runs)})
-		slowest += must(review.Run(b.Context(), w.Config, opts)).Lanes[0].Runs[0].Duration
+		start = time.Now()
+		attempt += must(review.Run(b.Context(), w.Config, opts)).Lanes[0].Runs[0].Duration
+		one += time.Since(start)
 	}
-	b.ReportMetric(float64(all)/float64(slowest), "×one-run")
+	b.ReportMetric(float64(all)/float64(one), "×one-review")
+	b.ReportMetric(float64(all)/float64(attempt), "×stand-in")
 }
 
 // BenchmarkCheck compares the whole command with git status and git diff, on 10,000 files of which 20 have changed.
