@@ -188,6 +188,8 @@ func (d Decision) sentence(s Step) string {
 		return fmt.Sprintf("The task is %s (%s)", d.Tier, s.Value)
 	case s.Code == StepTierFallback:
 		return "Nothing names an adapter and the default, " + s.Value + ", is unavailable, so the usual routing applies"
+	case s.Code == StepWorkdir && s.Key == "":
+		return "a loop's worker runs in the checkout itself, whatever the workdir keys say"
 	case s.Code == StepModel && s.Key == "":
 		return "the request names that model"
 	case s.Code == StepTierAdapter:

@@ -50,12 +50,13 @@ var libraries = map[string][]string{
 	"resolve/agentfile":      {"resolve/role", "resolve/effort", "internal/safefile", "internal/squad", "internal/yamlsrc"},
 	"resolve/provider":       {"resolve", "resolve/finding", "internal/statefile", "internal/proc", "internal/audit", "internal/safefile", "internal/answer", "internal/policy"},
 	"resolve/dispatch":       {"resolve/internal/parts", "resolve/agentfile", "resolve/provider", "resolve/ledger", "internal/git", "internal/yamlsrc", "internal/proc", "internal/change", "internal/audit", "internal/answer", "internal/safefile"},
-	"resolve/review":         {"resolve/dispatch", "normalize", "resolve/internal/parts", "internal/change", "internal/git", "internal/statefile", "internal/policy", "internal/answer"},
+	"resolve/review":         {"resolve/dispatch", "normalize", "resolve/internal/parts", "internal/change", "internal/git", "internal/statefile", "internal/policy", "internal/answer", "internal/yamlsrc"},
 	"resolve/internal/parts": {"resolve/provider", "internal/change"},
+	"resolve/loop":           {"resolve/review", "internal/gate", "internal/git", "internal/proc", "internal/statefile"},
 	"resolve/doctor":         {"resolve/provider", "normalize"},
 	"resolve/ledger":         {"internal/safefile"},
 	"resolve/service":        {"resolve/provider", "internal/policy", "internal/audit", "internal/proc", "internal/safefile", "internal/answer"},
-	"resolve/plan":           {"internal/git", "internal/proc", "internal/safefile"},
+	"resolve/plan":           {"resolve/loop", "internal/gate", "internal/statefile", "internal/git", "internal/safefile"},
 
 	"resolve/dispatch/dispatchtest": {"resolve/dispatch", "agentsmode/agentsmodetest", "internal/git"},
 
@@ -72,6 +73,7 @@ var libraries = map[string][]string{
 	"internal/proc":         {},
 	"internal/safefile":     {},
 	"internal/statefile":    {"internal/safefile"},
+	"internal/gate":         {"internal/git", "internal/proc"},
 	"internal/squad":        {},
 	"internal/typed":        {"internal/overlay", "internal/yamlsrc"},
 	"internal/yamlsrc":      {},

@@ -15,8 +15,8 @@ func MainCheckout(project, home string) string {
 		return ""
 	}
 	// Anyone can write a .git file, so the main checkout must know of the worktree too.
-	own := pointer(filepath.Join(top, ".git"), "gitdir: ")
-	if own == "" || !SameFile(filepath.Dir(pointer(filepath.Join(own, "gitdir"), "")), top) {
+	own := Pointer(filepath.Join(top, ".git"), "gitdir: ")
+	if own == "" || !SameFile(filepath.Dir(Pointer(filepath.Join(own, "gitdir"), "")), top) {
 		return ""
 	}
 	worktrees := filepath.Dir(own)
@@ -46,8 +46,8 @@ func repositoryTop(dir string) (string, bool) {
 	return "", false
 }
 
-// pointer returns the real path that one of git's one-line files names, or "".
-func pointer(file, prefix string) string {
+// Pointer returns the real path that one of git's one-line files names, or "".
+func Pointer(file, prefix string) string {
 	const longest = 8 << 10
 	info, err := os.Stat(file)
 	if err != nil || !info.Mode().IsRegular() || info.Size() > longest {

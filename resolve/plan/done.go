@@ -28,6 +28,7 @@ type Completion struct {
 
 // Done runs the gate, and if it passes ticks a task and adds a line to the
 // plan's progress file. A task that is ticked already is left as it is.
+// It refuses while [Queue.Run] is at work in the checkout.
 func (q *Queue) Done(ctx context.Context, number int, opts DoneOptions) (Completion, error) {
 	var c Completion
 	var err error
@@ -37,6 +38,11 @@ func (q *Queue) Done(ctx context.Context, number int, opts DoneOptions) (Complet
 	if c.Task, err = c.Plan.task(number); err != nil {
 		return Completion{}, err
 	}
+	unlock, err := lockRunner(ctx, q.here, time.Second)
+	if err != nil {
+		return Completion{}, err
+	}
+	unlock() // or two tasks could not be checked at once
 	if len(opts.Gate.Argv) > 0 {
 		if c.Gate, err = opts.Gate.run(ctx, git.Repo{Dir: q.here, Env: q.main.Env}); err != nil {
 			return Completion{}, err
@@ -45,21 +51,21 @@ func (q *Queue) Done(ctx context.Context, number int, opts DoneOptions) (Complet
 			return c, nil
 		}
 	}
-	if c.Plan, err = q.record(ctx, c.Plan.Slug, c.Task); err != nil {
+	if c.Plan, err = recordDone(ctx, q.here, c.Plan.Slug, c.Task); err != nil {
 		return Completion{}, err
 	}
 	c.Task, err = c.Plan.task(number)
 	return c, err
 }
 
-// record reads the plan afresh, since it may have been edited while the gate ran.
-func (q *Queue) record(ctx context.Context, slug string, checked Task) (Plan, error) {
-	unlock, err := lockHarness(ctx, q.here)
+// recordDone reads the plan afresh, since it may have been edited while the gate ran.
+func recordDone(ctx context.Context, tree, slug string, checked Task) (Plan, error) {
+	unlock, err := lockHarness(ctx, tree)
 	if err != nil {
 		return Plan{}, err
 	}
 	defer unlock()
-	p, data, err := load(q.here, slug)
+	p, data, err := load(tree, slug)
 	if err != nil {
 		return Plan{}, err
 	}
@@ -70,19 +76,19 @@ func (q *Queue) record(ctx context.Context, slug string, checked Task) (Plan, er
 	if task.Done {
 		return p, nil
 	}
-	logPath := filepath.Join(q.here, progressFile(slug))
+	logPath := filepath.Join(tree, progressFile(slug))
 	log, err := readProgress(logPath)
 	if err != nil {
 		return Plan{}, err
 	}
-	ticked, err := tick(p.Path, data, task)
+	ticked, err := setBox(p.Path, data, task, true)
 	if err != nil {
 		return Plan{}, err
 	}
 	if err := write(p.Path, ticked); err != nil {
 		return Plan{}, err
 	}
-	entry := fmt.Sprintf("- %s %s: task %d done: %s", time.Now().UTC().Format("2006-01-02 15:04Z"), markdown.Text(cmp.Or(slug, "plan")), task.Number, markdown.Text(task.Title))
+	entry := fmt.Sprintf("- %s %s: %s", time.Now().UTC().Format("2006-01-02 15:04Z"), markdown.Text(cmp.Or(slug, "plan")), doneEntry(task))
 	if err := write(logPath, log.plus(entry)); err != nil {
 		_ = write(p.Path, data) // so that another try records both
 		return Plan{}, err

@@ -10,8 +10,8 @@ import (
 	"github.com/agentsmode/agents-mode/internal/textfile"
 )
 
-// tick returns data with the box of an open task ticked, and all else as it was saved.
-func tick(path string, data []byte, task Task) ([]byte, error) {
+// setBox returns data with the box of a task ticked or opened, and all else as it was saved.
+func setBox(path string, data []byte, task Task, done bool) ([]byte, error) {
 	text, err := textfile.Decode(path, data)
 	if err != nil {
 		return nil, err
@@ -19,16 +19,19 @@ func tick(path string, data []byte, task Task) ([]byte, error) {
 	rest := strings.SplitN(text.Body, "\n", task.Line)[task.Line-1]
 	start := len(text.Body) - len(rest)
 	line, _, _ := strings.Cut(rest, "\n")
-	task.Done = true
+	task.Done = done
 	// A comment on the line may hold boxes too, so the reader says which one is the task's.
 	for _, box := range syntax().box.FindAllStringIndex(line, 16) {
 		from, to, mark := markIn(line[box[0]:box[1]])
+		if !done {
+			from, to, mark = 0, box[1]-box[0], "[ ]"
+		}
 		ticked := textfile.Splice(data, start+box[0]+from, start+box[0]+to, mark)
 		if p, err := Parse(path, ticked); err == nil && slices.Contains(p.Tasks, task) {
 			return ticked, nil
 		}
 	}
-	return nil, diag.Errorf(diag.CodeSyntax, "cannot tick this box").At(path, task.Line).WithRemedy("write it as [ ], with no comment in it")
+	return nil, diag.Errorf(diag.CodeSyntax, "cannot change this box").At(path, task.Line).WithRemedy("write it as [ ], with no comment in it")
 }
 
 // markIn says which bytes of an open box to replace, and by what.
@@ -63,7 +66,7 @@ func withTicks(data, other []byte) (ticked []byte, all bool) {
 			continue
 		}
 		if byTitle[t.Title] = same[1:]; t.Done && !same[0].Done {
-			next, err := tick("", data, same[0])
+			next, err := setBox("", data, same[0], true)
 			if err != nil {
 				return data, false
 			}

@@ -1,4 +1,4 @@
 package plan
 
-// Tick lets the fuzzer tick without files.
-var Tick = tick
+// SetBox lets the fuzzer tick without files.
+var SetBox = setBox

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/agentsmode/agents-mode/internal/git"
-	"github.com/agentsmode/agents-mode/internal/layout"
 )
 
 // finish takes the steps after main has moved. Each can be taken twice.
@@ -103,21 +102,6 @@ func (in *integration) empty(ctx context.Context, w worker) error {
 		}
 	}
 	return nil
-}
-
-// unwatched returns the edited files that git was told to assume unchanged, or to skip.
-func (in *integration) unwatched(ctx context.Context) ([]string, error) {
-	out, err := in.tree.Run(ctx, "ls-files", "-v", "--stage", "-z")
-	var edited []string
-	for _, field := range git.Fields(out) {
-		about, name, _ := strings.Cut(field, "\t")
-		if about[0] != 'H' && layout.Exists(in.inWorker(name)) {
-			if id, err := in.tree.Run(ctx, "hash-object", "--", name); err != nil || !strings.Contains(about, id) {
-				edited = append(edited, name)
-			}
-		}
-	}
-	return edited, err
 }
 
 // bringHome merges the worker's plan and progress into main's, and reports whether all of the plan came back.

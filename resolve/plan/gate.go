@@ -1,18 +1,16 @@
 package plan
 
 import (
-	"cmp"
 	"context"
-	"strings"
 	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/gate"
 	"github.com/agentsmode/agents-mode/internal/git"
-	"github.com/agentsmode/agents-mode/internal/proc"
 )
 
 // DefaultTimeout is how long a gate may run, unless it says otherwise.
-const DefaultTimeout = 10 * time.Minute
+const DefaultTimeout = gate.DefaultTimeout
 
 // Gate is a command that passes by exiting with 0. It runs at the top of the checkout, with no input.
 type Gate struct {
@@ -32,25 +30,23 @@ func (g Gate) run(ctx context.Context, tree git.Repo) (*GateResult, error) {
 	if g.Started != nil {
 		g.Started()
 	}
-	ran, err := proc.Run(ctx, proc.Spec{Argv: g.Argv, Dir: tree.Dir, Env: tree.Environ(), Timeout: cmp.Or(g.Timeout, DefaultTimeout)})
+	result, err := gate.Run(ctx, g.Argv, g.Timeout, tree)
 	if err != nil {
-		problem := diag.From(err)[0]
-		problem.Message = "cannot run the gate: " + problem.Message
-		return nil, problem.At(tree.Dir, 0)
+		return nil, err
 	}
-	if ran.End == proc.Cancelled {
-		return nil, ctx.Err()
-	}
-	return &GateResult{Passed: ran.Failure == "", Failure: ran.Failure, Output: tail(ran.Stdout) + tail(ran.Stderr)}, nil
+	return (*GateResult)(&result), nil
 }
 
-func tail(output string) string {
-	const most = 16 << 10
-	if len(output) > most {
-		output = "…" + strings.ToValidUTF8(output[len(output)-most:], "")
-	}
-	if output != "" && !strings.HasSuffix(output, "\n") {
-		output += "\n"
-	}
-	return output
+const defaultGate = "scripts/check-all.sh"
+
+// A shell also starts a script that has no #! line, and on Windows.
+var defaultGateArgv = []string{"sh", "-c", defaultGate}
+
+func noGate(path string) error {
+	return diag.Errorf(diag.CodeNotFound, "there is no gate").At(path, 0).
+		WithRemedy("commit this script, name another with --gate CMD, or go without by --no-gate")
+}
+
+func gateAndNone() error {
+	return diag.Errorf(diag.CodeBadRequest, "there is a gate, and an order to go without").WithRemedy("give only one of them")
 }

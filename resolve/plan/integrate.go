@@ -56,7 +56,7 @@ type Integration struct {
 // failure, and is [diag.CodeLocked] while another integration runs.
 func (q *Queue) Integrate(ctx context.Context, slug string, opts IntegrateOptions) (Integration, error) {
 	if opts.NoGate && len(opts.Gate.Argv) > 0 {
-		return Integration{}, diag.Errorf(diag.CodeBadRequest, "there is a gate, and an order to go without").WithRemedy("give only one of them")
+		return Integration{}, gateAndNone()
 	}
 	j, err := q.begin(ctx, slug, ".", time.Second)
 	if errors.Is(err, diag.CodeLocked) {
@@ -93,6 +93,11 @@ func (in *integration) run(ctx context.Context) error {
 	w := workers[in.slug]
 	in.tree.Dir = cmp.Or(w.Path, in.tree.Dir)
 	in.result.Path = in.tree.Dir
+	unlock, err := lockRunner(ctx, in.tree.Dir, time.Second)
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	if in.Merge != nil {
 		if landed, err := in.resume(ctx, w); err != nil {
 			return err
@@ -164,11 +169,8 @@ func (in *integration) examine(ctx context.Context, w worker) (m *merge, merged 
 		return nil, false, diag.Errorf(diag.CodeBadRequest, "the main checkout is on no branch to merge into").At(in.main.Dir, 0).WithRemedy("switch to one")
 	}
 	if w.present() {
-		if _, ref, err := in.tree.Head(ctx); err != nil {
+		if _, err := in.head(ctx); err != nil {
 			return nil, false, err
-		} else if ref != branchRef(in.slug) {
-			return nil, false, diag.Errorf(diag.CodeUnsafe, "the worker is off its branch").At(in.tree.Dir, 0).
-				WithRemedy("run `git switch " + branch + "` there, and merge any commits that you made off it")
 		}
 	}
 	if merged, err = in.main.Contains(ctx, m.Base, m.Tip); err != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/agentsmode/agents-mode/internal/git"
+	"github.com/agentsmode/agents-mode/internal/layout"
 )
 
 // merge is one attempt to bring a worker into main.
@@ -58,7 +59,7 @@ func (in *integration) compute(ctx context.Context, m *merge, files map[string]s
 			"in the worker, run `git merge "+m.targetName()+"`, settle the conflicts and commit; then integrate again")
 		return nil
 	}
-	if tree, err = in.withProgress(ctx, tree, entries[log].IsFile()); err != nil {
+	if tree, err = in.withProgress(ctx, tree, entries[log].IsFile(), m.Plan.IsFile()); err != nil {
 		return err
 	}
 	if m.Commit, err = in.commit(ctx, m, tree); err != nil {
@@ -92,16 +93,22 @@ func (in *integration) joinPlans(ctx context.Context, m *merge) (joined []byte, 
 	return joined, whole, err
 }
 
-// withProgress adds the worker's progress to a tracked progress.md. Either way
-// it finds a file that cannot be read before main has moved.
-func (in *integration) withProgress(ctx context.Context, tree string, tracked bool) (string, error) {
+// withProgress adds the worker's progress to a tracked progress.md, or to a new one if the plan is tracked.
+// Either way it finds a file that cannot be read before main has moved.
+func (in *integration) withProgress(ctx context.Context, tree string, tracked, planTracked bool) (string, error) {
 	name := progressFile("")
 	own, errOwn := readProgress(in.inWorker(progressFile(in.slug)))
 	_, errMain := readProgress(in.path(name))
-	if err := cmp.Or(errOwn, errMain); err != nil || !tracked {
+	isNew := planTracked && !tracked && !layout.Exists(in.path(name)) && !layout.Exists(in.inWorker(name)) &&
+		!in.main.Ignored(ctx, []string{name})[name]
+	err := cmp.Or(errOwn, errMain)
+	if err != nil || !tracked && !isNew {
 		return tree, err
 	}
-	data, err := in.main.Load(ctx, tree, name)
+	var data []byte
+	if tracked {
+		data, err = in.main.Load(ctx, tree, name)
+	}
 	if err != nil {
 		return "", err
 	}

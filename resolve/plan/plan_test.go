@@ -160,7 +160,7 @@ func FuzzReadAndTick(f *testing.F) {
 		if err != nil || !open {
 			return
 		}
-		after, err := plan.Tick("", data, task)
+		after, err := plan.SetBox("", data, task, true)
 		if err != nil {
 			if !bytes.Contains(bytes.ReplaceAll(data, []byte{0}, nil), []byte("-->")) {
 				t.Fatal(err)

@@ -3,10 +3,12 @@ package plan
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/layout"
@@ -24,6 +26,16 @@ const (
 	WorktreeDangling WorktreeState = "dangling-marker"     // its marker or its plan is gone, or they do not match
 )
 
+// RunState says where [Queue.Run] stands in a worker.
+type RunState string
+
+// The states of a run. There is none before the first, or between two tasks.
+const (
+	RunRunning     RunState = "running"
+	RunStopped     RunState = "stopped"     // by itself, such as with a question
+	RunInterrupted RunState = "interrupted" // by a kill or a cancel
+)
+
 // Status is the queue at a glance.
 type Status struct {
 	Plans       []Summary `json:"plans"`       // the active ones, and workers whose plan is gone, by slug
@@ -35,15 +47,19 @@ type Status struct {
 type Summary struct {
 	Slug         string        `json:"slug"`
 	Title        string        `json:"title"`
-	Phase        Phase         `json:"phase"`
+	Phase        Phase         `json:"phase"` // done, if all its tasks are
 	Done         int           `json:"done"`
 	Total        int           `json:"total"`
 	LastProgress string        `json:"lastProgress"`
 	Worktree     WorktreeState `json:"worktree"`
 	WorktreePath string        `json:"worktreePath"`
+	Run          RunState      `json:"run,omitzero"`
+	// Stopped says why a run stopped, and Question is the worker's, if it had one.
+	Stopped  string `json:"stopped,omitzero"`
+	Question string `json:"question,omitzero"`
 }
 
-// Status surveys the queue. It writes nothing, not even git's index, and takes no lock.
+// Status surveys the queue. It writes nothing, not even git's index, and waits for no lock.
 func (q *Queue) Status(ctx context.Context) (Status, error) {
 	slugs, errActive := slugsIn(q.path(harness))
 	staged, errStaged := slugsIn(filepath.Dir(q.path(stagedFile(""))))
@@ -64,6 +80,9 @@ func (q *Queue) Status(ctx context.Context) (Status, error) {
 		if summary.Worktree, err = q.state(ctx, slug, w); err != nil {
 			return Status{}, err
 		}
+		if w.present() {
+			problems = append(problems, diag.From(summary.addRun(ctx))...)
+		}
 		status.Plans, status.Diagnostics = append(status.Plans, summary), append(status.Diagnostics, problems...)
 	}
 	return status, nil
@@ -80,6 +99,9 @@ func (q *Queue) summarize(slug string, w worker) (Summary, diag.List) {
 		p, _, err := load(trees[i], slug)
 		s.Title, s.Phase, s.Done, s.Total = p.Title, p.Phase, p.Ticked(), len(p.Tasks)
 		problems = slices.Concat(diag.From(err), p.Warnings)
+		if s.Total > 0 && s.Done == s.Total {
+			s.Phase = PhaseDone
+		}
 	}
 	for _, tree := range trees {
 		if log, err := readProgress(filepath.Join(tree, progressFile(slug))); err != nil {
@@ -92,6 +114,32 @@ func (q *Queue) summarize(slug string, w worker) (Summary, diag.List) {
 		s.LastProgress = lastLine(log.section(slug))
 	}
 	return s, problems
+}
+
+// addRun says where the worker's runner stands.
+func (s *Summary) addRun(ctx context.Context) error {
+	record, err := runFile(ownGitDir(s.WorktreePath)).Read()
+	if record.Number == 0 {
+		return err
+	}
+	unlock, err := lockRunner(ctx, s.WorktreePath, 50*time.Millisecond)
+	if errors.Is(err, diag.CodeLocked) {
+		s.Run = RunRunning
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	unlock()
+	p, _, _ := load(s.WorktreePath, s.Slug) // its errors are reported already
+	switch next, _ := p.Next(); {
+	case !record.isOn(next) && record.Stage != stagePassed && record.Open == nil: // a person has finished that task
+	case record.Stopped == "":
+		s.Run = RunInterrupted
+	default:
+		s.Run, s.Stopped, s.Question = RunStopped, record.Stopped, record.Question
+	}
+	return nil
 }
 
 func (q *Queue) state(ctx context.Context, slug string, w worker) (WorktreeState, error) {

@@ -7,13 +7,11 @@ import (
 	"github.com/agentsmode/agents-mode/internal/layout"
 )
 
-const defaultGate = "scripts/check-all.sh"
-
 // gate returns the caller's gate or the default one. Under NoGate it has no Argv.
 func (o IntegrateOptions) gate() Gate {
 	gate := o.Gate
 	if !o.NoGate && len(gate.Argv) == 0 {
-		gate.Argv = []string{"sh", "-c", defaultGate} // a shell also starts a script that has no #! line, and on Windows
+		gate.Argv = defaultGateArgv
 	}
 	return gate
 }
@@ -27,7 +25,7 @@ func (in *integration) gate(ctx context.Context, m *merge) (Gate, error) {
 	if script, err := in.main.Resolve(ctx, m.Base+":"+defaultGate); err != nil || script != "" {
 		return gate, err
 	}
-	return gate, diag.Errorf(diag.CodeNotFound, "there is no gate").At(in.path(defaultGate), 0).WithRemedy("commit this script, name another with --gate CMD, or go without by --no-gate")
+	return gate, noGate(in.path(defaultGate))
 }
 
 // try runs the gate on the merge in the worker's worktree, where its dependencies are installed.

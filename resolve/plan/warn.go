@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/gate"
 	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/textfile"
@@ -17,7 +18,7 @@ func (in *integration) warnOfGateChanges(ctx context.Context, m *merge) error {
 	if err != nil {
 		return err
 	}
-	for _, name := range in.opts.gate().namedFiles(in.tree.Dir, git.Fields(out)) {
+	for _, name := range gate.Named(in.opts.gate().Argv, in.tree.Dir, git.Fields(out)) {
 		warning := diag.Warningf(diag.CodeRiskyValue, "the worker changed %s, which the gate uses", name).
 			At(in.path(name), 0)
 		remedy := fmt.Sprintf("check that the gate still tests what it should: `git diff %.12s %.12s` shows the change",

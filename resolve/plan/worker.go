@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -78,9 +77,8 @@ type record struct {
 type job struct {
 	*Queue
 	record
-	slug   string
+	checkout
 	gitDir string
-	tree   git.Repo // the worker's checkout
 	unlock func()
 }
 
@@ -95,7 +93,7 @@ func (q *Queue) begin(ctx context.Context, slug, lockDir string, wait time.Durat
 	if err := q.main.Require(ctx, gitMinor); err != nil {
 		return nil, err
 	}
-	j := &job{Queue: q, slug: slug, tree: git.Repo{Dir: q.workerDir(slug), Env: q.main.Env}}
+	j := &job{Queue: q, checkout: checkout{slug, git.Repo{Dir: q.workerDir(slug), Env: q.main.Env}}}
 	var err error
 	if j.gitDir, err = q.main.Run(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir"); err != nil {
 		return nil, err
@@ -142,30 +140,6 @@ func (j *job) forget(ctx context.Context, tip string) error {
 // reattach says how to give the worker's branch a worktree again.
 func (j *job) reattach() string {
 	return "run `git worktree prune`, then `git worktree add` with the path " + j.tree.Dir + " and " + branchName(j.slug)
-}
-
-func (j *job) inWorker(name string) string { return filepath.Join(j.tree.Dir, name) }
-
-// isOurs reports whether a file of a worker is one that we put there.
-func (j *job) isOurs(name string) bool {
-	return name == markerFile || name == planFile(j.slug) || name == progressFile(j.slug)
-}
-
-func isLoose(code string) bool { return code == git.Untracked || code == git.Ignored }
-
-// inventory returns git's status of the worker, with an ignored .harness listed file by file.
-func (j *job) inventory(ctx context.Context) (map[string]string, error) {
-	files, err := j.tree.Status(ctx)
-	if err != nil || files[harness+"/"] != git.Ignored {
-		return files, err
-	}
-	delete(files, harness+"/")
-	return files, fs.WalkDir(os.DirFS(j.tree.Dir), harness, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			files[name] = git.Ignored
-		}
-		return err
-	})
 }
 
 // pick returns the sorted names of the files that match.

@@ -71,6 +71,7 @@ func (r *run) attempt(ctx context.Context, cfg *agentsmode.Config) (err error) {
 		return err
 	}
 	if r.setup.answer != nil {
+		r.job.Project = r.setup.project(r.job) // so that a function need not know the config
 		r.call(ctx, r.setup.answer)
 		r.coolDown()
 		return nil

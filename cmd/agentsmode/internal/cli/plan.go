@@ -167,12 +167,19 @@ func (a *app) planStatusCommand() *cobra.Command {
 			emit(a, status, func() {
 				rows := [][]string{{"PLAN", "STATUS", "TASKS", "WORKTREE", "LAST PROGRESS"}}
 				for _, p := range status.Plans {
-					rows = append(rows, []string{cmp.Or(p.Slug, "(unnamed)"), cmp.Or(string(p.Phase), "-"), fmt.Sprintf("%d/%d", p.Done, p.Total), string(p.Worktree), cmp.Or(p.LastProgress, "-")})
+					rows = append(rows, []string{cmp.Or(p.Slug, "(unnamed)"), cmp.Or(string(p.Phase), "-"), fmt.Sprintf("%d/%d", p.Done, p.Total), cmp.Or(string(p.Run), string(p.Worktree)), cmp.Or(p.LastProgress, "-")})
 				}
 				if len(status.Plans) == 0 {
 					rows = [][]string{{"no plan is active"}}
 				}
-				if a.stdout.table(rows); len(status.Staged) > 0 {
+				a.stdout.table(rows)
+				for _, p := range status.Plans {
+					if p.Run == plan.RunStopped {
+						a.stdout.wrapped("", p.Slug+" stopped, since "+p.Stopped)
+						a.stdout.wrapped(quoted, p.Question)
+					}
+				}
+				if len(status.Staged) > 0 {
 					a.stdout.line("%s staged, in .harness/queued-plans", plural(len(status.Staged), "plan"))
 				}
 			})

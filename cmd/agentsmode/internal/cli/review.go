@@ -12,6 +12,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/normalize"
 	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/loop"
 	"github.com/agentsmode/agents-mode/resolve/review"
 )
 
@@ -19,11 +20,13 @@ var reviewFormats = []string{"text", "markdown", "sarif", "github"}
 
 // reviewFlags are the flags of review.
 type reviewFlags struct {
-	opts             review.Options
-	shared           dispatchFlags
-	lanes            []string
-	committed, check bool
-	format           string
+	opts                  review.Options
+	shared                dispatchFlags
+	lanes                 []string
+	committed, check, fix bool
+	loop                  loopFlags
+	role                  string
+	format                string
 }
 
 func (a *app) reviewCommand() *cobra.Command {
@@ -74,7 +77,12 @@ func (f *reviewFlags) add(cmd *cobra.Command) {
 	flags.StringVar((*string)(&f.opts.Request.Author), "author", "", authorUsage)
 	flags.BoolVar(&f.opts.Request.Standalone, "standalone", false, standaloneUsage)
 	flags.IntVar(&f.shared.opts.Concurrency, "concurrency", 0, "run at most `n` parts at once (default 4)")
+	flags.BoolVar(&f.fix, "fix", false, "have a worker mend the findings, and review again")
+	flags.StringVar(&f.role, "role", "", "the `role` of the worker that mends them")
+	f.loop.add(cmd, "the shell `command` that the mended work must pass")
 	f.shared.add(cmd)
+	cmd.MarkFlagsMutuallyExclusive("fix", "dry-run")
+	cmd.MarkFlagsMutuallyExclusive("fix", "format")
 	completeFlag(cmd, "format", reviewFormats)
 	cmd.MarkFlagsMutuallyExclusive("check", "again")
 	cmd.MarkFlagsMutuallyExclusive("check", "dry-run")
@@ -88,6 +96,8 @@ func (f *reviewFlags) settle(a *app, cmd *cobra.Command) error {
 		return usage(fmt.Sprintf("%.40q is no format", f.format), "use one of: "+join(reviewFormats)+"; or --json")
 	case f.format != reviewFormats[0] && (a.json || f.shared.dryRun):
 		return usage("--format goes with neither --json nor --dry-run", "give one of them")
+	case f.role != "" && !f.fix:
+		return usage("--role names the worker that mends the findings", "give --fix too, or add a review with --lane")
 	case cmd.Flags().Changed("opinions") && f.opts.Request.Opinions < 1:
 		return usage("--opinions is below 1", "ask for 1 or more")
 	}
@@ -100,7 +110,7 @@ func (f *reviewFlags) settle(a *app, cmd *cobra.Command) error {
 	if err := checkNotBlank(cmd, "head", "policy-from", "author"); err != nil {
 		return err
 	}
-	return f.shared.check(a, cmd)
+	return cmp.Or(f.loop.check(cmd, f.fix, "--fix"), f.shared.check(a, cmd))
 }
 
 // loadForReview never tidies a file, since that could change what is under review.
@@ -135,6 +145,11 @@ func (a *app) review(ctx context.Context, cfg *agentsmode.Config, f reviewFlags)
 			return err
 		}
 		return a.printReviewPlan(result)
+	case f.fix:
+		opts, stopWatching := f.loop.options(a, &f.shared)
+		opts.Review = &f.opts
+		task := loop.Task{Start: loop.StepReview, Request: resolve.Request{Role: f.role, Standalone: f.opts.Request.Standalone}}
+		return a.runLoop(ctx, cfg, task, opts, stopWatching)
 	case f.check:
 		result, err = review.Check(ctx, cfg, f.opts)
 	default:

@@ -10,8 +10,8 @@ import (
 )
 
 func (a *app) workerCommand() *cobra.Command {
-	return parent("worker", "Give a plan a worktree of its own, and merge it through a gate",
-		a.workerSpawnCommand(), a.workerIntegrateCommand())
+	return parent("worker", "Give a plan a worktree, work through it there, and merge it",
+		a.workerSpawnCommand(), a.workerRunCommand(), a.workerIntegrateCommand(), a.workerAbandonCommand())
 }
 
 func (a *app) workerSpawnCommand() *cobra.Command {

@@ -1,4 +1,4 @@
-package plan
+package gate
 
 import (
 	"path"
@@ -10,13 +10,13 @@ import (
 	"github.com/agentsmode/agents-mode/internal/lazy"
 )
 
-// namedFiles returns those of a project's files that the gate's command names: by a path, a glob or a link.
+// Named returns those of a project's files that the gate's command names: by a path, a glob or a link.
 // files are slash-separated and start from top, where the gate runs. They need not exist.
 // It only reads the command, so it does not know what the command's programs open by themselves.
-func (g Gate) namedFiles(top string, files []string) []string {
+func Named(argv []string, top string, files []string) []string {
 	top = layout.RealPath(top)
 	var patterns []string
-	for _, name := range g.paths() {
+	for _, name := range paths(argv) {
 		patterns = append(patterns, name)
 		target, err := filepath.Rel(top, layout.RealPath(filepath.Join(top, name)))
 		if err == nil {
@@ -28,6 +28,33 @@ func (g Gate) namedFiles(top string, files []string) []string {
 	})
 }
 
+// Scripts is [Named] for only the files that the command runs, and not those that it merely looks at.
+func Scripts(argv []string, top string, files []string) []string {
+	var run []string
+	for _, command := range separator().Split(strings.Join(argv, " "), -1) {
+		words := shellWords(assignment().ReplaceAllString(command, " "))
+		i := slices.IndexFunc(words, func(word string) bool {
+			return !leadsToScript().MatchString(word) && !strings.ContainsRune(word, ' ') || slices.Contains(files, path.Clean(word))
+		})
+		switch {
+		case i < 0:
+		case words[i] == "cd" || words[i] == "pushd":
+			run = append(run, words[i:min(i+2, len(words))]...)
+		default:
+			run = append(run, words[i])
+		}
+	}
+	return Named(run, top, files)
+}
+
+var (
+	separator  = lazy.Regexp(`[;&|()\n]+`)
+	assignment = lazy.Regexp(`(?:^|\s)\w+=\S*`)
+	// leadsToScript matches an interpreter, a wrapper, a flag or a number.
+	leadsToScript = lazy.Regexp(`(?i)^(?:(?:\S*/)?(?:(?:ba|da|z|k)?sh|python[\d.]*|node|ruby|perl|php|pwsh|powershell|cmd|env|time(?:out)?)` +
+		`(?:\.exe)?|exec|source|if|then|else|do|[.!{]|-.*|/c|\d+[sm]?)$`)
+)
+
 // standsFor reports whether a path in a command may mean a file of the project.
 func standsFor(pattern, file string) bool {
 	matches, _ := path.Match(pattern, file) // a word that is no glob matches nothing
@@ -38,9 +65,9 @@ func standsFor(pattern, file string) bool {
 }
 
 // paths returns each word of the command as a path, from the top and from each folder that it changes to.
-func (g Gate) paths() []string {
+func paths(argv []string) []string {
 	var words []string
-	for _, arg := range g.Argv {
+	for _, arg := range argv {
 		words = append(words, shellWords(arg)...)
 	}
 	folders := []string{"."}
@@ -55,7 +82,7 @@ func (g Gate) paths() []string {
 			folders = append(folders, word, path.Join(folders[len(folders)-1], word))
 		}
 	}
-	return append(paths, g.Argv...)
+	return append(paths, argv...)
 }
 
 var shellWord = lazy.Regexp(`(?:"[^"]*"|'[^']*'|\\ |[^\s;&|()<>="'` + "`" + `])+`)

@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/loop"
+	"github.com/agentsmode/agents-mode/resolve/review"
+)
+
+// loopFlags are the flags of the commands that carry work through.
+type loopFlags struct {
+	gate              string
+	reviews           bool
+	rounds, maxTokens int
+}
+
+func (f *loopFlags) add(cmd *cobra.Command, gateUsage string) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.gate, "gate", "", gateUsage)
+	flags.IntVar(&f.rounds, "rounds", loop.DefaultRounds, "give the worker at most `n` turns")
+	flags.IntVar(&f.maxTokens, "max-tokens", 0, "start no more attempts once `n` tokens are spent, in and out together")
+}
+
+func (f *loopFlags) addReview(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.reviews, "review", false, "have the work reviewed, and send the findings back to the worker")
+}
+
+// check refuses the flags of a loop where none runs, and those that a loop cannot honour.
+func (f *loopFlags) check(cmd *cobra.Command, loops bool, starter string) error {
+	changed := cmd.Flags().Changed
+	for _, name := range []string{"gate", "rounds", "max-tokens"} {
+		if !loops && changed(name) {
+			return usage("--"+name+" is for a loop", "give "+starter+" too")
+		}
+	}
+	for _, name := range []string{"allow-outage", "commit", "committed", "head", "check", "subject"} {
+		if loops && changed(name) {
+			return usage("--"+name+" does not go with "+starter, "leave one of them out")
+		}
+	}
+	if f.rounds < 1 || changed("max-tokens") && f.maxTokens < 1 {
+		return usage("--rounds or --max-tokens is below 1", "ask for 1 or more")
+	}
+	return checkNotBlank(cmd, "gate")
+}
+
+// options returns those of a loop whose progress is shown, until stop is called.
+func (f *loopFlags) options(a *app, shared *dispatchFlags) (opts loop.Options, stop func()) {
+	shared.namesLanes = true
+	stop = shared.watch(a)
+	opts = loop.Options{Rounds: f.rounds, MaxTokens: f.maxTokens, Dispatch: shared.opts, GateTimeout: shared.opts.Provider.Timeout}
+	opts.Notify = func(round int, step loop.Step) {
+		a.stderr.line("%s", strings.TrimPrefix(fmt.Sprintf("round %d: %s", round, step), "round 0: "))
+	}
+	if f.gate != "" {
+		opts.Gate = shellCommand(f.gate)
+	}
+	if f.reviews {
+		opts.Review = &review.Options{}
+	}
+	return opts, stop
+}
+
+// runLoop runs a loop, and returns its exit code.
+func (a *app) runLoop(ctx context.Context, cfg *agentsmode.Config, task loop.Task, opts loop.Options, stopWatching func()) error {
+	result, err := loop.Run(ctx, cfg, task, opts)
+	stopWatching()
+	a.report(result.Warnings)
+	return a.conclude(result.Gate, result.Outage, err, func() { emit(a, result, func() { a.printLoop(result) }) })
+}
+
+// printLoop prints each round on a line, then what is open, and then the verdict.
+func (a *app) printLoop(r loop.Result) {
+	a.printRounds(r, "")
+	a.printWhatIsOpen(r)
+	a.stdout.line("")
+	a.stdout.headed("", string(r.Gate)+":", verdictColour(r.Gate), cmp.Or(r.Detail, "done in "+plural(r.Used, "round")))
+}
+
+func (a *app) printRounds(r loop.Result, indent string) {
+	turn := 0
+	for _, round := range r.Rounds {
+		var steps []string
+		name := "at first"
+		if round.Work != nil {
+			turn++
+			name = fmt.Sprint("round ", turn)
+			steps = append(steps, workInBrief(round))
+		}
+		if round.Check != nil {
+			steps = append(steps, map[bool]string{true: "the gate is green", false: "the gate is red"}[round.Check.Passed])
+		}
+		if round.Review != nil {
+			steps = append(steps, fmt.Sprintf("the review says %s, with %s", round.Review.Gate, plural(len(round.Review.Findings), "finding")))
+		}
+		if len(steps) > 0 {
+			a.stdout.headed(indent, name+":", "", strings.Join(steps, "; "))
+		}
+	}
+}
+
+func workInBrief(round loop.Round) string {
+	work := round.Work
+	if len(work.Runs) == 0 {
+		return "no worker could run"
+	}
+	text := fmt.Sprintf("%s changed %s", work.Runs[len(work.Runs)-1].Candidate, cmp.Or(firstFew(work.Changed, 5), "nothing"))
+	if round.RaisedFrom != "" {
+		text = fmt.Sprintf("moved up from the tier %s to %s; %s", round.RaisedFrom, work.Decision.Tier, text)
+	}
+	return text
+}
+
+// printWhatIsOpen prints the worker's last words, the last gate if it is red, and the last review's findings.
+func (a *app) printWhatIsOpen(r loop.Result) {
+	var said string
+	var check *loop.Check
+	var reviewed *review.Result
+	for _, round := range r.Rounds {
+		if round.Work != nil && len(round.Work.Runs) > 0 {
+			said = round.Work.Runs[len(round.Work.Runs)-1].Answer
+		}
+		check, reviewed = cmp.Or(round.Check, check), cmp.Or(round.Review, reviewed)
+	}
+	if said != "" {
+		a.stdout.line("")
+		a.stdout.line("The worker says:")
+		a.stdout.wrapped(quoted, said)
+	}
+	if check != nil && !check.Passed {
+		a.stdout.line("")
+		a.stdout.wrapped("", "The gate is red: "+check.Failure)
+		a.stdout.wrapped(quoted, check.Output)
+	}
+	if reviewed != nil && (reviewed.Gate != resolve.VerdictPass || len(reviewed.Findings) > 0) {
+		a.stdout.line("")
+		a.stdout.line("The last review:")
+		a.printFindingsOf(withShortPaths(*reviewed))
+	}
+}

@@ -1,0 +1,163 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/git"
+	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/dispatch"
+	"github.com/agentsmode/agents-mode/resolve/finding"
+	"github.com/agentsmode/agents-mode/resolve/review"
+)
+
+// loop is one call of [Run].
+type loop struct {
+	cfg    *agentsmode.Config
+	task   Task
+	opts   Options
+	tree   git.Repo
+	budget *budget
+	record record
+
+	reviewing *review.Options // nil if there is no review
+	roleText  string
+	tier      agentsmode.Tier // of the last turn
+	changed   []string        // by this task so far
+	failure   string          // what is wrong, in a few words
+	feedback  []string        // the same, for the worker
+	replies   []string        // what the worker has said since the last review
+	result    Result
+}
+
+func badRequest(message, remedy string) error {
+	return diag.Errorf(diag.CodeBadRequest, "%s", message).WithRemedy(remedy)
+}
+
+func newLoop(ctx context.Context, cfg *agentsmode.Config, task Task, opts Options) (*loop, error) {
+	if ctx == nil || cfg == nil {
+		return nil, badRequest("the context or the config is nil", "pass one of each")
+	}
+	opts.Rounds = cmp.Or(opts.Rounds, DefaultRounds)
+	opts.Dispatch.AllowOutage = false
+	task.Request.Task = cmp.Or(task.Request.Task, task.Prompt)
+	l := &loop{
+		cfg: cfg, task: task, opts: opts, changed: slices.Clone(task.Changed),
+		tree:   git.Repo{Dir: cfg.Location().Project, Env: opts.Dispatch.Provider.Env},
+		budget: &budget{limit: opts.MaxTokens},
+		result: Result{Findings: []finding.Finding{}, Rounds: []Round{}, Warnings: diag.List{}},
+	}
+	if task.Dir != "" {
+		l.tree.Dir, _ = filepath.Abs(task.Dir) // dispatch reports a folder that cannot be found
+	}
+	if err := l.check(); err != nil {
+		return nil, err
+	}
+	d, err := l.decide()
+	if err != nil {
+		return nil, err
+	}
+	l.roleText = roleText(cfg, d.Role)
+	l.record = newRecord(opts.Dispatch.WorkItem, d, task.Prompt)
+	return l, l.prepareReview(ctx, d)
+}
+
+func (l *loop) check() error {
+	reviews := l.opts.Review != nil || l.opts.Steps.Review != nil
+	switch start := l.task.Start; {
+	case !slices.Contains([]Step{"", StepWork, StepGate, StepReview}, start):
+		return badRequest("unknown step "+string(start), "use work, gate or review")
+	case start == StepReview && !reviews:
+		return badRequest("the loop is to start at the review, and has none", "set Options.Review")
+	case start != StepReview && strings.TrimSpace(l.task.Prompt) == "":
+		return badRequest("the task is empty", "say what is to be done")
+	case l.opts.Rounds < 0 || l.opts.MaxTokens < 0:
+		return badRequest("the rounds or the tokens are negative", "ask for 1 or more")
+	case l.tree.Dir == "":
+		return badRequest("there is no project to work in", "run it in a project's folder, or name one with --project")
+	case l.opts.Review != nil && (l.opts.Review.Commit != "" || l.opts.Review.Head != ""):
+		return badRequest("the review leaves the working tree out, where the worker's changes are", "review the branch with its working tree")
+	default:
+		return nil
+	}
+}
+
+// Assign is [dispatch.Assign] for the loop's worker. There is one, and it runs in the checkout itself, whatever the
+// workdir keys say, so that the project's instructions for agents apply. A role or a lane that cannot write is an error.
+func Assign(cfg *agentsmode.Config, req resolve.Request, facts resolve.Facts) (resolve.Decision, error) {
+	if req.Role == "" && req.Lane == "" {
+		req.Lane = agentsmode.LaneDefaultImplementation
+	}
+	req.Opinions = cmp.Or(req.Opinions, 1)
+	d, err := dispatch.Assign(cfg, req, facts)
+	if err != nil {
+		return d, err
+	}
+	isReadOnly := func(r resolve.Route) bool { return r.ReadOnly }
+	if d.ExecutionRole != resolve.ExecutionExternalWorker || slices.ContainsFunc(d.Routes, isReadOnly) {
+		return d, badRequest("the loop needs one external worker that may write, and this is "+d.Summary(),
+			"name a worker's role, such as backend-engineer, or a worker lane")
+	}
+	d.Steps = slices.DeleteFunc(d.Steps, func(s resolve.Step) bool { return s.Code == resolve.StepWorkdir })
+	for _, routes := range [][]resolve.Route{d.Routes, d.Standby} {
+		for i := range routes {
+			routes[i].Workdir = agentsmode.WorkdirProject
+			step := resolve.Step{Code: resolve.StepWorkdir, Candidate: routes[i].Candidate, Value: string(agentsmode.WorkdirProject)}
+			d.Steps = append(d.Steps, step)
+		}
+	}
+	return d, nil
+}
+
+// decide gathers the facts anew, since a cooldown may have begun.
+func (l *loop) decide() (resolve.Decision, error) {
+	provided := l.opts.Dispatch
+	facts, warnings := dispatch.Gather(l.cfg, dispatch.GatherOptions{
+		Env: provided.Provider.Env, Funcs: provided.Provider.Funcs, AssumeAvailable: provided.Launch != nil || l.opts.Steps.Work != nil,
+	}, l.task.Request)
+	d, err := Assign(l.cfg, l.task.Request, facts)
+	l.warn(slices.Concat(warnings, d.Warnings)...)
+	return d, err
+}
+
+// prepareReview finds what would stop the review, before a worker has spent anything.
+func (l *loop) prepareReview(ctx context.Context, worker resolve.Decision) error {
+	if l.opts.Review == nil && l.opts.Steps.Review == nil {
+		return nil
+	}
+	opts := *cmp.Or(l.opts.Review, &review.Options{})
+	opts.Dir, opts.Dispatch = l.task.Dir, l.opts.Dispatch
+	opts.Request.Standalone = opts.Request.Standalone || l.task.Request.Standalone
+	if l.task.Start == StepGate && len(worker.Routes) > 0 {
+		opts.Request.Author = cmp.Or(opts.Request.Author, authorOf(worker.Routes[0]))
+	}
+	l.reviewing = &opts
+	if l.opts.Steps.Review != nil {
+		return nil
+	}
+	// A commit that the worker makes on its own base must not slip out of the change.
+	head, branch, _ := l.tree.Head(ctx) // the review reports a folder that is no repository
+	plan, err := review.DryRun(ctx, l.cfg, opts)
+	if err == nil && plan.Base == git.ShortName(branch) || err != nil && opts.Base == "" && l.task.Start != StepReview {
+		opts.Base = head
+		_, err = review.DryRun(ctx, l.cfg, opts)
+	}
+	return err
+}
+
+func authorOf(r resolve.Route) agentsmode.Vendor {
+	return cmp.Or(r.Vendor(), agentsmode.Vendor(r.Provider))
+}
+
+func (l *loop) warn(warnings ...diag.Diagnostic) {
+	for _, w := range warnings {
+		if !slices.Contains(l.result.Warnings, w) {
+			l.result.Warnings = append(l.result.Warnings, w)
+		}
+	}
+}

@@ -1,0 +1,61 @@
+package loop
+
+import (
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/dispatch"
+	"github.com/agentsmode/agents-mode/resolve/finding"
+	"github.com/agentsmode/agents-mode/resolve/review"
+)
+
+// Result is what came of a loop.
+type Result struct {
+	// Gate is PASS, or REVISE if the work still fails, or BLOCKED if it could not go on.
+	Gate resolve.Verdict `json:"gate"`
+	// Reason and Detail say why it stopped short of PASS.
+	Reason resolve.Reason `json:"reason"`
+	Detail string         `json:"detail,omitzero"`
+	// Outage says that providers failed, were unclear or are unavailable, and that the same task may pass later.
+	Outage bool `json:"outage"`
+	// Question is the worker's last answer, if it stopped with BLOCKED.
+	Question string `json:"question,omitzero"`
+	// Findings holds those of the last review.
+	Findings []finding.Finding `json:"findings"`
+
+	Rounds []Round `json:"rounds"`
+	// Used counts the worker's turns that came to an answer, and that no outage followed.
+	Used int `json:"used"`
+	// Tokens is what the providers reported, in and out together.
+	Tokens   int       `json:"tokens"`
+	Warnings diag.List `json:"warnings"`
+}
+
+// Round is a turn of the worker's, and what followed it. Each step that was not taken is nil.
+type Round struct {
+	// RaisedFrom is the tier of the round before, if that failed and this one has a higher.
+	RaisedFrom agentsmode.Tier  `json:"raisedFrom,omitzero"`
+	Work       *dispatch.Result `json:"work,omitzero"`
+	Check      *Check           `json:"check,omitzero"`
+	Review     *review.Result   `json:"review,omitzero"`
+}
+
+// Check is what came of the gate's command.
+type Check struct {
+	Passed  bool   `json:"passed"`
+	Failure string `json:"failure"` // such as "it ended with exit status 1"
+	Output  string `json:"output"`  // the end of its standard output, then of its standard error
+}
+
+// The reasons for which a loop stops.
+const (
+	ReasonRounds      resolve.Reason = "rounds"      // they are used up
+	ReasonQuestion    resolve.Reason = "question"    // the worker said BLOCKED
+	ReasonNoChange    resolve.Reason = "no-change"   // a round changed nothing
+	ReasonGateEdited  resolve.Reason = "gate-edited" // the worker changed the gate's script
+	ReasonOutage      resolve.Reason = "outage"
+	ReasonTokens      resolve.Reason = "max-tokens"
+	ReasonBlocked     resolve.Reason = "blocked"     // no worker or reviewer can be had, or a reviewer could not judge
+	ReasonMoved       resolve.Reason = "moved"       // the files changed while they were reviewed
+	ReasonInterrupted resolve.Reason = "interrupted" // by a cancel or an error
+)
