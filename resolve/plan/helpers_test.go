@@ -23,6 +23,9 @@ func TestMain(m *testing.M) {
 		must(must(plan.Open(plan.Options{})).Spawn(context.Background(), "a"))
 	case "integrate":
 		must(must(plan.Open(plan.Options{})).Integrate(context.Background(), "a", plan.IntegrateOptions{Gate: shell(os.Getenv("PLAN_TEST_GATE"))}))
+	case "run":
+		env := append(os.Environ(), fmt.Sprint("RUNNER=", os.Getpid()))
+		must(runPlan(context.Background(), os.Getenv("M"), env, os.Getenv("PLAN_TEST_AGENT"), gated(os.Getenv("PLAN_TEST_GATE"))))
 	default:
 		m.Run()
 	}

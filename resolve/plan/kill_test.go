@@ -51,7 +51,7 @@ func killEverywhere(t *testing.T, step string, prepare func(*testing.T) *project
 	for i, call := range calls {
 		verb, _, _ := strings.Cut(call, " ")
 		moments := []string{"before"}
-		if call != "worktree list" && slices.Contains([]string{"branch", "worktree", "switch", "merge", "update-index", "update-ref"}, verb) {
+		if call != "worktree list" && slices.Contains([]string{"branch", "worktree", "switch", "merge", "update-index", "update-ref", "add", "commit"}, verb) {
 			moments = append(moments, "after")
 		}
 		for _, when := range moments {
