@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -77,7 +76,7 @@ func (a *app) brigadeCommand() *cobra.Command {
 				a.report(item.Warnings)
 			}
 			err = a.conclude(result.Gate, result.Outage, err, func() {
-				emit(a, result, func() { fmt.Fprint(a.stdout, result.Markdown()) })
+				emit(a, result, func() { a.stdout.prose(result.Markdown()) })
 			})
 			return a.excuse(err, result.OutageAllowed)
 		},

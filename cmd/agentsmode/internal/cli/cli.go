@@ -96,6 +96,7 @@ func (a *app) root() *cobra.Command {
 	}
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
+	root.SetHelpFunc(a.help)
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.host, "host", "", "the `name` of the agent CLI that orchestrates: "+join(agentsmode.Hosts())+" (default: detected)")
 	flags.StringVar(&a.project, "project", "", "the project's root `dir` (default: found from the working folder)")

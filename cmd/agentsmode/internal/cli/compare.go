@@ -133,5 +133,5 @@ func (a *app) printComparison(c resolve.Comparison) {
 	for i := range c.Changes {
 		c.Changes[i].Origin.Path = short(c.Changes[i].Origin.Path)
 	}
-	fmt.Fprint(a.stdout, c.Text())
+	a.stdout.prose(c.Text())
 }

@@ -40,11 +40,15 @@ func completeFlagWith(cmd *cobra.Command, flag string, complete cobra.Completion
 	}
 }
 
-func completeRoles(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+// typedSoFar returns an app with the shared flags of the line that is being completed.
+func typedSoFar(cmd *cobra.Command) *app {
 	flag := func(name string) string { return cmd.Flag(name).Value.String() }
-	a := app{host: flag("host"), project: flag("project"), home: flag("home")}
+	return &app{host: flag("host"), project: flag("project"), home: flag("home")}
+}
+
+func completeRoles(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 	var list []string
-	for _, d := range allRoles(a.completionConfig()) {
+	for _, d := range allRoles(typedSoFar(cmd).completionConfig()) {
 		if d.Err == nil {
 			list = append(list, d.Name)
 		}
@@ -91,6 +95,6 @@ func (a *app) completeKeys(cmd *cobra.Command, args []string, _ string) ([]strin
 	return list, cobra.ShellCompDirectiveNoFileComp
 }
 
-func completeProviders(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-	return names(new(app).completionConfig().Providers()), cobra.ShellCompDirectiveNoFileComp
+func completeProviders(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+	return names(typedSoFar(cmd).completionConfig().Providers()), cobra.ShellCompDirectiveNoFileComp
 }

@@ -35,6 +35,6 @@ func withGate[T any](a *app, f gateFlags, work func(plan.Gate) (T, error)) (resu
 
 func (a *app) printRedGate(gate *plan.GateResult) {
 	if gate != nil && !gate.Passed {
-		a.stderr.indented(gate.Output)
+		a.stderr.wrapped("  ", gate.Output)
 	}
 }

@@ -1,13 +1,12 @@
 package cli
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
-	"text/tabwriter"
 	"unicode"
 
 	"golang.org/x/term"
@@ -52,26 +51,16 @@ func (s *stream) event(e dispatch.Event) {
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
 // line prints one line. Since any part may come from a file, control characters are escaped.
+// On a terminal, what does not fit goes on further in.
 func (s *stream) line(format string, args ...any) {
-	fmt.Fprintln(s, diag.Printable(fmt.Sprintf(format, args...)))
+	s.whole(s.hang(diag.Printable(fmt.Sprintf(format, args...)))...)
 }
 
-// table prints rows in aligned columns.
-func (s *stream) table(rows [][]string) {
-	var b bytes.Buffer
-	w := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		for _, cell := range row {
-			fmt.Fprint(w, diag.Printable(cell), "\t")
-		}
-		fmt.Fprintln(w)
+// whole prints lines that a user may copy, and so never wraps them.
+func (s *stream) whole(lines ...string) {
+	for _, line := range lines {
+		fmt.Fprintln(s, diag.Printable(line))
 	}
-	_ = w.Flush() // a buffer takes everything
-	var out strings.Builder
-	for line := range strings.Lines(b.String()) {
-		out.WriteString(strings.TrimRight(line, " \n") + "\n")
-	}
-	fmt.Fprint(s, out.String())
 }
 
 // paint colours text, on a terminal whose user has not opted out.
@@ -87,12 +76,25 @@ var severityColours = map[diag.Severity]colour{diag.SeverityError: red, diag.Sev
 func (a *app) report(list diag.List) {
 	var b strings.Builder
 	for _, d := range list {
-		d.Severity = diag.Severity(a.stderr.paint(string(d.Severity), severityColours[d.Severity]))
-		b.WriteString(d.Text())
+		severity := string(d.Severity) + ":"
+		b.WriteString(strings.Replace(a.stderr.fitted(d), severity, a.stderr.paint(severity, severityColours[d.Severity]), 1))
 	}
 	if b.Len() > 0 {
 		fmt.Fprint(a.stderr, b.String())
 	}
+}
+
+// fitted is [diag.Diagnostic.Text], wrapped but for the excerpt, whose caret must stay in place.
+func (s *stream) fitted(d diag.Diagnostic) string {
+	var b strings.Builder
+	lines := slices.Collect(strings.Lines(d.Text()))
+	for i, line := range lines {
+		if i == 0 || i == len(lines)-1 && d.Remedy != "" {
+			line = strings.Join(s.hang(strings.TrimSuffix(line, "\n")), "\n") + "\n"
+		}
+		b.WriteString(line)
+	}
+	return b.String()
 }
 
 // reportBriefly keeps a file's many like warnings from burying the answer.
@@ -150,13 +152,6 @@ func (s *stream) document(text string) {
 		return
 	}
 	for line := range strings.Lines(text) {
-		s.line("%s", strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "))
-	}
-}
-
-// indented prints text of many lines, set off from the line before it.
-func (s *stream) indented(text string) {
-	for line := range strings.Lines(text) {
-		s.line("%s", strings.TrimRight("  "+strings.ReplaceAll(line, "\t", "    "), " \r\n"))
+		s.whole(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "))
 	}
 }

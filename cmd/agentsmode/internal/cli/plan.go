@@ -104,7 +104,7 @@ func (a *app) planNextCommand() *cobra.Command {
 					return
 				}
 				a.stdout.line("%d. %s  (%s:%d)", task.Number, task.Title, short(p.Path), task.Line)
-				a.stdout.indented(task.Detail)
+				a.stdout.wrapped("  ", task.Detail)
 			})
 			return answer(open)
 		}),

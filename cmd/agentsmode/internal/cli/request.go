@@ -101,11 +101,20 @@ func (a *app) facts(cfg *agentsmode.Config, f requestFlags, requests ...resolve.
 	}
 	a.reportBriefly(warnings)
 	for _, typed := range f.unavailable {
-		name := strings.ToLower(strings.TrimSpace(typed))
+		name := providerName(typed)
 		if known := append(names(cfg.Providers()), string(agentsmode.CandidateReserve)); !slices.Contains(known, name) {
 			return facts, diag.Errorf(diag.CodeInvalidValue, "--unavailable names the unknown provider %q", typed).WithRemedy("use one of: " + join(known))
 		}
 		facts.Unavailable[agentsmode.Candidate(name)] = "named by --unavailable"
 	}
 	return facts, nil
+}
+
+// providerName spells a provider as a policy does, which reads claude-code as claude.
+func providerName(typed string) string {
+	var s agentsmode.Settings
+	if s.Set("externalProvider", typed) != nil {
+		return strings.ToLower(strings.TrimSpace(typed))
+	}
+	return string(s.ExternalProvider)
 }

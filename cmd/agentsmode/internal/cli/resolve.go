@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/jedib0t/go-pretty/v6/text"
 	"github.com/spf13/cobra"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
@@ -62,10 +64,10 @@ func (a *app) printDecision(d resolve.Decision, explain bool) {
 		for i := range d.Steps {
 			d.Steps[i].Origin.Path = short(d.Steps[i].Origin.Path)
 		}
-		fmt.Fprint(a.stdout, d.Explain())
+		a.stdout.prose(d.Explain())
 		return
 	}
-	a.stdout.line("%s", d.Summary())
+	a.stdout.prose(diag.Printable(d.Summary()) + "\n")
 	at := agentsmode.Location{Host: d.Host, HostChoice: d.HostChoice, Inside: d.Inside}
 	a.stdout.line("  %s", hostLine(at, d.Standalone))
 	for _, skip := range d.Skipped {
@@ -116,7 +118,34 @@ func (a *app) printLaneTable(cfg *agentsmode.Config, decisions []resolve.Decisio
 	a.reportOnce(decisions)
 	a.stdout.line("%s", heading)
 	a.stdout.line("")
-	a.stdout.table(rows)
+	if _, fits := a.stdout.columns(rows, text.StringWidth); fits {
+		a.stdout.table(rows)
+	} else {
+		a.printLaneGroups(rows[1:])
+	}
+}
+
+// printLaneGroups says each answer once, above the lanes that share it. A narrow terminal has no room for more.
+func (a *app) printLaneGroups(rows [][]string) {
+	var answers []string
+	lanes := map[string][]string{}
+	for _, row := range rows {
+		lane, opinions, answer, standby := row[0], row[1], row[2], row[3]
+		if opinions != "1" {
+			answer += "; " + opinions + " opinions"
+		}
+		if standby != "" {
+			answer += "; standby " + standby
+		}
+		if lanes[answer] == nil {
+			answers = append(answers, answer)
+		}
+		lanes[answer] = append(lanes[answer], lane)
+	}
+	for _, answer := range answers {
+		a.stdout.headed("", answer, bold, "")
+		a.stdout.wrapped("  ", strings.Join(lanes[answer], "\n"))
+	}
 }
 
 func routeList(routes []resolve.Route) string {

@@ -157,7 +157,7 @@ func (a *app) run(ctx context.Context, req resolve.Request, f *runFlags) error {
 		a.report(d.Warnings)
 	}
 	if f.explain {
-		fmt.Fprint(a.stderr, d.Explain())
+		a.stderr.prose(d.Explain())
 	}
 	ctx, stop := interruptible(ctx)
 	defer stop()
@@ -185,7 +185,7 @@ func (a *app) runOnce(ctx context.Context, cfg *agentsmode.Config, d resolve.Dec
 	stopWatching()
 	a.report(result.Warnings)
 	err = a.conclude(result.Gate, result.Outage, err, func() {
-		emit(a, result, func() { fmt.Fprint(a.stdout, result.Markdown()) })
+		emit(a, result, func() { a.stdout.prose(result.Markdown()) })
 	})
 	return a.excuse(err, result.OutageAllowed)
 }
@@ -205,7 +205,7 @@ func (a *app) printCommands(d resolve.Decision, commands []provider.Command) err
 				folder = c.Dir
 			}
 			a.stdout.line("")
-			a.stdout.line("%s: %s", d.Routes[i].Candidate, shownWords(c.Argv))
+			a.stdout.whole(fmt.Sprintf("%s: %s", d.Routes[i].Candidate, shownWords(c.Argv)))
 			for _, row := range [][2]string{
 				{"folder", folder}, {"sets", shownWords(c.SetEnv)}, {"unsets", shownWords(c.UnsetEnv)},
 				{"input", plural(utf8.RuneCountInString(c.Stdin+c.PromptFile), "character")}, {"deviations", strings.Join(c.Deviations, "; ")},

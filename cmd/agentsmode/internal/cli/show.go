@@ -128,7 +128,7 @@ func (a *app) getCommand() *cobra.Command {
 				Source agentsmode.Source `json:"source,omitzero"`
 			}{leaf.Key, value, leaf.Source}, func() {
 				if set {
-					a.stdout.line("%s", leaf.Value)
+					a.stdout.whole(leaf.Value)
 				}
 			})
 			return answer(set)

@@ -7,8 +7,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/creack/pty"
 )
@@ -83,5 +85,29 @@ func TestColourOnlyOnATerminalThatWantsIt(t *testing.T) {
 	}
 	if shown := onTerminal(t, t.TempDir(), "", []string{"NO_COLOR=1"}, "get", "nothing"); strings.Contains(shown, "\x1b") || !strings.Contains(shown, "error") {
 		t.Errorf("under NO_COLOR: %q", shown)
+	}
+}
+
+func TestEverythingFitsEightyColumns(t *testing.T) {
+	t.Parallel()
+	project, colour := t.TempDir(), regexp.MustCompile("\x1b\\[[\\d;]*m|\r")
+	for command, want := range map[string]string{
+		"resolve":                           "\n  review.security\n",
+		"resolve review.security --explain": "runs read-only",
+		"resolve review.security --unavailable claude-code,codex": "claude is unavailable",
+		"resolve revew.x": "remedy:", "show --origin": "externalModelMode", "presets": "max-speed: disabled", "doctor": "not installed",
+		"role list": "family: reviewer", "service list": "PURPOSE", "compare preset:default preset:max-speed": "weaker",
+		"--help": "Everyday:", "review --help": "--policy-from", "worker run --help": "--no-gate",
+	} {
+		args := append([]string{"--project", project, "-c", "externalModelMode=pinned-top-pro"}, strings.Fields(command)...)
+		shown := colour.ReplaceAllString(onTerminal(t, project, "", nil, args...), "")
+		if !strings.Contains(strings.Join(strings.Fields(shown), " ")+shown, want) {
+			t.Errorf("%s lacks %q:\n%s", command, want, shown)
+		}
+		for line := range strings.Lines(shown) {
+			if utf8.RuneCountInString(line) > 81 {
+				t.Errorf("%s: too long: %s", command, line)
+			}
+		}
 	}
 }

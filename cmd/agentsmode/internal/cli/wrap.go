@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -14,6 +15,7 @@ import (
 type colour string
 
 const (
+	bold   colour = "1"
 	red    colour = "1;31"
 	green  colour = "1;32"
 	yellow colour = "1;33"
@@ -60,10 +62,60 @@ func (s *stream) wrapped(prefix, lines string) {
 	fmt.Fprint(s, b.String())
 }
 
-// headed prints one line that starts in a colour. What does not fit goes on further in.
+const hanging = "    "
+
+// hang breaks a line that is too long for a terminal. The rest goes on further in.
+func (s *stream) hang(line string) []string {
+	if s.width() == 0 || text.StringWidth(line) <= s.width() {
+		return []string{line}
+	}
+	pieces := s.fit(line, len(hanging))
+	for i := 1; i < len(pieces); i++ {
+		pieces[i] = hanging + pieces[i]
+	}
+	return pieces
+}
+
+// headed prints one line that starts in a colour.
 func (s *stream) headed(indent, head string, c colour, rest string) {
-	const hanging = "    "
-	pieces := s.fit(head+" "+rest, len(indent+hanging))
-	pieces[0] = strings.Replace(pieces[0], head, s.paint(head, c), 1)
-	fmt.Fprintln(s, indent+strings.Join(pieces, "\n"+indent+hanging))
+	line := diag.Printable(strings.TrimRight(indent+head+" "+rest, " "))
+	fmt.Fprintln(s, strings.Replace(strings.Join(s.hang(line), "\n"), head, s.paint(head, c), 1))
+}
+
+// telling holds the words that give a line of a report its colour.
+var telling = map[string]colour{
+	"PASS": green, "advisory": green, "REVISE": red, "BLOCKED": red, "blocked": red, "unsupported": red, "weaker": red,
+}
+
+// prose prints a report of the library's: exactly for a program, and wrapped and coloured for a terminal.
+// What a model wrote is quoted in it, and gets no colour.
+func (s *stream) prose(report string) {
+	if s.width() == 0 {
+		fmt.Fprint(s, report)
+		return
+	}
+	for line := range strings.Lines(report) {
+		line = strings.TrimRight(line, "\r\n")
+		switch {
+		case strings.HasPrefix(line, "> "):
+			s.wrapped("> ", line[2:])
+		case strings.HasPrefix(line, " "):
+			s.line("%s", line)
+		default:
+			s.highlighted(line)
+		}
+	}
+}
+
+func (s *stream) highlighted(line string) {
+	var c colour
+	if strings.HasPrefix(line, "#") {
+		c = bold
+	}
+	for word := range strings.FieldsSeq(line) {
+		c = cmp.Or(telling[strings.Trim(word, "*:,.")], c)
+	}
+	for _, piece := range s.hang(diag.Printable(line)) {
+		fmt.Fprintln(s, s.paint(piece, c))
+	}
 }
