@@ -15,8 +15,8 @@ func (a *app) mcpCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve the policy to a host, as an MCP server",
-		Long: "Serve the read-only tools show, resolve and brief on standard input and output.\n" +
-			"Each call reads the files afresh, and none is tidied.",
+		Long: "Serve the read-only tools show, resolve, brief and review_check on standard\n" +
+			"input and output. Each call reads the files afresh, and none is tidied.",
 		Example: "  claude mcp add agentsmode -- agentsmode mcp --host claude\n" +
 			"  codex mcp add agentsmode -- agentsmode mcp --host codex --allow-run",
 		Args: cobra.NoArgs,
@@ -36,7 +36,7 @@ func (a *app) mcpCommand() *cobra.Command {
 			return server.Serve(ctx, a.stdin, a.stdout)
 		},
 	}
-	cmd.Flags().BoolVar(&server.AllowRun, "allow-run", false, "add the tool coding_agent_run, which starts providers")
+	cmd.Flags().BoolVar(&server.AllowRun, "allow-run", false, "add the tools review and coding_agent_run, which start providers")
 	cmd.Flags().DurationVar(&server.Provider.Timeout, "timeout", provider.DefaultTimeout, "the time limit of each run, such as 90s or 10m")
 	return cmd
 }

@@ -72,7 +72,7 @@ func (w *mcpWorld) expect(tool, args string, isError bool, want string) {
 
 func TestMCPReadOnlyTools(t *testing.T) {
 	w := newMCPWorld(t).connect("codex-mcp-client")
-	if diff := cmp.Diff([]string{"brief", "resolve", "show"}, w.tools()); diff != "" {
+	if diff := cmp.Diff([]string{"brief", "resolve", "review_check", "show"}, w.tools()); diff != "" {
 		t.Error(diff)
 	}
 	w.expect("resolve", `{"lane": "worker.default-implementation"}`, false, `{"candidate":"codex","reason":"self-bounce"}`)

@@ -20,7 +20,7 @@ type Server struct {
 	Version string
 	Options agentsmode.Options
 
-	// AllowRun adds the tool that starts providers. Adapter is that of the fixed router.
+	// AllowRun adds the tools that start providers. Adapter is that of the fixed router.
 	AllowRun bool
 	Adapter  agentsmode.Provider
 	Provider provider.Options
@@ -38,7 +38,12 @@ func (s Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 		Description: "Who serves a lane or a role, on which model, and why. With neither, every lane. Do not run the routes of a blocked decision."})
 	addTool(server, s, s.brief, &mcp.Tool{Name: "brief", Annotations: readOnly,
 		Description: "The whole policy as a page of instructions."})
+	addTool(server, s, s.reviewCheck, &mcp.Tool{Name: "review_check", Annotations: readOnly,
+		Description: "Whether this very change has passed the reviews that the policy asks for, and what is missing or open. It starts no agent."})
 	if s.AllowRun {
+		addTool(server, s, s.review, &mcp.Tool{Name: "review",
+			Description: "Get the branch the reviews that the policy asks for, from external agents, and return the gate and the findings. " +
+				"Before a push, commit and set committed. It changes no file of the project. After a time-out, repeat the call: what had finished is reused."})
 		addTool(server, s, s.run, &mcp.Tool{Name: "coding_agent_run",
 			Description: "Have an external coding agent do a task or a review, and return its answer and the gate. " +
 				"With no role or lane, the task's tier picks the agent, which may change files."})
