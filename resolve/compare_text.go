@@ -1,12 +1,12 @@
 package resolve
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/suggest"
 )
 
 // Text returns the changes for people, one a line and the weaker ones first.
@@ -40,7 +40,7 @@ func (c Comparison) Text() string {
 	for _, l := range append(weaker, others...) {
 		subject := "the policy"
 		if len(l.lanes) > 0 {
-			subject = some(l.lanes)
+			subject = suggest.Few(l.lanes)
 		}
 		b.WriteString(diag.Printable(strings.TrimPrefix(subject+l.rest, "the policy: ")) + "\n")
 	}
@@ -51,7 +51,7 @@ func (c Comparison) Text() string {
 func (c Change) condition(compared []agentsmode.Host) string {
 	var text string
 	if len(c.Roles) > 0 {
-		text += ", for " + some(c.Roles)
+		text += ", for " + suggest.Few(c.Roles)
 	}
 	if len(c.Tiers) > 0 {
 		text += ", for a task that is " + strings.Join(asStrings(c.Tiers), " or ")
@@ -68,13 +68,4 @@ func (c Change) condition(compared []agentsmode.Host) string {
 		text += ", when " + strings.Join(down, " and ") + " are down"
 	}
 	return text
-}
-
-// some names the first few of a list.
-func some(names []string) string {
-	const most = 4
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most-1], ", "), len(names)-most+1)
-	}
-	return strings.Join(names, ", ")
 }

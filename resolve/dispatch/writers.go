@@ -1,7 +1,6 @@
 package dispatch
 
 import (
-	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/audit"
+	"github.com/agentsmode/agents-mode/internal/suggest"
 )
 
 // writers knows where a brigade's writers may write, and which of them run at the same time.
@@ -82,15 +82,6 @@ func allowedPaths(scopes []string, project string) []string {
 
 func strayWarning(id string, files []string) diag.Diagnostic {
 	return diag.Warningf(diag.CodeRiskyValue,
-		"while item %q ran, %s changed outside every writer's scope", id, someOf(files)).
+		"while item %q ran, %s changed outside every writer's scope", id, suggest.Few(files)).
 		WithRemedy("look at what changed, and undo it or widen a scope")
-}
-
-// someOf names the first few of a list.
-func someOf(names []string) string {
-	const most = 5
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }

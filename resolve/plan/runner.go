@@ -19,6 +19,7 @@ import (
 	"github.com/agentsmode/agents-mode/internal/markdown"
 	"github.com/agentsmode/agents-mode/internal/safefile"
 	"github.com/agentsmode/agents-mode/internal/statefile"
+	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/resolve/loop"
 )
 
@@ -153,7 +154,7 @@ func (r *runner) recover(ctx context.Context) error {
 		return err
 	}
 	if foreign := pick(files, func(name, hash string) bool { return r.record.Files[name] != hash }); len(foreign) > 0 {
-		return diag.Errorf(diag.CodeUnsafe, "the worker has uncommitted work that is not its runner's: %s", some(foreign)).At(r.tree.Dir, 0).
+		return diag.Errorf(diag.CodeUnsafe, "the worker has uncommitted work that is not its runner's: %s", suggest.Few(foreign)).At(r.tree.Dir, 0).
 			WithRemedy("commit it there, or move it away")
 	}
 	if head, _ := r.head(ctx); head == r.record.Head && len(files) < len(r.record.Files) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/internal/layout"
+	"github.com/agentsmode/agents-mode/internal/suggest"
 )
 
 const submoduleMode = "160000"
@@ -118,7 +119,7 @@ func refuseOverwrite(ctx context.Context, tree git.Repo, revision string) error 
 // overwriteError names the files that a checkout would delete.
 type overwriteError []string
 
-func (e overwriteError) Error() string { return "it would delete " + some(e) }
+func (e overwriteError) Error() string { return "it would delete " + suggest.Few(e) }
 
 // ignoredRepositories returns the repositories in ignored folders that hold work which exists nowhere else.
 func ignoredRepositories(ctx context.Context, tree git.Repo, status map[string]string) []string {

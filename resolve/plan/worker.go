@@ -154,14 +154,6 @@ func pick(files map[string]string, match func(name, code string) bool) []string 
 	return names
 }
 
-func some(names []string) string {
-	const most = 5
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
-}
-
 // gitSaid returns git's own words for a failure, on one line.
 func gitSaid(err error) string {
 	if failed := new(git.Error); errors.As(err, &failed) {
