@@ -145,6 +145,40 @@ func TestWhereItStops(t *testing.T) {
 	}
 }
 
+func TestUndoneWorkDoesNotPass(t *testing.T) {
+	w := newWorld(t)
+	w.Commit("code", "as it was")
+	w.Write("README.md", "my edit")
+	wipes := writes("good")
+	wipes.Do = func(provider.Job) { w.Git("checkout", "README.md") }
+	w.Script(worker, writes("bad"), writes("as it was"), wipes)
+	w.ends("REVISE no-change 2")
+	w.opts.Review = nil
+	equal(t, true, strings.Contains(w.ends("PASS 1").Warnings.Text(), "undone uncommitted changes"))
+}
+
+func TestAWorkerCannotLeaveTheBranch(t *testing.T) {
+	w := newWorld(t)
+	leaves := writes("a")
+	leaves.Do = func(provider.Job) { w.Git("switch", "main") }
+	w.Script(worker, leaves)
+	w.ends("BLOCKED moved 1")
+}
+
+func TestOnlyALoopWithAGateClosesARedOne(t *testing.T) {
+	w := newWorld(t)
+	w.opts.Dispatch.WorkItem, w.opts.Rounds, w.opts.Review = t.TempDir(), 1, nil
+	gate := w.opts.Steps.Gate
+	w.Script(worker, writes("bad"), writes("bad too"), writes("good"))
+	w.ends("REVISE rounds 1")
+	w.opts.Steps.Gate = nil
+	w.ends("PASS 1")
+	equal(t, false, w.closes())
+	w.opts.Steps.Gate = gate
+	w.ends("PASS 1")
+	equal(t, true, w.closes())
+}
+
 func TestAnOutageUsesNoRound(t *testing.T) {
 	w := newWorld(t)
 	w.Script(worker, writes("a"))

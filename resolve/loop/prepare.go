@@ -24,6 +24,7 @@ type loop struct {
 	tree   git.Repo
 	budget *budget
 	record record
+	before *baseline // nil until the worker's first turn
 
 	reviewing *review.Options // nil if there is no review
 	roleText  string
@@ -63,8 +64,9 @@ func newLoop(ctx context.Context, cfg *agentsmode.Config, task Task, opts Option
 		return nil, err
 	}
 	l.roleText = roleText(cfg, d.Role)
-	l.record = newRecord(opts.Dispatch.WorkItem, d, task.Prompt)
-	return l, l.prepareReview(ctx, d)
+	err = l.prepareReview(ctx, d)
+	l.record = newRecord(opts.Dispatch.WorkItem, d, task.Prompt, l.hasGate(), l.reviewing != nil)
+	return l, err
 }
 
 func (l *loop) check() error {

@@ -18,12 +18,18 @@ type record struct {
 	event ledger.Event
 }
 
-// newRecord names the task in the scope, so that only a later loop on the same task settles it.
-func newRecord(workItem string, worker resolve.Decision, prompt string) record {
+// newRecord names the task and its checks in the scope, so that only a later loop with the same settles it.
+func newRecord(workItem string, worker resolve.Decision, prompt string, hasGate, hasReview bool) record {
+	scope := []string{string(worker.Lane), "task " + statefile.Hash(prompt)[:12]}
+	if hasGate {
+		scope = append(scope, string(StepGate))
+	}
+	if hasReview {
+		scope = append(scope, string(StepReview))
+	}
 	return record{workItem, ledger.Event{
 		RunID: ledger.NewRunID(), Role: "loop", ExecutionRole: ledger.ExecutionExternalBrigade,
-		Scope:    []string{string(worker.Lane), "task " + statefile.Hash(prompt)[:12]},
-		Evidence: ledger.Coverage{Opinions: 1}.Evidence(),
+		Scope: scope, Evidence: ledger.Coverage{Opinions: 1}.Evidence(),
 	}}
 }
 

@@ -56,6 +56,6 @@ const (
 	ReasonOutage      resolve.Reason = "outage"
 	ReasonTokens      resolve.Reason = "max-tokens"
 	ReasonBlocked     resolve.Reason = "blocked"     // no worker or reviewer can be had, or a reviewer could not judge
-	ReasonMoved       resolve.Reason = "moved"       // the files changed while they were reviewed
+	ReasonMoved       resolve.Reason = "moved"       // the files changed while they were reviewed, or the worker switched branches
 	ReasonInterrupted resolve.Reason = "interrupted" // by a cancel or an error
 )

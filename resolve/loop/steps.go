@@ -51,6 +51,9 @@ func (l *loop) work(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	l.tier = d.Tier
+	if l.before == nil {
+		l.before = takeBaseline(ctx, l.tree)
+	}
 	l.begin(l.result.Used+1, StepWork)
 	work := l.opts.Steps.Work
 	if work == nil {
@@ -63,7 +66,7 @@ func (l *loop) work(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	return l.judgeWork(d, result), nil
+	return l.judgeWork(d, result) && l.staysOnCourse(ctx), nil
 }
 
 func (l *loop) judgeWork(d resolve.Decision, result dispatch.Result) bool {

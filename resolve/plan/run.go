@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -162,13 +163,15 @@ func (r *runner) loop(ctx context.Context, p Plan, task Task) (loop.Result, erro
 	if err != nil {
 		return loop.Result{}, err
 	}
+	changed = slices.DeleteFunc(changed, func(name string) bool { return slices.Contains(r.record.Litter, name) })
+	r.inherited = changed
 	work := loop.Task{Request: r.opts.Request, Dir: r.tree.Dir, Changed: changed}
 	work.Request.Task = task.Title + "\n" + task.Detail
 	if answer := strings.TrimSpace(r.opts.Answer); answer != "" {
 		r.record.Answers = append(r.record.Answers, exchange{r.record.Question, answer})
 		r.record.Stage, r.record.Question, r.opts.Answer = stageWorking, "", ""
 	}
-	if r.record.Stage == stageWorked && len(changed) > 0 {
+	if r.record.Stage == stageWorked && (len(changed) > 0 || r.isCommitted) {
 		work.Start = loop.StepGate
 	}
 	work.Prompt = r.prompt(p, task, len(changed) > 0)
@@ -189,7 +192,20 @@ func (r *runner) loop(ctx context.Context, p Plan, task Task) (loop.Result, erro
 	}
 	result, err := loop.Run(ctx, r.cfg, work, opts)
 	r.tokens += result.Tokens
+	if err != nil || result.Gate != resolve.VerdictPass {
+		return result, err
+	}
+	// The boxes of other plans would be committed along with the task.
+	changed, err = r.uncommitted(ctx)
+	if i := slices.IndexFunc(changed, isPlanFile); i >= 0 {
+		result.Gate, result.Reason = resolve.VerdictBlocked, loop.ReasonBlocked
+		result.Detail = "the worker changed another plan, " + changed[i] + "; read that change, and commit or undo it"
+	}
 	return result, err
+}
+
+func isPlanFile(name string) bool {
+	return path.Dir(name) == harness && strings.HasPrefix(path.Base(name), "PLAN")
 }
 
 // work is the loop's step. It notes how the checkout stood, so that what the agent may not do can be put right, even after a kill.

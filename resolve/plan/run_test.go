@@ -170,6 +170,29 @@ func TestNoBoxIsTickedFalsely(t *testing.T) {
 	equal(t, true, errors.Is(err, diag.CodeUnsafe))
 }
 
+func TestWhatAnAgentCannotSlipIn(t *testing.T) {
+	p := spawned(t, twoOpen, "echo '- [ ] q' > .harness/PLAN-q.md; git add .harness; git commit -qm plans")
+	littering := gated("echo x > cover.out; ! test -e bad")
+	p.stops("echo x >> bad", littering, loop.ReasonRounds)
+	p.stops("rm bad", littering, loop.ReasonNoChange)
+	p.stops(diligent+"; echo '- [x] q' > .harness/PLAN-q.md", littering, loop.ReasonBlocked)
+
+	p.sh(`echo new > other; git commit -qam more; cd "$W"; git checkout -q .harness`)
+	_, err := p.run("git merge -q --no-edit main", littering)
+	equal(t, true, errors.Is(err, diag.CodeUnsafe))
+}
+
+func TestWorkThatAPersonCommitsIsNotDoneAgain(t *testing.T) {
+	p := spawned(t, "- [ ] one\n", "mkdir .git/hooks; echo 'exit 1' > ../h; cp ../h .git/hooks/pre-commit; chmod +x .git/hooks/*")
+	_, err := p.run(diligent, gated("true"))
+	equal(t, true, errors.Is(err, diag.CodeFailed))
+	equal(t, 0, p.summary().Done)
+	p.sh(`cd "$W"; git add task*; git commit -qnm one`)
+	must(p.run(diligent, gated("true")))
+	p.wantDone("one")
+	equal(t, "1\n", read(t, p.root, "turns"))
+}
+
 func TestOnePlanHasOneRunner(t *testing.T) {
 	p := spawned(t, "- [ ] one\n", "")
 	opts := plan.RunOptions{}

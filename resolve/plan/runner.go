@@ -35,6 +35,8 @@ type runRecord struct {
 	Open []string `json:"open,omitzero"`
 	// Files holds a hash of each uncommitted file, as the runner stopped or the task passed. After a kill it is nil.
 	Files map[string]string `json:"files,omitzero"`
+	// Litter names those of them that the agent did not make, such as the gate's output.
+	Litter []string `json:"litter,omitzero"`
 	// Stopped says why the runner stopped by itself.
 	Stopped  string     `json:"stopped,omitzero"`
 	Question string     `json:"question,omitzero"`
@@ -68,6 +70,10 @@ type runner struct {
 	cfg    *agentsmode.Config
 	opts   RunOptions
 	tokens int
+	// inherited holds the work on this task that an earlier run left.
+	inherited []string
+	// isCommitted says that a person has committed the work that the last run left.
+	isCommitted bool
 }
 
 func runFile(gitDir string) statefile.File[runRecord] {
@@ -157,7 +163,10 @@ func (r *runner) recover(ctx context.Context) error {
 		return diag.Errorf(diag.CodeUnsafe, "the worker has uncommitted work that is not its runner's: %s", suggest.Few(foreign)).At(r.tree.Dir, 0).
 			WithRemedy("commit it there, or move it away")
 	}
-	if head, _ := r.head(ctx); head == r.record.Head && len(files) < len(r.record.Files) {
+	head, _ := r.head(ctx) // it was read above
+	edited := pick(r.record.Files, func(name, hash string) bool { return r.hash(name) != hash })
+	r.isCommitted = head != r.record.Head && len(r.record.Files) > len(r.record.Litter) && len(edited) == 0
+	if head == r.record.Head && len(files) < len(r.record.Files) {
 		r.record.Stage = stageWorking // some of the work is gone
 		return r.untick(ctx, []string{r.record.Title})
 	}
@@ -173,10 +182,14 @@ func (r *runner) hashes(ctx context.Context) (map[string]string, error) {
 	names, err := r.uncommitted(ctx)
 	hashes := make(map[string]string, len(names))
 	for _, name := range names {
-		data, _ := os.ReadFile(r.inWorker(name)) // what is deleted, or no file, counts as empty
-		hashes[name] = fmt.Sprintf("%x", sha256.Sum256(data))[:16]
+		hashes[name] = r.hash(name)
 	}
 	return hashes, err
+}
+
+func (r *runner) hash(name string) string {
+	data, _ := os.ReadFile(r.inWorker(name)) // what is deleted, or no file, counts as empty
+	return fmt.Sprintf("%x", sha256.Sum256(data))[:16]
 }
 
 func (r *runner) beforeTurn(ctx context.Context) error {
@@ -202,9 +215,8 @@ func (r *runner) afterTurn(ctx context.Context) error {
 		return err
 	}
 	if head != r.record.Head {
-		if goesOn, err := r.tree.Contains(ctx, head, r.record.Head); !goesOn {
-			return cmp.Or(err, error(diag.Errorf(diag.CodeUnsafe, "the agent has rewritten the worker's branch").At(r.tree.Dir, 0).
-				WithRemedy(fmt.Sprintf("look at what it did, and run `git reset --soft %.12s` there", r.record.Head))))
+		if err := r.checkHistory(ctx, head); err != nil {
+			return err
 		}
 		if err := r.tree.Change(ctx, "reset", "--quiet", r.record.Head, "--"); err != nil {
 			return err
@@ -216,6 +228,18 @@ func (r *runner) afterTurn(ctx context.Context) error {
 	record := r.record
 	record.Open = nil
 	return r.save(ctx, record)
+}
+
+// checkHistory refuses a branch that has lost commits in the agent's turn, or gained those of another branch.
+func (r *runner) checkHistory(ctx context.Context, head string) error {
+	goesOn, errOld := r.tree.Contains(ctx, head, r.record.Head)
+	all, errAll := r.tree.Run(ctx, "rev-list", head, "^"+r.record.Head)
+	own, errOwn := r.tree.Run(ctx, "rev-list", head, "^"+r.record.Head, "--not", "--exclude="+branchName(r.slug), "--branches")
+	if err := cmp.Or(errOld, errAll, errOwn); err != nil || goesOn && all == own {
+		return err
+	}
+	return diag.Errorf(diag.CodeUnsafe, "the agent has rewritten the worker's branch, or merged another into it").At(r.tree.Dir, 0).
+		WithRemedy(fmt.Sprintf("look at what it did, and go back with `git reset --keep %.12s` there", r.record.Head))
 }
 
 // untick opens a task for each of the titles. To take a task out of the plan would finish it too, so that is refused.
@@ -256,6 +280,7 @@ func (r *runner) pause(ctx context.Context, result loop.Result) (err error) {
 	}
 	record := r.record
 	record.Files, err = r.hashes(ctx)
+	record.Litter = r.litter(record.Files, result)
 	if result.Reason != loop.ReasonInterrupted {
 		record.Stopped, record.Question = result.Detail, result.Question
 	}
@@ -263,6 +288,19 @@ func (r *runner) pause(ctx context.Context, result loop.Result) (err error) {
 		record = runRecord{} // it never began
 	}
 	return cmp.Or(err, r.save(ctx, record))
+}
+
+// litter returns the files that neither an earlier run's agent made, nor this one's.
+func (r *runner) litter(files map[string]string, result loop.Result) []string {
+	made := slices.Clone(r.inherited)
+	for _, round := range result.Rounds {
+		if round.Work != nil && round.Work.Changed == nil {
+			return nil // they could not be listed
+		} else if round.Work != nil {
+			made = append(made, round.Work.Changed...)
+		}
+	}
+	return pick(files, func(name, _ string) bool { return !slices.Contains(made, name) })
 }
 
 // commit ticks the task and commits it. Each step can be taken twice.
@@ -291,7 +329,7 @@ func (r *runner) commit(ctx context.Context, task Task) (string, error) {
 		record := r.record
 		record.Stage, record.Stopped = stageWorked, "git would not commit it"
 		undone := errors.Join(r.untick(ctx, []string{task.Title}), write(logPath, log.data), r.save(ctx, record))
-		return "", errors.Join(diag.Errorf(diag.CodeFailed, "the task has passed, but git would not commit it: %s", gitSaid(err)).
+		return "", errors.Join(diag.Errorf(diag.CodeFailed, "the task has passed, but git would not commit it: %s", cmp.Or(gitSaid(err), "a hook refused")).
 			At(r.tree.Dir, 0).WithRemedy("see to that, and run it again"), undone)
 	}
 	head, err := r.head(ctx)
