@@ -24,8 +24,12 @@ func Brief(cfg *agentsmode.Config, req Request, facts Facts) (string, error) {
 		setting := policy.Of(cfg).Top(mode.key).Value()
 		fmt.Fprintf(&b, "- `%s: %s`. %s\n", mode.key, setting, mode.instructions[setting])
 	}
-	b.WriteString("\nWhat the user explicitly asks for, or declines, overrides the first three.\n\n## Lanes\n\n" +
-		"When work goes out, these serve it. `agentsmode resolve --role ROLE --explain` decides one case.\n\n" +
+	b.WriteString("\nWhat the user explicitly asks for, or declines, overrides the first three.\n")
+	writeRequirements(&b, cfg, decisions)
+	b.WriteString(commands + workingRules)
+	// The table comes last, since it can be long and a host may cut the page.
+	b.WriteString("\n## Lanes\n\nA blocked lane has no stand-in. Tell the user, and reroute only in the open.\n" +
+		"When work goes out, these serve it.\n\n" +
 		markdown.Header("Lane", "Opinions", "Served by", "Standby"))
 	for _, d := range decisions {
 		served := joinRoutes(d.Routes, ", ")
@@ -34,9 +38,6 @@ func Brief(cfg *agentsmode.Config, req Request, facts Facts) (string, error) {
 		}
 		b.WriteString(markdown.Row(markdown.Text(string(d.Lane)), strconv.Itoa(d.Opinions), markdown.Text(served), markdown.Text(joinRoutes(d.Standby, ", "))))
 	}
-	b.WriteString("\nA blocked lane has no stand-in. Tell the user, and reroute only in the open.\n")
-	writeRequirements(&b, cfg, decisions)
-	b.WriteString(workingRules)
 	return b.String(), nil
 }
 
@@ -104,6 +105,13 @@ var modeInstructions = []struct {
 		"true":  "Reviewer roles go to an external provider.",
 	}},
 }
+
+const commands = "\n## Commands and tools\n\n" +
+	"Prefer the tool, where the agentsmode server offers it: a sandbox may keep a command from reaching a provider.\n\n" +
+	"- Who does a piece of work: `agentsmode resolve --role ROLE --explain`, or the tool `resolve`.\n" +
+	"- Send work out: `agentsmode run --role ROLE --prompt-file FILE`, or the tool `coding_agent_run`.\n" +
+	"- Review your commits before a push or a pull request: `agentsmode review --committed`, or the tool `review`.\n" +
+	"- Ask whether they have passed: `agentsmode review --check --committed`, or the tool `review_check`.\n"
 
 const workingRules = `
 ## Working rules

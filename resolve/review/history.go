@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/internal/statefile"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/finding"
@@ -25,6 +26,21 @@ type history struct {
 
 func historyFile(at agentsmode.Location, branch string) statefile.File[history] {
 	return statefile.File[history]{State: at.State, Kind: historyFolder, Name: statefile.Hash(projectOf(at), branch)}
+}
+
+// OpenFindings returns what the reviews of the project's current branch have left open. They may have
+// been mended since. On no branch there are none.
+func OpenFindings(ctx context.Context, cfg *agentsmode.Config) ([]finding.Finding, error) {
+	at := cfg.Location()
+	if at.Project == "" {
+		return nil, nil
+	}
+	branch, err := git.Repo{Dir: at.Project}.Run(ctx, "branch", "--show-current")
+	if err != nil || branch == "" {
+		return nil, err
+	}
+	last, err := historyFile(at, "refs/heads/"+branch).Read()
+	return last.Findings, err
 }
 
 func (r *review) readHistory() {

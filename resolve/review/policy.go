@@ -1,0 +1,25 @@
+package review
+
+import (
+	"context"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/internal/git"
+)
+
+// Policy returns what a review judges by: cfg, with the requirements and denials at the tip of a base.
+// base is as [Options.Base]. Where there is no repository, or no base is found, it returns cfg.
+func Policy(ctx context.Context, cfg *agentsmode.Config, base string) (*agentsmode.Config, error) {
+	repo := git.Repo{Dir: cfg.Location().Project}
+	if base == "" && repo.Dir != "" {
+		base, _ = findBase(ctx, repo) // outside a repository it finds none
+	}
+	if base == "" || repo.Dir == "" {
+		return cfg, nil
+	}
+	other, err := loadBase(ctx, cfg.Location(), repo, base)
+	if err != nil {
+		return nil, err
+	}
+	return cfg.WithRequirements(other), nil
+}
