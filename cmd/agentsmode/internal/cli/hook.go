@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/cmd/agentsmode/internal/hook"
+)
+
+func (a *app) hookCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "hook",
+		Short: "Answer a hook of Claude Code or Codex",
+		Long: "Read a hook's JSON on standard input. Give the brief when a session starts, and\n" +
+			"deny a push, a pull request or a subagent that would break a requirement.\n\n" +
+			"Exit codes: 0, also with a denial; 1 if the command line is wrong. Never 2,\n" +
+			"which would block the host.",
+		Example: "  agentsmode hook --host claude < event.json",
+		Args:    func(cmd *cobra.Command, args []string) error { return a.refuseHook(cmd, cobra.NoArgs(cmd, args)) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			opts, err := a.options()
+			if err == nil && a.host != "" {
+				_, err = agentsmode.ParseHost(a.host)
+			}
+			if err != nil {
+				a.report(diag.From(err))
+				return exitNo
+			}
+			a.report(diag.From(a.answerHook(cmd.Context(), opts)))
+			return nil
+		},
+	}
+	cmd.SetFlagErrorFunc(a.refuseHook)
+	return cmd
+}
+
+// refuseHook reports a bad command line with the exit code 1. On 2, a host would block every command.
+func (a *app) refuseHook(cmd *cobra.Command, err error) error {
+	if err == nil {
+		return nil
+	}
+	a.report(diag.List{refusal(cmd, err)})
+	return exitNo
+}
+
+// answerHook avoids the other two ways to the exit code 2: a panic, and a failed write to a.stdout.
+func (a *app) answerHook(ctx context.Context, opts agentsmode.Options) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the hook failed: %v", cause)
+		}
+	}()
+	return hook.Answer(ctx, opts, a.stdin, a.stdout.file)
+}

@@ -1,0 +1,27 @@
+package hook
+
+import (
+	"strings"
+	"testing"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// FuzzReadCommand holds that no text hides a push before it, and that no quoted text counts as one.
+func FuzzReadCommand(f *testing.F) {
+	for _, seed := range []string{
+		"cd x && git -C y push -u origin +a:b", `A=1 env -C ~/x bash -lc "gh pr create -B$A"`, "sh <<END\ngit push $(pwd)\nEND",
+		"f() { for a in b; do export c=${a:-d} || cd -; done; }; case $c in e) git commit -am x >f | xargs git push;; esac",
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if sends := readCommand("git push first\n"+text, "dir"); len(sends) == 0 || sends[0].remote != "first" {
+			t.Errorf("the first push is read as %+v", sends)
+		}
+		word, err := syntax.Quote(text, syntax.LangBash)
+		if err == nil && len(readCommand(strings.Repeat("git commit -m "+word+"\n", 2), "dir")) > 0 {
+			t.Errorf("the message %s is read as a push", word)
+		}
+	})
+}

@@ -1,0 +1,104 @@
+package hook
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+var (
+	shells = []string{"sh", "bash", "zsh", "dash", "ksh"}
+	// wrappers run the command that follows their own arguments.
+	wrappers = []string{"env", "command", "builtin", "exec", "time", "timeout", "nohup", "nice", "sudo", "stdbuf", "xargs"}
+	// readers change no file.
+	readers = []string{"echo", "printf", "cat", "ls", "pwd", "true", "test", "[", "set", "exit", "head", "tail", "grep", "wc", "sleep"}
+)
+
+func programOf(word string) string { return strings.TrimSuffix(filepath.Base(word), ".exe") }
+
+// run follows one simple command.
+func (r *reader) run(words []string, input string) {
+	program, args := programOf(words[0]), words[1:]
+	switch {
+	case program == "git":
+		r.git(args)
+	case program == "gh":
+		r.gh(args)
+	case program == "cd" || program == "pushd" || program == "popd":
+		r.changeDir(args)
+	case program == "read" || program == "unset":
+		for _, name := range args {
+			r.set(name, unknown)
+		}
+	case program == "eval":
+		r.script(strings.Join(args, " "))
+	case slices.Contains(shells, program):
+		r.shell(args, input)
+	case slices.Contains(wrappers, program):
+		r.wrapper(words, input)
+	case !slices.Contains(readers, program):
+		r.hasWritten = true
+	}
+}
+
+func (r *reader) changeDir(args []string) {
+	_, operands := parseArgs(args)
+	if len(operands) != 1 || operands[0] == "-" {
+		r.dir = unknown
+	} else {
+		r.dir = join(r.dir, operands[0])
+	}
+}
+
+// join returns the folder that a path leads to from dir.
+func join(dir, path string) string {
+	switch {
+	case !isKnown(path) || len(dir)+len(path) > maxValue:
+		return unknown
+	case filepath.IsAbs(path):
+		return filepath.Clean(path)
+	case !isKnown(dir):
+		return unknown
+	default:
+		return filepath.Join(dir, path)
+	}
+}
+
+func (r *reader) shell(args []string, input string) {
+	before := r.scope
+	flags, operands := parseArgs(args, "-o", "-O")
+	switch {
+	case len(operands) == 0 || flags.has("-s"):
+		r.script(input)
+	case flags.has("-c"):
+		r.script(operands[0])
+	default:
+		r.hasWritten = true
+	}
+	r.scope = before
+}
+
+func (r *reader) wrapper(words []string, input string) {
+	start := slices.IndexFunc(words, func(word string) bool {
+		return slices.Contains(shells, programOf(word)) || slices.Contains([]string{"git", "gh", "cd"}, programOf(word))
+	})
+	if start < 0 {
+		r.hasWritten = true
+		return
+	}
+	before, command := r.scope, words[start:]
+	flags, operands := parseArgs(words[:start], "-C", "--chdir")
+	r.dir = join(r.dir, flags.value("-C", "--chdir"))
+	for _, word := range operands {
+		if name, value, ok := strings.Cut(word, "="); ok {
+			r.set(name, value)
+		}
+	}
+	if slices.Contains(operands, "xargs") {
+		command = append(command, unknown)
+	}
+	r.run(command, input)
+	if command[0] != "cd" {
+		r.scope = before
+	}
+}
