@@ -81,7 +81,8 @@ var libraries = map[string][]string{
 
 // frontEnds says what each may import besides the public packages. Examples get nothing more.
 var frontEnds = map[string][]string{
-	"cmd/agentsmode/internal/cli":       {"cmd/agentsmode/internal/mcpserver"},
+	"cmd/agentsmode/internal/cli":       {"cmd/agentsmode/internal/mcpserver", "cmd/agentsmode/internal/hook"},
+	"cmd/agentsmode/internal/hook":      {},
 	"cmd/agentsmode/internal/mcpserver": {},
 }
 

@@ -129,7 +129,7 @@ func (a *app) groups() []group {
 		{"Run and record", []*cobra.Command{a.runCommand(), a.brigadeCommand(), a.ledgerCommand(), a.serviceCommand()}},
 		{"Tune", []*cobra.Command{a.classifyCommand(), a.effortCommand()}},
 		{"Coordinate", []*cobra.Command{a.roleCommand(), a.planCommand(), a.workerCommand()}},
-		{"Integrate", []*cobra.Command{a.mcpCommand(), a.schemaCommand(), a.completionCommand(), a.versionCommand()}},
+		{"Integrate", []*cobra.Command{a.mcpCommand(), a.hookCommand(), a.schemaCommand(), a.completionCommand(), a.versionCommand()}},
 	}
 }
 
