@@ -1,6 +1,9 @@
 package complexity_test
 
 import (
+	"bytes"
+	"encoding/json"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -54,8 +57,8 @@ func checkAccuracy(t *testing.T, prompts []complexity.Prompt) {
 	t.Helper()
 	score(t, "baseline", baseline, prompts)
 	right, cheapened := score(t, "ours", complexity.Classify, prompts)
-	if right < 75 {
-		t.Error("want at least 75% right")
+	if right < 88 {
+		t.Error("want at least 88% right")
 	}
 	if cheapened >= 2 {
 		t.Error("want under 2% of hard tasks called routine")
@@ -75,4 +78,24 @@ func TestAccuracyOnTuningPrompts(t *testing.T) {
 // Only totals are logged: rules that were fitted to these prompts' misses would make the figure worthless.
 func TestAccuracyOnHeldOutPrompts(t *testing.T) {
 	checkAccuracy(t, complexity.ReadPrompts(t, "testdata/heldout.tsv"))
+}
+
+// TestAccuracyOnRealIssues scores a file that is no part of the project; docs/complexity.md says what it holds.
+func TestAccuracyOnRealIssues(t *testing.T) {
+	data, err := os.ReadFile("../../../shared/data/tasks/swe-bench.jsonl")
+	if err != nil {
+		t.Skip("the labelled issues are not beside this checkout")
+	}
+	var issues []complexity.Prompt
+	for line := range bytes.Lines(data) {
+		var issue complexity.Prompt
+		if err := json.Unmarshal(line, &issue); err != nil {
+			t.Fatal(err)
+		}
+		issues = append(issues, issue)
+	}
+	score(t, "all MID", func(string) complexity.Result { return complexity.Result{Tier: mid} }, issues)
+	if _, cheapened := score(t, "ours", complexity.Classify, issues); cheapened >= 2 {
+		t.Error("want under 2% of hard tasks called routine")
+	}
 }

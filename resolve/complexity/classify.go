@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	longTask    = 1500 // characters of prose, beyond which a task is COMPLEX
+	longTask    = 1500 // characters of prose, beyond which a task is COMPLEX, unless it is a report
 	midStart    = 3    // the points that MID has before any sign
 	midCeiling  = 7    // hard tasks name ordinary things too, so those cannot add up for ever
 	choreVeto   = 5    // the points of hard work that rule out ROUTINE
@@ -24,14 +24,23 @@ const (
 func Classify(task string) Result {
 	v := loadVocabulary()
 	p := readProse(task, v)
+	isReport := v.isReport(p)
 	switch {
 	case p.foreign > p.english:
 		return Result{agentsmode.TierMid, []string{"the text is not in English"}}
-	case p.length > longTask:
+	case p.length > longTask && !isReport:
 		return Result{agentsmode.TierComplex, []string{fmt.Sprintf("over %d characters of prose", longTask)}}
 	}
 	e, m := v.weigh(p.words), loadModel()
 	tier := e.decide(m, choreLead)
+	if tier == agentsmode.TierComplex && isReport && !e.plainlyHard() { // the model counts every word, so it leans on length
+		return Result{agentsmode.TierMid, []string{"a report with no plain sign of hard work"}}
+	}
+	if tier == agentsmode.TierRoutine {
+		if doubt := v.doubtOfChore(task, p, e); doubt != "" {
+			return Result{agentsmode.TierMid, []string{doubt}}
+		}
+	}
 	return Result{tier, e.reasons(m, tier)}
 }
 
@@ -53,7 +62,7 @@ func (v *vocabulary) weigh(words []word) evidence {
 	return e
 }
 
-// decide leaves plain cases to the signs, and the rest to the model. Doubt goes up.
+// decide leaves plain cases to the signs, and the rest to the model. In doubt it takes the higher tier.
 func (e evidence) decide(m model, lead int) agentsmode.Tier {
 	if e.plainlyHard() {
 		return agentsmode.TierComplex

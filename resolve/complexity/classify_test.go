@@ -74,6 +74,14 @@ var cases = map[string][]prompt{
 		{mid, "support the new wire format"}, {routine, "format the file"}, {mid, "add a debug flag"},
 		{mid, "build the page from the design"}, {mid, "let users rename folders"},
 	},
+	"faults": {
+		{mid, "the label shows the wrong value after I change the default to 5"},
+		{mid, "Default timeout is ignored\n\nSteps to reproduce: set the timeout to 5.\nExpected 5, actual 30.\n\n### Version\nnumpy: 1.26.4\n- OS: Ubuntu 22.04"},
+		{mid, "Export drops rows\n\nVersion 2.3.1\nPython version: 3.12.1\npandas==2.2.0"},
+		{mid, "Export fails\n\nTo reproduce:\n" + strings.Repeat("Then I opened the page and looked at the rows that it had.\n", 40)},
+		{hard, "Export fails\n\nIt is a deadlock between the two workers.\n" + strings.Repeat("Then I opened it once more.\n", 80)},
+		{routine, "the build fails because of a typo in main.go"},
+	},
 	"more signs": {
 		{hard, "fix the deadlock"}, {hard, "there is a race condition"}, {hard, "memory leak"}, {hard, "it fails only in prod"},
 		{routine, "bump the version"}, {routine, "sort imports"},

@@ -22,6 +22,8 @@ type finding struct {
 	tier   agentsmode.Tier
 	weight int
 	reason string
+	// isOrder says that it is worded as an instruction.
+	isOrder bool
 }
 
 // match is a sign at words[start:end].
@@ -70,7 +72,7 @@ func (v *vocabulary) find(words []word) []finding {
 				continue
 			}
 			seen[sighting{m.sign, w.stem}] = true
-			found = append(found, finding{m.tier, m.weight, quote(words[m.start:m.end])})
+			found = append(found, finding{m.tier, m.weight, quote(words[m.start:m.end]), m.isOrder(words)})
 			if m.tier == agentsmode.TierRoutine {
 				clearest = max(clearest, m.weight)
 			}

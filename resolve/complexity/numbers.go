@@ -17,11 +17,11 @@ const (
 func (v *vocabulary) findNumbers(words []word) []finding {
 	var found []finding
 	if slices.ContainsFunc(words, func(w word) bool { return isLarge(w.number) && !w.negated }) {
-		found = append(found, finding{agentsmode.TierComplex, largeAmountPoints, "a large amount"})
+		found = append(found, finding{tier: agentsmode.TierComplex, weight: largeAmountPoints, reason: "a large amount"})
 	}
 	for i, w := range words {
 		if v.classes[w.text]&classFramework != 0 && !w.negated && changesMajor(words[i+1:min(i+9, len(words))]) {
-			return append(found, finding{agentsmode.TierComplex, majorUpgradePoints, "a new major version of " + quote(words[i:i+1])})
+			return append(found, finding{tier: agentsmode.TierComplex, weight: majorUpgradePoints, reason: "a new major version of " + quote(words[i:i+1])})
 		}
 	}
 	return found

@@ -4,31 +4,48 @@ import (
 	"iter"
 	"strings"
 	"unicode"
+
+	"github.com/agentsmode/agents-mode/internal/lazy"
 )
 
-// proseLines yields the lines of a task that are not pasted code or logs.
-func proseLines(task string) iter.Seq[string] {
-	return func(yield func(string) bool) {
+// lines yields each line of a task that is not blank, and whether it is prose. The rest is pasted: code, logs,
+// a list of versions, or the comments of a tracker's form.
+func lines(task string) iter.Seq2[string, bool] {
+	return func(yield func(string, bool) bool) {
 		fence := ""
 		for raw := range strings.Lines(task) {
-			line := strings.TrimSpace(raw)
+			line, isProse := strings.TrimSpace(raw), false
 			switch {
 			case fence != "":
 				if strings.HasPrefix(line, fence) || strings.HasSuffix(line, fence) {
 					fence = ""
 				}
-				continue
 			case strings.HasPrefix(line, "~~~"):
 				fence = "~~~"
-				continue
+			case strings.HasPrefix(line, "<!--"):
+				if !strings.Contains(line, "-->") {
+					fence = "-->"
+				}
 			case strings.Count(line, "```")%2 == 1:
 				fence, line = "```", line[:strings.LastIndex(line, "```")]
+				fallthrough
+			default:
+				isProse = line != "" && !isPasted(line) && !versionLine().MatchString(line)
 			}
-			if line != "" && !isPasted(line) && !yield(line) {
+			if line != "" && !yield(line, isProse) {
 				return
 			}
 		}
 	}
+}
+
+// versionLine matches "numpy: 1.26.4", "- **OS**: Ubuntu 22.04", "pandas==2.2", "### Python version" and the like.
+var versionLine = lazy.Regexp(`(?i)^[-*+#|\s]*(?:(?:[\w.()/*` + "`" + `-]+ ){0,2}[\w.()/*` + "`" + `-]+\s*(?::|==?|\|)[*\s]*(?:[a-z]+ )?["'` + "`" + `]?v?\d+\.\d|` +
+	`(?:[\w.-]+ )?(?:versions?(?: info\w*| number)?|environment)[*:\s]*(?:v?\d\S*)?$|[\w.-]+\s+v?\d+\.\d\S*$)`)
+
+func isTrace(line string) bool {
+	first, _, _ := strings.Cut(line, " ")
+	return first == "Traceback" || first == "panic:" || strings.HasSuffix(first, "Error:") || strings.HasSuffix(first, "Exception:")
 }
 
 // pastedStarts begin the lines of traces, diffs, shells and programs.

@@ -28,6 +28,9 @@ type prose struct {
 	words            []word
 	length           int // in characters, without names, values and pasted text
 	english, foreign int // votes on the language
+	lines            int // that hold prose
+	// hasPasted says that code, logs or versions were passed over, and hasTrace that an error was among them.
+	hasPasted, hasTrace bool
 }
 
 // reader splits text into words, and follows its clauses and negations.
@@ -48,7 +51,12 @@ func readProse(task string, v *vocabulary) prose {
 	if strings.Count(task, `"`) == 2 && task[0] == '"' && task[len(task)-1] == '"' {
 		task = task[1 : len(task)-1]
 	}
-	for line := range proseLines(task) {
+	for line, isProse := range lines(task) {
+		if !isProse {
+			r.hasPasted, r.hasTrace = true, r.hasTrace || isTrace(line)
+			continue
+		}
+		r.lines++
 		for line != "" {
 			line = strings.TrimLeftFunc(r.readField(line), unicode.IsSpace)
 		}

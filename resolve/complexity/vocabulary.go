@@ -52,6 +52,8 @@ const (
 	classProduct
 	classUninflected
 	classFramework
+	classFault
+	classReport
 )
 
 type vocabulary struct {
@@ -64,7 +66,7 @@ var loadVocabulary = sync.OnceValue(func() *vocabulary {
 	classes := map[string]class{
 		"english": classEnglish, "foreign": classForeign, "opener": classOpener, "joiner": classJoiner, "contrast": classContrast,
 		"denier": classDenier, "filler": classFiller, "locator": classLocator, "product": classProduct, "uninflected": classUninflected,
-		"framework": classFramework,
+		"framework": classFramework, "fault": classFault, "report": classReport,
 	}
 	eachEntry(grammar, func(name, words string) {
 		for w := range strings.FieldsSeq(words) {
