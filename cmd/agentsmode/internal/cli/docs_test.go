@@ -276,9 +276,9 @@ func checkGoLine(t *testing.T, place, line string) {
 			t.Errorf("%s: %s: there is no package %s", place, line, arg)
 		}
 	}
-	// A program is run by its own test, and an install by .ci/outside.
+	// A program is run by its own test, and an install from the module proxy by .ci/outside.
 	needs := map[string]string{"run": `(?ms)^func main\(.*^func (Test|Example)`, "install": `(?m)^func main\(`, "test": `(?m)^func (Test|Example|Benchmark)`, "generate": `(?m)^//go:generate`}
-	if !regexp.MustCompile(needs[verb]).MatchString(source.String()) || verb == "install" && !isRunElsewhere(t, line) {
+	if !regexp.MustCompile(needs[verb]).MatchString(source.String()) || strings.Contains(line, "@") && !isRunElsewhere(t, line) {
 		t.Errorf("%s: %s: nothing there to %s, or no test that does", place, line, verb)
 	}
 	for _, flag := range regexp.MustCompile(`-(run|bench|fuzz)[ =](\S+)`).FindAllStringSubmatch(strings.Join(args, " "), -1) {
@@ -423,7 +423,7 @@ func docPages(t *testing.T) []string {
 	if len(pages) == 0 {
 		t.Fatal("docs holds no page")
 	}
-	return append(pages, "README.md")
+	return append(pages, "README.md", "CONTRIBUTING.md")
 }
 
 func sourceFiles(t *testing.T, extension string) (paths []string) {
