@@ -112,19 +112,31 @@ func BenchmarkProcess(b *testing.B) {
 			b.Fatalf("cannot build %s", pkg)
 		}
 	}
-	timed := func(name string, args ...string) time.Duration {
+	timed := func(input, name string, args ...string) time.Duration {
 		cmd := exec.Command(filepath.Join(bin, name), args...)
 		cmd.Dir, cmd.Env = l.opts.Project, []string{"HOME=" + l.opts.Home}
+		if input != "" {
+			file := must(os.Open(input))
+			defer file.Close()
+			cmd.Stdin = file
+		}
 		start := time.Now()
 		must(0, cmd.Run())
 		return time.Since(start)
 	}
-	var ours, empty []time.Duration
-	for b.Loop() {
-		ours, empty = append(ours, timed("agentsmode", "resolve", "review.security")), append(empty, timed("empty"))
+	compare := func(name, input string, args ...string) {
+		b.Run(name, func(b *testing.B) {
+			var ours, empty []time.Duration
+			for b.Loop() {
+				ours = append(ours, timed(input, "agentsmode", args...))
+				empty = append(empty, timed(input, "empty"))
+			}
+			median := func(times []time.Duration) float64 { return float64(slices.Sorted(slices.Values(times))[len(times)/2]) }
+			b.ReportMetric(median(ours), "agentsmode-ns")
+			b.ReportMetric(median(empty), "empty-ns")
+			b.ReportMetric(median(ours)/median(empty), "ratio")
+		})
 	}
-	median := func(times []time.Duration) float64 { return float64(slices.Sorted(slices.Values(times))[len(times)/2]) }
-	b.ReportMetric(median(ours), "agentsmode-ns")
-	b.ReportMetric(median(empty), "empty-ns")
-	b.ReportMetric(median(ours)/median(empty), "ratio")
+	compare("resolve", "", "resolve", "review.security")
+	compare("hook", "testdata/idle.json", "hook", "--host", "claude")
 }
