@@ -16,11 +16,12 @@ import (
 
 const toolPrefix = "mcp__agentsmode__"
 
-// recipe returns the one code block of the recipes that matches a pattern.
+// recipe returns the one code block of the recipes and the hooks' page that matches a pattern.
 func recipe(t *testing.T, pattern string) string {
 	t.Helper()
 	var found []string
-	for _, block := range regexp.MustCompile("(?ms)^```\\w+\n(.*?)^```").FindAllStringSubmatch(read(t, "../../docs/recipes.md"), -1) {
+	pages := read(t, "../../docs/recipes.md") + read(t, "../../docs/hooks.md")
+	for _, block := range regexp.MustCompile("(?ms)^```\\w+\n(.*?)^```").FindAllStringSubmatch(pages, -1) {
 		if regexp.MustCompile(pattern).MatchString(block[1]) {
 			found = append(found, block[1])
 		}
@@ -82,24 +83,24 @@ func seen(t *testing.T, w *contracttest.World, host agentsmode.Provider) string 
 // newWorld builds a world with agentsmode on its PATH.
 type newWorld func(*testing.T, contracttest.Model) *contracttest.World
 
-func TestRecipes(t *testing.T) {
-	t.Parallel()
-	contracttest.New(t, nil) // skips ahead of the build
-	program := contracttest.Build(t)
-	world := func(t *testing.T, model contracttest.Model) *contracttest.World {
-		t.Helper()
-		w := contracttest.New(t, model)
-		xargs, err := exec.LookPath("xargs")
-		if err != nil {
+func worldWithCommand(t *testing.T, model contracttest.Model) *contracttest.World {
+	t.Helper()
+	w := contracttest.New(t, model)
+	xargs, err := exec.LookPath("xargs")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, path := range []string{contracttest.Build(t), xargs} {
+		if err := os.Symlink(path, filepath.Join(w.Home, "..", "bin", filepath.Base(path))); err != nil {
 			t.Fatal(err)
 		}
-		for _, path := range []string{program, xargs} {
-			if err := os.Symlink(path, filepath.Join(w.Home, "..", "bin", filepath.Base(path))); err != nil {
-				t.Fatal(err)
-			}
-		}
-		return w
 	}
+	return w
+}
+
+func TestRecipes(t *testing.T) {
+	t.Parallel()
+	world := worldWithCommand
 	for name, test := range map[string]func(*testing.T, newWorld, agentsmode.Provider){
 		"the server answers": func(t *testing.T, world newWorld, host agentsmode.Provider) { serverAnswers(t, world, host, true) },
 		"the host is known":  func(t *testing.T, world newWorld, host agentsmode.Provider) { serverAnswers(t, world, host, false) },
@@ -166,7 +167,7 @@ func hookBriefsTheModel(t *testing.T, world newWorld, host agentsmode.Provider) 
 	shell(t, w, "agentsmode set delegationMode force --host "+string(host))
 	brief := strings.TrimSpace(shell(t, w, "agentsmode brief --host "+string(host)))
 	wantAll(t, brief, "delegationMode: force")
-	hook := recipe(t, "brief --host "+string(host))
+	hook := recipe(t, "(?s)SessionStart.*hook --host "+string(host))
 	if host == claude {
 		contracttest.Write(t, filepath.Join(w.Project, ".claude", "settings.json"), hook)
 	} else {
@@ -175,14 +176,14 @@ func hookBriefsTheModel(t *testing.T, world newWorld, host agentsmode.Provider) 
 		if strings.Contains(seen(t, w, host), brief) {
 			t.Error("Codex ran a hook that nobody had trusted, unlike what the recipe says")
 		}
-		trustCodexHook(t, w)
+		trustCodexHooks(t, w)
 	}
 	session(t, w, host)
 	wantAll(t, seen(t, w, host), brief)
 }
 
-// trustCodexHook saves what /hooks would: the hash that Codex gives for the world's one hook.
-func trustCodexHook(t *testing.T, w *contracttest.World) {
+// trustCodexHooks saves what /hooks would: the hashes that Codex gives for the world's two hooks.
+func trustCodexHooks(t *testing.T, w *contracttest.World) {
 	t.Helper()
 	server := exec.CommandContext(t.Context(), filepath.Join(w.Home, "..", "bin", "codex"), "app-server")
 	server.Dir, server.Env, server.Stderr = w.Project, w.Env, t.Output()
@@ -197,22 +198,33 @@ func trustCodexHook(t *testing.T, w *contracttest.World) {
 {"id":2,"method":"hooks/list","params":{}}`)
 	var reply struct {
 		ID     int
+		Error  json.RawMessage
 		Result struct {
 			Data []struct {
 				Hooks []struct{ Key, CurrentHash string }
 			}
 		}
 	}
-	for replies := json.NewDecoder(out); reply.ID != 2; {
-		if err := replies.Decode(&reply); err != nil {
-			t.Fatal(err)
+	replies := json.NewDecoder(out)
+	await := func(id int) {
+		for reply.ID != id {
+			if err := replies.Decode(&reply); err != nil || reply.Error != nil {
+				t.Fatalf("%v %s", err, reply.Error)
+			}
 		}
 	}
-	if data := reply.Result.Data; len(data) != 1 || len(data[0].Hooks) != 1 {
-		t.Fatalf("Codex lists %+v, want one hook", data)
+	await(2)
+	if data := reply.Result.Data; len(data) != 1 || len(data[0].Hooks) != 2 {
+		t.Fatalf("Codex lists %+v, want two hooks", data)
 	}
-	hook := reply.Result.Data[0].Hooks[0]
-	configureCodex(t, w, fmt.Sprintf("[hooks.state.%q]\ntrusted_hash = %q\n", hook.Key, hook.CurrentHash))
+	var states []string
+	for _, hook := range reply.Result.Data[0].Hooks {
+		states = append(states, fmt.Sprintf(`%q:{"trusted_hash":%q}`, hook.Key, hook.CurrentHash))
+	}
+	// Codex must write them itself: it stores the hash of a plugin's hook in another form.
+	const write = `{"id":3,"method":"config/batchWrite","params":{"edits":[{"keyPath":"hooks.state","mergeStrategy":"upsert","value":{%s}}]}}`
+	fmt.Fprintf(in, write+"\n", strings.Join(states, ","))
+	await(3)
 }
 
 func gitHookGuardsCommits(t *testing.T, w *contracttest.World) {

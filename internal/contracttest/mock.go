@@ -65,6 +65,8 @@ type Reply struct {
 // ToolCall is one use of a tool, whether or not it was on offer.
 type ToolCall struct {
 	Name string
+	// Namespace is the group of tools that has it, in the Responses API.
+	Namespace string
 	// Input is a JSON object, or any text if Freeform is set.
 	Input string
 	// Freeform marks a custom tool of the Responses API, such as apply_patch.

@@ -52,8 +52,12 @@ func responsesEvents(req Request, reply Reply) []event {
 		if call.Freeform {
 			kind, field = "custom_tool_call", "input"
 		}
+		name := quote(call.Name)
+		if call.Namespace != "" {
+			name += `,"namespace":` + quote(call.Namespace)
+		}
 		events = append(events, event{"response.output_item.done", fmt.Sprintf(
-			`,"item":{"type":%q,"call_id":"call_%d","name":%s,%q:%s}`, kind, turn, quote(call.Name), field, quote(call.Input))})
+			`,"item":{"type":%q,"call_id":"call_%d","name":%s,%q:%s}`, kind, turn, name, field, quote(call.Input))})
 	}
 	if reply.CutOff {
 		return append(events, event{"response.incomplete", `,"response":{"id":"resp_1","incomplete_details":{"reason":"max_output_tokens"}}`})

@@ -27,9 +27,10 @@ import (
 )
 
 const (
-	checkout   = "../../../.."
-	modulePath = "github.com/agentsmode/agents-mode"
-	hostTests  = "internal/contracttest/hosts_test.go" // TestRecipes, under .ci/contract
+	checkout    = "../../../.."
+	modulePath  = "github.com/agentsmode/agents-mode"
+	hostTests   = "internal/contracttest/hosts_test.go" // TestRecipes, under .ci/contract
+	pluginTests = "internal/contracttest/plugin_test.go"
 )
 
 // runElsewhere lists the lines and samples that need a real agent CLI, the network or a release,
@@ -39,7 +40,9 @@ var runElsewhere = []struct{ pattern, file, proof string }{
 	{`^claude mcp add .* --allow-run$`, hostTests, "recipe(t, `^claude mcp add .*--allow-run`)"},
 	{`(?s)^\[mcp_servers.*env_vars`, hostTests, "recipe(t, `env_vars`)"},
 	{`(?s)^\[mcp_servers.*approval_mode`, hostTests, "recipe(t, `approval_mode`)"},
-	{`(?s)"SessionStart".*brief --host (claude|codex)`, hostTests, `recipe(t, "brief --host "+string(host))`},
+	{`(?s)"SessionStart".*hook --host (claude|codex)`, hostTests, `recipe(t, "(?s)SessionStart.*hook --host "+string(host))`},
+	{`^(claude|codex) plugin `, pluginTests, `recipe(t, "^"+string(host)+" plugin marketplace add")`},
+	{`^\[plugins\.`, pluginTests, "recipe(t, `^\\[plugins`)"},
 	{`^\.ci/contract\b`, ".ci/run", "\n.ci/contract\n"},
 	{`^\.ci/api\b`, ".ci/run", "\n.ci/api\n"},
 	{`^\.ci/outside\b`, ".ci/run", "\n.ci/outside\n"},
