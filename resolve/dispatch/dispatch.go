@@ -106,7 +106,12 @@ func Run(ctx context.Context, cfg *agentsmode.Config, d resolve.Decision, task T
 	if err != nil {
 		return Result{}, err
 	}
-	result, err := r.run(ctx, d, task.item(), newJournal(opts, d, task.item()))
+	var result Result
+	if task.Checkpoint != nil {
+		result, err = r.resume(ctx, d, task)
+	} else {
+		result, err = r.run(ctx, d, task.item(), newJournal(opts, d, task.item()))
+	}
 	if r.panicked != nil {
 		err = errors.Join(err, r.panicked)
 	}

@@ -155,9 +155,19 @@ func (p *panel) launch(ctx context.Context, job provider.Job, notRecorded error)
 			return record
 		}
 	}
+	if record, isDone := p.runner.checkpoint.recall(job); isDone {
+		return record
+	}
 	if err := p.runner.admit(ctx, job); err != nil {
 		return provider.Record{Outcome: provider.OutcomeRefused, Detail: p.runner.secrets.Replace(err.Error())}
 	}
+	record := p.watched(ctx, job)
+	p.runner.checkpoint.keep(job, record)
+	return record
+}
+
+// watched starts the provider, and finds what a writer changes.
+func (p *panel) watched(ctx context.Context, job provider.Job) provider.Record {
 	if job.Route.ReadOnly || !writes(p.decision) {
 		return p.runner.launch(ctx, job)
 	}

@@ -25,6 +25,8 @@ type runner struct {
 	opts    Options
 	secrets *strings.Replacer
 
+	checkpoint *Checkpoint // takes the answers of read-only routes; may be nil
+
 	mu       sync.Mutex // keeps the calls of the caller's observers apart
 	panicked error      // of one of them
 }
@@ -45,7 +47,7 @@ func (r *runner) run(ctx context.Context, d resolve.Decision, item Item, log *jo
 		return Result{}, err
 	}
 	shared := ownFiles(r.opts.WorkItem)
-	watch := &writeWatch{repo: diff.spec.Repo, exempt: append(slices.Clone(shared), r.cfg.Location().State), others: item.beside}
+	watch := r.newWatch(diff.spec.Repo, item)
 	panels := make([]*panel, len(jobs))
 	prompts := make([]string, len(jobs))
 	for i, job := range jobs {

@@ -37,6 +37,8 @@ type Task struct {
 	// Dir is the checkout to work on, if that is not the config's project. The
 	// policy and the trust stay the config's.
 	Dir string
+	// Checkpoint, if set, lets a repeat of this task reuse what this run finishes.
+	Checkpoint *Checkpoint
 }
 
 func (t Task) item() Item {

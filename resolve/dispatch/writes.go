@@ -23,6 +23,10 @@ type writeWatch struct {
 	changed []string // nil until a writer has run
 }
 
+func (r *runner) newWatch(repo git.Repo, item Item) *writeWatch {
+	return &writeWatch{repo: repo, exempt: append(ownFiles(r.opts.WorkItem), r.cfg.Location().State), others: item.beside}
+}
+
 // begin looks at the project, unless an earlier attempt has.
 func (w *writeWatch) begin(ctx context.Context) {
 	if w.repo.Dir != "" && w.before == nil && w.err == nil {
@@ -54,14 +58,21 @@ func (w *writeWatch) list(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	return w.files(ctx, changes), nil
+}
+
+func isGitState(c audit.Violation) bool { return slices.Contains(strings.Split(c.Path, "/"), ".git") }
+
+// files returns the paths of some changes, less git's own and those that it ignores.
+func (w *writeWatch) files(ctx context.Context, changes []audit.Violation) []string {
 	names := []string{}
 	for _, c := range changes {
-		if c.Change != audit.ChangeLinked && !slices.Contains(strings.Split(c.Path, "/"), ".git") {
+		if c.Change != audit.ChangeLinked && !isGitState(c) {
 			names = append(names, c.Path)
 		}
 	}
 	ignored := w.repo.Ignored(ctx, names)
-	return slices.DeleteFunc(names, func(name string) bool { return ignored[name] }), nil
+	return slices.DeleteFunc(names, func(name string) bool { return ignored[name] })
 }
 
 // ownChanges returns the changes that lie outside the scopes of the writers beside this one.

@@ -2,6 +2,7 @@ package mcpserver
 
 import (
 	"context"
+	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -68,10 +69,17 @@ type opinionOutput struct {
 }
 
 func (s Server) review(ctx context.Context, c call, in reviewInput) (*mcp.CallToolResult, error) {
-	reviewed, err := review.Run(ctx, c.cfg, in.options(dispatch.Options{Provider: s.Provider, Events: c.progress(ctx)}))
+	// The receipts of a call that is still running serve this one, once it has ended.
+	turn, err := takeTurn(ctx, c, in)
 	if err != nil {
 		return nil, err
 	}
+	defer turn.end(ctx)
+	reviewed, err := review.Run(ctx, c.cfg, in.options(dispatch.Options{Provider: s.Provider, Events: c.progress.update}))
+	if err != nil {
+		return nil, err
+	}
+	reviewed.Warnings = append(reviewed.Warnings, c.calls.takeNews(ctx)...)
 	result, err := s.respondToReview(reviewed)
 	// An objection is an answer. Getting none is the tool's failure.
 	result.IsError = !reviewed.Gate.Clears() && !hasLane(reviewed, resolve.ReasonObjection)
@@ -83,6 +91,7 @@ func (s Server) reviewCheck(ctx context.Context, c call, in reviewInput) (*mcp.C
 	if err != nil {
 		return nil, err
 	}
+	checked.Warnings = append(checked.Warnings, c.calls.takeNews(ctx)...)
 	return s.respondToReview(checked)
 }
 
@@ -121,10 +130,5 @@ func (s Server) remedyFor(r review.Result) string {
 }
 
 func hasLane(r review.Result, reason resolve.Reason) bool {
-	for _, l := range r.Lanes {
-		if l.Reason == reason {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(r.Lanes, func(l review.Lane) bool { return l.Reason == reason })
 }

@@ -3,54 +3,77 @@ package mcpserver
 import (
 	"context"
 	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 )
 
 type runInput struct {
-	Task    string          `json:"task" jsonschema:"the whole task; the agent sees nothing else of this conversation"`
-	Profile agentsmode.Tier `json:"profile,omitempty" jsonschema:"the task's tier, COMPLEX, MID or ROUTINE; classified from the task if absent"`
-	Role    string          `json:"role,omitempty" jsonschema:"a role, such as security-reviewer"`
-	Lane    agentsmode.Lane `json:"lane,omitempty" jsonschema:"a lane, such as review.pre-pr"`
+	Task     string          `json:"task,omitempty" jsonschema:"the whole task; the agent sees nothing else of this conversation. Only a review of a base or a commit can do without"`
+	Profile  agentsmode.Tier `json:"profile,omitempty" jsonschema:"the task's tier, COMPLEX, MID or ROUTINE; classified from the task if absent"`
+	Role     string          `json:"role,omitempty" jsonschema:"a role, such as security-reviewer"`
+	Lane     agentsmode.Lane `json:"lane,omitempty" jsonschema:"a lane, such as review.pre-pr"`
+	Base     string          `json:"base,omitempty" jsonschema:"add the diff from the merge base with this ref to the working tree"`
+	Commit   string          `json:"commit,omitempty" jsonschema:"add the diff of this one commit"`
+	WorkItem string          `json:"workItem,omitempty" jsonschema:"a folder, from the project's root, that keeps the ledger, the prompts and the answers"`
+	Again    bool            `json:"again,omitempty" jsonschema:"start anew, and reuse nothing of an earlier call with the same arguments"`
 }
 
 func (s Server) run(ctx context.Context, c call, in runInput) (*mcp.CallToolResult, error) {
+	same := in
+	same.Again = false
+	turn, err := takeTurn(ctx, c, same)
+	if err != nil {
+		return nil, err
+	}
+	defer turn.end(ctx)
+	if in.Again {
+		turn.checkpoint = &dispatch.Checkpoint{}
+	}
+
 	req := resolve.Request{Task: in.Task, Tier: in.Profile, Role: in.Role, Lane: in.Lane}
 	if in.Role == "" && in.Lane == "" {
 		req.Lane, req.ByTier, req.Provider = agentsmode.LaneDefaultImplementation, true, s.Adapter
 	}
-	ran, err := dispatch.Do(ctx, c.cfg, req, dispatch.Task{}, dispatch.Options{Provider: s.Provider, Events: c.progress(ctx)})
-	if err != nil {
-		return nil, err
+	task := dispatch.Task{Base: in.Base, Commit: in.Commit, Checkpoint: turn.checkpoint}
+	opts := dispatch.Options{Provider: s.Provider, Events: c.progress.update, WorkItem: in.workItem(c.cfg)}
+	ran, failed := dispatch.Do(ctx, c.cfg, req, task, opts)
+	if ran.Gate == "" {
+		return nil, failed
 	}
+	if ctx.Err() != nil && len(ran.Changed) > 0 {
+		c.calls.addNews(changedBeforeCancel(in, ran.Changed))
+	}
+	// What was collected matters beside a cancel, or a ledger that could not be written.
+	ran.Warnings = slices.Concat(ran.Warnings, diag.From(failed), c.calls.takeNews(ctx))
 	result, err := respond(ran, ran.Markdown(), ran.Decision.Warnings.Text())
 	// An objection is an answer. Getting none is the tool's failure.
-	result.IsError = !ran.Gate.Clears() && ran.Reason != resolve.ReasonObjection
+	result.IsError = failed != nil || !ran.Gate.Clears() && ran.Reason != resolve.ReasonObjection
 	return result, err
 }
 
-// progress tells a client that asked for it when each run starts and ends.
-func (c call) progress(ctx context.Context) func(dispatch.Event) {
-	token, count := c.Params.GetProgressToken(), 0.0
-	if token == nil {
-		return nil
+// workItem starts from the project, since a model does not know the server's folder.
+func (in runInput) workItem(cfg *agentsmode.Config) string {
+	dir := strings.TrimSpace(in.WorkItem)
+	if dir == "" || filepath.IsAbs(dir) {
+		return dir
 	}
-	return func(e dispatch.Event) {
-		var message string
-		switch e.Type {
-		case dispatch.EventStarted:
-			message = fmt.Sprintf("%s started", e.Route)
-		case dispatch.EventEnded:
-			message = fmt.Sprintf("%s ended: %s", e.Route, e.Attempt.Outcome)
-		default:
-			return
-		}
-		count++
-		// A client that has gone cancels the call.
-		_ = c.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: count, Message: message})
+	return filepath.Join(cfg.Location().Project, dir)
+}
+
+func changedBeforeCancel(in runInput, files []string) diag.Diagnostic {
+	const most = 50
+	names := strings.Join(files[:min(len(files), most)], ", ")
+	if len(files) > most {
+		names += fmt.Sprintf(" and %d more", len(files)-most)
 	}
+	return diag.Warningf(diag.CodeFailed, "an earlier call with the task %.60q was cancelled, and had changed %s", in.Task, names).
+		WithRemedy("nothing was undone; look at those files, unless a repeat of the call has finished the work")
 }

@@ -12,6 +12,8 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/dispatch"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 )
 
@@ -31,23 +33,7 @@ func (s Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	server := mcp.NewServer(&mcp.Implementation{Name: "agentsmode", Version: s.Version}, &mcp.ServerOptions{
 		Instructions: "This project has a policy for delegating agent work. Call brief once to learn it, and resolve before you hand work to a specialist or a reviewer.",
 	})
-	readOnly := &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(bool)}
-	addTool(server, s, s.show, &mcp.Tool{Name: "show", Annotations: readOnly,
-		Description: "The effective agents-mode settings, with the file and line of each."})
-	addTool(server, s, s.resolve, &mcp.Tool{Name: "resolve", Annotations: readOnly,
-		Description: "Who serves a lane or a role, on which model, and why. With neither, every lane. Do not run the routes of a blocked decision."})
-	addTool(server, s, s.brief, &mcp.Tool{Name: "brief", Annotations: readOnly,
-		Description: "The whole policy as a page of instructions."})
-	addTool(server, s, s.reviewCheck, &mcp.Tool{Name: "review_check", Annotations: readOnly,
-		Description: "Whether this very change has passed the reviews that the policy asks for, and what is missing or open. It starts no agent."})
-	if s.AllowRun {
-		addTool(server, s, s.review, &mcp.Tool{Name: "review",
-			Description: "Get the branch the reviews that the policy asks for, from external agents, and return the gate and the findings. " +
-				"Before a push, commit and set committed. It changes no file of the project. After a time-out, repeat the call: what had finished is reused."})
-		addTool(server, s, s.run, &mcp.Tool{Name: "coding_agent_run",
-			Description: "Have an external coding agent do a task or a review, and return its answer and the gate. " +
-				"With no role or lane, the task's tier picks the agent, which may change files."})
-	}
+	s.addTools(server)
 	err := server.Run(ctx, lineTransport(ctx, in, out))
 	if errors.Is(err, io.EOF) || ctx.Err() != nil {
 		return nil
@@ -55,26 +41,87 @@ func (s Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	return err
 }
 
+func (s Server) addTools(server *mcp.Server) {
+	yes, no := true, false
+	readOnly := &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: &no}
+	box := toolbox{s, server, newCalls()}
+	addTool(box, s.show, &mcp.Tool{
+		Name: "show", Title: "Show the settings", Annotations: readOnly,
+		Description:  "The effective agents-mode settings, with the file and line of each.",
+		OutputSchema: outputSchema(shapeOf[agentsmode.Description]()),
+	})
+	addTool(box, s.resolve, &mcp.Tool{
+		Name: "resolve", Title: "Say who does the work", Annotations: readOnly,
+		Description: "Who serves a lane or a role, on which model, and why. With neither, every lane. " +
+			"Do not run the routes of a blocked decision.",
+		OutputSchema: outputSchema(shapeOf[resolve.Decision](), shapeOf[laneTable]()),
+	})
+	addTool(box, s.brief, &mcp.Tool{
+		Name: "brief", Title: "Read the policy", Annotations: readOnly,
+		Description: "The whole policy as a page of instructions.",
+	})
+	reviewed := outputSchema(shapeOf[reviewOutput]())
+	addTool(box, s.reviewCheck, &mcp.Tool{
+		Name: "review_check", Title: "Check that the change has passed", Annotations: readOnly,
+		Description: "Whether this very change has passed the reviews that the policy asks for, and what is missing or open. " +
+			"It starts no agent.",
+		OutputSchema: reviewed,
+	})
+	if !s.AllowRun {
+		return
+	}
+	addTool(box, s.review, &mcp.Tool{
+		Name: "review", Title: "Have the change reviewed",
+		Annotations: &mcp.ToolAnnotations{DestructiveHint: &no, IdempotentHint: true, OpenWorldHint: &yes},
+		Description: "Get the branch the reviews that the policy asks for, from external agents, and return the gate and the findings. " +
+			"Before a push, commit and set committed. It changes no file of the project. " + afterTimeOut,
+		OutputSchema: reviewed,
+	})
+	addTool(box, s.run, &mcp.Tool{
+		Name: "coding_agent_run", Title: "Run an external agent",
+		Annotations: &mcp.ToolAnnotations{DestructiveHint: &yes, OpenWorldHint: &yes},
+		Description: "Have an external coding agent do a task or a review, and return its answer and the gate. " +
+			"With no role or lane, the task's tier picks the agent, which may change files. " + afterTimeOut,
+		OutputSchema: outputSchema(shapeOf[dispatch.Result]()),
+	})
+}
+
+const afterTimeOut = "After a time-out, repeat the call with the same arguments: what had finished is reused."
+
+// toolbox is what the tools of one session share.
+type toolbox struct {
+	Server
+	sdk   *mcp.Server
+	calls *calls
+}
+
 // call is one use of a tool, with the config as it is now.
 type call struct {
 	*mcp.CallToolRequest
-	cfg *agentsmode.Config
+	cfg      *agentsmode.Config
+	progress *progress
+	calls    *calls
 }
 
-// addTool adds a tool that loads the files afresh, and turns each error into a tool error.
-func addTool[In any](server *mcp.Server, s Server, handle func(context.Context, call, In) (*mcp.CallToolResult, error), tool *mcp.Tool) {
-	// The SDK takes an output type of any to mean that there is no output schema.
-	mcp.AddTool(server, tool, func(ctx context.Context, req *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
+// failure is the structured content of a call that could not be answered.
+type failure struct {
+	Diagnostics diag.List `json:"diagnostics"`
+}
+
+// addTool adds a tool that loads the files afresh, reports its progress, and turns each error into a tool error.
+func addTool[In any](box toolbox, handle func(context.Context, call, In) (*mcp.CallToolResult, error), tool *mcp.Tool) {
+	// With an output type of any, the SDK leaves the result as it is.
+	mcp.AddTool(box.sdk, tool, func(ctx context.Context, req *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
+		meter := startProgress(ctx, req)
+		defer meter.stop()
 		var result *mcp.CallToolResult
-		cfg, err := s.load(req)
+		cfg, err := box.load(req)
 		if err == nil {
-			result, err = handle(ctx, call{req, cfg}, in)
+			result, err = handle(ctx, call{req, cfg, meter, box.calls}, in)
 		}
 		if err != nil {
 			problems := diag.From(err)
-			result, err = respond(struct {
-				Diagnostics diag.List `json:"diagnostics"`
-			}{problems}, problems.Text())
+			result, err = respond(failure{problems}, problems.Text())
 			result.IsError = true
 		}
 		return result, nil, err
@@ -85,14 +132,21 @@ func addTool[In any](server *mcp.Server, s Server, handle func(context.Context, 
 func (s Server) load(req *mcp.CallToolRequest) (*agentsmode.Config, error) {
 	opts := s.Options
 	at, _ := agentsmode.Locate(opts) // an error here is Load's too
-	if hello := req.Session.InitializeParams(); at.HostChoice.Standalone() && hello != nil && hello.ClientInfo != nil {
-		for _, host := range agentsmode.Hosts() {
-			if strings.HasPrefix(hello.ClientInfo.Name, string(host)+"-") {
-				opts.Host = host
-			}
-		}
+	if host := clientHost(req); host != "" && at.HostChoice.Standalone() {
+		opts.Host = host
 	}
 	return agentsmode.Load(opts)
+}
+
+// clientHost returns the host that the client says it is, or "".
+func clientHost(req *mcp.CallToolRequest) agentsmode.Host {
+	client := req.ClientInfo()
+	for _, host := range agentsmode.Hosts() {
+		if client != nil && strings.HasPrefix(client.Name, string(host)+"-") {
+			return host
+		}
+	}
+	return ""
 }
 
 // respond returns value as structured content. The first text is its JSON, for clients that read only text.

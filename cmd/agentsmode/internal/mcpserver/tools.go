@@ -28,6 +28,10 @@ type resolveInput struct {
 	Model      string              `json:"model,omitempty" jsonschema:"the model for the named provider or the first route, if one opinion is wanted"`
 }
 
+type laneTable struct {
+	Lanes []resolve.Decision `json:"lanes"`
+}
+
 func (s Server) resolve(_ context.Context, c call, in resolveInput) (*mcp.CallToolResult, error) {
 	req := resolve.Request(in)
 	facts, warnings := dispatch.Gather(c.cfg, dispatch.GatherOptions{AssumeAvailable: true}, req)
@@ -37,9 +41,7 @@ func (s Server) resolve(_ context.Context, c call, in resolveInput) (*mcp.CallTo
 		if err != nil {
 			return nil, err
 		}
-		return respond(struct {
-			Lanes []resolve.Decision `json:"lanes"`
-		}{lanes}, notes)
+		return respond(laneTable{lanes}, notes)
 	}
 	d, err := resolve.Decide(c.cfg, req, facts)
 	if err != nil {
