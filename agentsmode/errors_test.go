@@ -16,7 +16,7 @@ func TestErrorsNameCausePlaceAndRemedy(t *testing.T) {
 		{"externalProvider: reserve", "1:19 invalid-value", "auto, codex, claude, gemini, qwen"},
 		{"preferExternalWorker: 1", "1:23 invalid-value", "false, true"},
 		{"reserveResolver: wrapper:ask --fast", "1:18 invalid-value", "arguments"},
-		{"externalCodexProfile: gpt-6", "1:23 invalid-value", "<model>-<effort>"},
+		{"externalCodexProfile: gpt 6", "1:23 invalid-value", "<model>-<effort>"},
 		{"externalPriorityProfiles:\n  a.b: {}", "2:3 invalid-value", "no dot"},
 		{"externalPriorityProfiles: {é: {x: [claude, codx]}}", "1:44 invalid-value", `did you mean "codex"`},
 		{"externalPriorityProfiles:\n p:\n  x: claude > codx", "3:15 invalid-value", `did you mean "codex"`},

@@ -44,6 +44,8 @@ type Settings struct {
 
 	ExternalRequirements    map[Lane]Requirement `json:"externalRequirements,omitzero" yaml:"externalRequirements,omitempty"`
 	ExternalDeniedProviders []Provider           `json:"externalDeniedProviders,omitzero" yaml:"externalDeniedProviders,omitempty"`
+
+	TidyOnRead Toggle `json:"tidyOnRead,omitzero" yaml:"tidyOnRead,omitempty"`
 }
 
 // TierRoute says who serves the tasks of one tier.

@@ -157,7 +157,9 @@ const (
 )
 
 // ModelLabel is a model with its effort, such as "gpt-5.5-xhigh" or "opus-max".
-// Any "<model>-<effort>" is valid, so that new models need no release.
+// Any "<model>-<effort>" is valid, so that new models need no release. So is a
+// model alone, such as "gpt-5.6-luna", unless it is a near miss of a known label.
+// Besides the [Effort] constants, a label may end in Codex's "ultra".
 type ModelLabel string
 
 // Effort is how hard a model reasons.

@@ -34,8 +34,10 @@ func (d *draft) changed(code diag.Code, line int, format string, args ...any) {
 	d.changes = append(d.changes, diag.Notef(code, format, args...).At(d.file.Doc.Path, line))
 }
 
-func (d *draft) isSparse() bool {
-	return d.addMarker || slices.ContainsFunc(d.file.Doc.Lines, func(l yamlsrc.Line) bool { return isSparseMarker(l.Comment) })
+func (d *draft) isSparse() bool { return d.addMarker || hasSparseMarker(d.file) }
+
+func hasSparseMarker(file *overlay.File) bool {
+	return slices.ContainsFunc(file.Doc.Lines, func(l yamlsrc.Line) bool { return isSparseMarker(l.Comment) })
 }
 
 func (d *draft) markSparse() { d.addMarker = d.addMarker || !d.isSparse() }

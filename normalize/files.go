@@ -83,6 +83,9 @@ func (w *workspace) normalize(ctx context.Context, t target, opts FileOptions) (
 	j := job{sparse: opts.Sparse}
 	if !opts.Write {
 		p, err := w.plan(ctx, t, j)
+		if p.Changed && p.belongsToAPack() {
+			p.Diagnostics = append(p.Diagnostics, packNote(t.path))
+		}
 		return p.Report, err
 	}
 	if opts.Sparse {

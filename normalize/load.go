@@ -7,6 +7,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/overlay"
 )
@@ -16,13 +17,18 @@ import (
 // file that it changed or has something to say about.
 //
 //   - A legacy file with no current one beside it is carried forward. No other file is created.
+//   - A file with the stock comments of an Orchestrarium pack is left alone, unless it needs a migration.
 //   - A file that git tracks is left alone, with a note.
 //   - A file that cannot be written is left alone, with a warning.
 //   - If any layer has an error, nothing is written.
+//   - Nor is anything if tidyOnRead is false, or if AGENTSMODE_NO_WRITE is set in opts.Env to other than 0 or false.
 func Load(ctx context.Context, opts agentsmode.Options) (*agentsmode.Config, []Report, error) {
 	cfg, err := agentsmode.Load(opts)
 	if err != nil {
 		return nil, nil, err
+	}
+	if !mayTidy(cfg, opts.Env) {
+		return cfg, []Report{}, nil
 	}
 	w := &workspace{opts: opts, at: cfg.Location(), lower: map[string]*overlay.File{}}
 	reports, supplied := []Report{}, suppliedKeys(cfg)
@@ -53,6 +59,12 @@ func Load(ctx context.Context, opts agentsmode.Options) (*agentsmode.Config, []R
 	return cfg, reports, err
 }
 
+func mayTidy(cfg *agentsmode.Config, env layout.Env) bool {
+	setting, _ := cfg.Lookup(contract.KeyTidyOnRead)
+	isOff := agentsmode.Toggle(setting.Value) == agentsmode.ToggleOff
+	return !isOff && slices.Contains([]string{"", "0", "false"}, env.Get(contract.NoWriteVariable))
+}
+
 // suppliedKeys returns, by path, the keys whose effective values each file gives.
 func suppliedKeys(cfg *agentsmode.Config) map[string][]string {
 	leaves := cfg.Leaves("")
@@ -73,6 +85,8 @@ func (w *workspace) maintain(ctx context.Context, t target) Report {
 	report := p.Report
 	switch {
 	case err != nil || !p.Changed:
+	case p.belongsToAPack():
+		report = Report{}
 	case w.tracked(ctx, p.from.source) || p.from.source != t.path && w.tracked(ctx, t.path):
 		report.Diagnostics = diag.List{diag.Notef(diag.CodeNotCanonical, "git tracks this file, so it was read as it is and not tidied").
 			At(p.from.source, 0).WithRemedy("run `agentsmode normalize --write`, and commit the result")}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/resolve/effort"
 	"github.com/agentsmode/agents-mode/resolve/role"
@@ -73,6 +74,9 @@ func (q *question) applyAgentEffort(r *Route, t *trail) {
 
 // clamp returns the nearest effort that the route's model supports, and discloses a change.
 func (q *question) clamp(r *Route, wanted agentsmode.Effort, origin agentsmode.Source, t *trail) agentsmode.Effort {
+	if q.facts.Models == nil && slices.Contains(adapter.Find(string(r.Provider)).Efforts, string(wanted)) {
+		return wanted
+	}
 	got := q.facts.Models.Clamp(r.Model, wanted)
 	if got != wanted {
 		t.note(StepEffortClamped, r.Candidate, string(wanted))
@@ -85,9 +89,24 @@ func (q *question) clamp(r *Route, wanted agentsmode.Effort, origin agentsmode.S
 	return got
 }
 
-// effortLevel is -1 for none, and the same for xhigh and max.
+// fitLabel gives a label the CLI's highest effort in place of one that it does not know, and would ignore.
+func (q *question) fitLabel(pin contract.Pin, c *candidate, t *trail) contract.Pin {
+	takes := c.builtIn.Efforts
+	if pin.Effort == "" || takes == nil || slices.Contains(takes, pin.Effort) {
+		return pin
+	}
+	highest := takes[len(takes)-1]
+	t.warn(originOf(q.policy.Top(c.builtIn.LabelKey)), diag.Warningf(diag.CodeEffortChanged,
+		"%s does not know the effort %s, so it runs with %s", c.name, pin.Effort, highest).
+		WithRemedy("end the label in -"+highest))
+	pin.Effort = highest
+	return pin
+}
+
+// effortLevel is -1 for none, and the same for xhigh and all above it.
 func effortLevel(e agentsmode.Effort) int {
-	return min(slices.Index(contract.Efforts, string(e)), slices.Index(contract.Efforts, string(agentsmode.EffortXHigh)))
+	efforts := contract.LabelEfforts
+	return min(slices.Index(efforts, string(e)), slices.Index(efforts, string(agentsmode.EffortXHigh)))
 }
 
 func orNone(e agentsmode.Effort) agentsmode.Effort { return cmp.Or(e, "none") }

@@ -92,7 +92,7 @@ func (q *question) pin(c *candidate, t *trail) contract.Pin {
 	}
 	label := t.read(StepModel, c.name, q.policy.Top(c.builtIn.LabelKey))
 	if pin, labelled := contract.LabelPin(label.Value()); labelled {
-		return pin
+		return q.fitLabel(pin, c, t)
 	}
 	if t.read(StepModel, c.name, q.policy.ModelMode).Value() == contract.PinnedTop {
 		return c.builtIn.TopPin

@@ -48,7 +48,10 @@ func judge(t rapid.TB, s *jsonschema.Schema, file []byte) bool {
 	schemaErr := s.Validate(value)
 	_, loadErr := agentsmode.New(agentsmode.HostCodex, agentsmode.Layer{Data: file})
 	// Whether a name is a near miss depends on all the layers, and the schema sees one file.
-	nearMiss := func(d diag.Diagnostic) bool { return strings.Contains(d.Remedy, "define it first") }
+	nearMiss := func(d diag.Diagnostic) bool {
+		isLabel := strings.Contains(d.Remedy, "If a model does have this name") // no pattern can tell that either
+		return isLabel || strings.Contains(d.Remedy, "define it first")
+	}
 	loadErr = slices.DeleteFunc(diag.From(loadErr), nearMiss).Err()
 	if (schemaErr == nil) != (loadErr == nil) {
 		t.Fatalf("they disagree on:\n%s\nschema: %v\nloader: %v", file, schemaErr, loadErr)

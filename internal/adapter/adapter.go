@@ -46,6 +46,8 @@ type Descriptor struct {
 	TopPin contract.Pin
 	// OverflowModel may be tried after its pinned model hits a usage limit.
 	OverflowModel string
+	// Efforts is what it takes for any model, the highest last. If set, the built-in table of efforts does not apply.
+	Efforts []string
 
 	Command                         []string
 	ModelArgs, EffortArgs, TierArgs []string

@@ -16,6 +16,7 @@ var claude = Descriptor{
 	LabelKey:   contract.KeyClaudeProfile, // only the codex host has it
 	WorkdirKey: contract.KeyClaudeWorkdir,
 	TopPin:     contract.Pin{Model: "opus", Effort: "max"},
+	Efforts:    contract.Efforts,
 
 	Command:    []string{"claude", "-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence"},
 	ModelArgs:  []string{"--model", "{model}"},

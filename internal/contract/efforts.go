@@ -14,7 +14,7 @@ type ModelEfforts struct {
 
 var upToHigh, upToXHigh = Efforts[:3:3], Efforts[:4:4]
 
-// EffortsByModel lists the models whose efforts are known.
+// EffortsByModel lists the models whose efforts are known, as Copilot serves them.
 var EffortsByModel = []ModelEfforts{
 	{"claude-sonnet-4.6", upToHigh, "medium"},
 	{"claude-opus-4.6", upToHigh, "medium"},

@@ -58,6 +58,9 @@ const (
 // HostVariable names the host in the environment.
 const HostVariable = "AGENTSMODE_HOST"
 
+// NoWriteVariable turns tidying on read off, unless it is empty, 0 or false.
+const NoWriteVariable = "AGENTSMODE_NO_WRITE"
+
 // Host is an agent CLI that orchestrates.
 type Host struct {
 	Name       string

@@ -32,6 +32,7 @@ const (
 	KeyAdapters        = "adapters"
 	KeyRequirements    = "externalRequirements"
 	KeyDenied          = "externalDeniedProviders"
+	KeyTidyOnRead      = "tidyOnRead"
 )
 
 // Names of fields of an adapter, a tier or a requirement.
@@ -70,7 +71,7 @@ const (
 	Bool                    // true or false
 	Count                   // a whole number from 1
 	Resolver                // one of Shape.Values, or wrapper:<command>
-	ModelLabel              // one of Shape.Values, or <model>-<effort>
+	ModelLabel              // one of Shape.Values, <model>-<effort>, or a model alone
 	ModelName               // any word that cannot read as a flag
 	ProfileName             // a name without a dot
 	LaneName
@@ -184,10 +185,10 @@ var Keys = []Key{
 		Doc: "Whether a provider picks its own model, or is pinned to its top one."},
 	{Name: KeyCodexProfile, Default: "default",
 		Shape: Shape{Kind: ModelLabel, Values: []string{"default", "gpt-5.5-xhigh", "gpt-5.5-fast"}, Pattern: "<model>-<effort>", Also: []string{"gpt-5.6-terra", OverflowModel}},
-		Doc:   "The model and effort of Codex routes; default follows externalModelMode."},
+		Doc:   "The model and effort of Codex routes, or a model alone; default follows externalModelMode."},
 	{Name: KeyClaudeProfile, Default: "opus-max",
 		Shape: Shape{Kind: ModelLabel, Values: []string{"opus-max", "sonnet-high"}, Pattern: "<model>-<effort>"},
-		Doc:   "The model and effort of Claude routes, on the codex host only."},
+		Doc:   "The model and effort of Claude routes, or a model alone; on the codex host only."},
 
 	{Name: KeyOverflowLanes, Optional: true, Shape: Shape{Kind: LaneList, Pattern: "list of worker lanes"},
 		Doc: "Worker lanes on which a pinned Codex, or an adapter with an overflowModel, " +
@@ -228,6 +229,8 @@ var Keys = []Key{
 		Doc: "For each review lane, what no layer and no request can weaken."},
 	{Name: KeyDenied, Optional: true, Strictest: true, Shape: Shape{Kind: ProviderList, Pattern: "list of providers"},
 		Doc: "Providers that get no work by any route. No layer can take one off the list."},
+	{Name: KeyTidyOnRead, Optional: true, Shape: boolean,
+		Doc: "Whether a read may rewrite the files in canonical form. It may, unless this is false."},
 }
 
 // keysByLength gives, for each length of a name, the places in Keys of the keys that have it.

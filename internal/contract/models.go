@@ -20,6 +20,18 @@ const ReserveProvider = Claude
 // Efforts lists the reasoning efforts, the lowest first.
 var Efforts = []string{"low", "medium", "high", "xhigh", "max"}
 
+// Ultra is an effort of Codex's above max. Only a label can ask for it.
+const Ultra = "ultra"
+
+// LabelEfforts lists the efforts that a label may end in.
+var LabelEfforts = append(slices.Clip(Efforts), Ultra)
+
+// DefaultLabel pins nothing, and leaves the choice to externalModelMode.
+const DefaultLabel = "default"
+
+// BareModel is the regular expression for a label that is a model's name alone.
+const BareModel = `[A-Za-z][A-Za-z0-9._:/@+\[\]-]*[A-Za-z0-9\]]`
+
 // Tiers lists the complexity tiers, the hardest first.
 var Tiers = []string{"COMPLEX", "MID", "ROUTINE"}
 
@@ -34,11 +46,13 @@ func LabelPin(label string) (Pin, bool) {
 		return Pin{Model: "gpt-5.5", Effort: "xhigh", ServiceTier: "fast"}, true
 	case "gpt-5.6-terra":
 		return Pin{Model: label, Effort: "high"}, true
-	case OverflowModel:
-		return Pin{Model: label}, true
-	default:
-		return SplitLabel(label)
+	case "", DefaultLabel:
+		return Pin{}, false
 	}
+	if pin, ok := SplitLabel(label); ok {
+		return pin, true
+	}
+	return Pin{Model: label}, true
 }
 
 // SplitLabel reads <model>-<effort>.
@@ -48,7 +62,7 @@ func SplitLabel(label string) (Pin, bool) {
 		return Pin{}, false
 	}
 	effort := strings.ToLower(label[i+1:])
-	if !slices.Contains(Efforts, effort) {
+	if !slices.Contains(LabelEfforts, effort) {
 		return Pin{}, false
 	}
 	return Pin{Model: label[:i], Effort: effort}, true

@@ -50,13 +50,7 @@ func readScalar(shape *contract.Shape, typed string) (string, *refusal) {
 			return readWrapper(trim(typed[n:]))
 		}
 	case contract.ModelLabel:
-		if label, ok := suggest.Match(typed, shape.Also); ok {
-			return label, nil
-		}
-		if pin, ok := contract.SplitLabel(typed); ok && contract.IsWord(pin.Model) {
-			return pin.Model + "-" + pin.Effort, nil
-		}
-		return "", &refusal{oneOf(shape, typed) + ", where the effort is one of " + strings.Join(contract.Efforts, ", ")}
+		return readLabel(shape, typed)
 	case contract.ModelName:
 		return nameIf(typed, contract.IsWord(typed), contract.ModelRule)
 	case contract.ProfileName:

@@ -32,7 +32,10 @@ func untidyFiles(ctx context.Context, opts agentsmode.Options) diag.List {
 	reports, err := normalize.Layers(ctx, normalize.FileOptions{Options: opts})
 	found := diag.From(err)
 	for _, r := range reports {
-		if r.Changed {
+		switch {
+		case len(r.Diagnostics) > 0: // it says why the file is best left alone
+			found = append(found, r.Diagnostics...)
+		case r.Changed:
 			note := diag.Notef(diag.CodeNotCanonical, "this file is not in canonical form")
 			found = append(found, note.At(r.Path, 0).WithRemedy("run `agentsmode normalize --write`"))
 		}

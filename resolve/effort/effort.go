@@ -1,7 +1,6 @@
 package effort
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -74,9 +73,16 @@ func Resolve(cfg *agentsmode.Config, q Query) Result {
 	r.offer(SourceCharter, q.Definition.Effort, "", q.Definition.Origin)
 
 	if r.Model == "" {
-		r.Model = cmp.Or(q.Team.model(q.Agent, agent.Model), modelName(q.Definition.Model))
+		r.Model = q.Team.model(q.Agent, agent.Model)
 	}
-	if r.Effort = r.Requested; r.Model != "" || q.Models != nil {
+	hasTable := r.Model != "" || q.Models != nil
+	if r.Model == "" {
+		r.Model = modelName(q.Definition.Model)
+		// Claude Code runs a role's Claude model, and the built-in table has Copilot's limits.
+		hasTable = hasTable || r.Model != "" && !strings.HasPrefix(strings.ToLower(r.Model), contract.Claude)
+	}
+	r.Effort = r.Requested
+	if hasTable {
 		r.Effort, r.ModelDefault = q.Models.Clamp(r.Model, r.Requested), q.Models.defaultOf(r.Model)
 	}
 	return r

@@ -10,7 +10,8 @@ import (
 
 // Table gives the efforts that each model supports. A model with an empty list
 // supports none. Entries that are no effort, such as "none" and "minimal", are
-// ignored. A nil Table stands for the built-in one.
+// ignored. A nil Table stands for the built-in one, which has the limits of
+// Copilot, and so is not applied to what Claude Code runs.
 type Table map[string][]agentsmode.Effort
 
 // BuiltinTable returns a copy of the built-in table, for a program to add to.

@@ -209,7 +209,7 @@ func unsetEnv() []string {
 
 // setEnv returns the child's variables. Of two entries with one name, the later holds.
 func (s setup) setEnv(guards []adapter.Safeguard, fill *strings.Replacer, env layout.Env) []string {
-	set := []string{"AGENTSMODE_NO_WRITE=1"}
+	set := []string{contract.NoWriteVariable + "=1"}
 	add := func(entry string) {
 		name, _, _ := strings.Cut(entry, "=")
 		set = slices.DeleteFunc(set, func(old string) bool { return strings.HasPrefix(old, name+"=") })

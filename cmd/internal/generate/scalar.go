@@ -34,7 +34,7 @@ func scalar(shape *contract.Shape) *jsonschema.Schema {
 	case contract.Resolver:
 		return enumOr(shape, contract.WrapperPrefix+word(""))
 	case contract.ModelLabel:
-		return enumOr(shape, word("")+"-("+strings.Join(contract.Efforts, "|")+")")
+		return enumOr(shape, "("+word("")+"-("+strings.Join(contract.LabelEfforts, "|")+")|"+contract.BareModel+")")
 	case contract.ProfileName:
 		old := retired(unlisted(contract.RetiredProfile), "This profile is retired, and selects "+contract.Balanced+".")
 		return anyOf(offer(nameRule(shape.Kind), shape.Values), old)

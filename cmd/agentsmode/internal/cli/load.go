@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"os"
-	"slices"
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
@@ -73,7 +71,7 @@ func (a *app) maintain(ctx context.Context) (*agentsmode.Config, []normalize.Rep
 	if err != nil {
 		return nil, nil, err
 	}
-	if a.noWrite || !slices.Contains([]string{"", "0", "false"}, os.Getenv("AGENTSMODE_NO_WRITE")) {
+	if a.noWrite {
 		cfg, err := agentsmode.Load(opts)
 		return cfg, nil, err
 	}
