@@ -163,6 +163,7 @@ func (p *panel) launch(ctx context.Context, job provider.Job, notRecorded error)
 	}
 	record := p.watched(ctx, job)
 	p.runner.checkpoint.keep(job, record)
+	record.Deviations = append(record.Deviations, p.runner.addToHistory(ctx, job.Work, record)...)
 	return record
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/proc"
 	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/internal/keep"
 	"github.com/agentsmode/agents-mode/resolve/internal/parts"
 	"github.com/agentsmode/agents-mode/resolve/ledger"
 	"github.com/agentsmode/agents-mode/resolve/provider"
@@ -179,7 +180,18 @@ func (r *runner) launch(ctx context.Context, job provider.Job) provider.Record {
 	if r.opts.Launch != nil {
 		return provider.Func(r.opts.Launch).Run(ctx, job, r.opts.Provider)
 	}
-	return provider.Run(ctx, r.cfg, job, r.opts.Provider)
+	opts := r.opts.Provider
+	opts.History = nil // what a writer changed may yet decide the outcome
+	return provider.Run(ctx, r.cfg, job, opts)
+}
+
+// addToHistory returns the deviations that this leaves.
+func (r *runner) addToHistory(ctx context.Context, work provider.Work, record provider.Record) []string {
+	add := r.opts.Provider.History
+	if add == nil {
+		return nil
+	}
+	return keep.InHistory(ctx, func(ctx context.Context) error { return add(ctx, r.cfg, work, record) })
 }
 
 // checkLengths refuses a prompt that so many routes cannot take that the gate could never clear.

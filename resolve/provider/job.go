@@ -11,6 +11,7 @@
 package provider
 
 import (
+	"context"
 	"io"
 	"time"
 
@@ -36,6 +37,9 @@ type Options struct {
 	// lower case, and may stand in a policy as any adapter's may. Its vendor and
 	// model, if it has them, are set under the policy's adapters key. See also [Others].
 	Funcs map[agentsmode.Provider]Func
+	// History, if set, is given each attempt as it ends, perhaps from several goroutines at once. Package history
+	// has one, Append. An answer that is reused is no attempt. An error fails no run, and becomes a deviation.
+	History func(context.Context, *agentsmode.Config, Work, Record) error
 }
 
 // Work says what a job or an event is part of. Any field may be empty.

@@ -12,6 +12,7 @@ import (
 	"github.com/agentsmode/agents-mode/internal/proc"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/internal/keep"
 )
 
 // Run runs one job, on the provider's function in [Options.Funcs] or else on its
@@ -32,7 +33,12 @@ func Run(ctx context.Context, cfg *agentsmode.Config, job Job, opts Options) Rec
 		problem := diag.From(err)[0]
 		r.fail(OutcomeFailed, problem.WithRemedy("").Error(), cmp.Or(problem.Remedy, "mend that, and run it again"))
 	}
-	return r.finish()
+	record := r.finish()
+	if opts.History != nil {
+		failed := keep.InHistory(ctx, func(ctx context.Context) error { return opts.History(ctx, cfg, job.Work, record) })
+		record.Deviations = append(record.Deviations, failed...)
+	}
+	return record
 }
 
 // run holds a record while it is made.

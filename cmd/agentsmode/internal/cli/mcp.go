@@ -7,7 +7,6 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/cmd/agentsmode/internal/mcpserver"
-	"github.com/agentsmode/agents-mode/resolve/provider"
 )
 
 func (a *app) mcpCommand() *cobra.Command {
@@ -37,6 +36,6 @@ func (a *app) mcpCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&server.AllowRun, "allow-run", false, "add the tools review and coding_agent_run, which start providers")
-	cmd.Flags().DurationVar(&server.Provider.Timeout, "timeout", provider.DefaultTimeout, "the time limit of each run, such as 90s or 10m")
+	callsProviders(cmd, &server.Provider, timeoutUsage)
 	return cmd
 }

@@ -110,6 +110,12 @@ func TestMCPRun(t *testing.T) {
 	w.expect("coding_agent_run", `{"task": "Look.", "role": "qa-engineer"}`, false, `"gate":"REVISE"`)
 	w.expect("coding_agent_run", `{"task": "Fix it.", "profile": "hard"}`, true, "ROUTINE")
 	w.expect("coding_agent_run", `{"task": " "}`, true, "prompt")
+
+	usage := exec.Command("agentsmode", "usage")
+	usage.Dir, usage.Env = w.cmd.Dir, w.cmd.Env
+	if out, err := usage.Output(); err != nil || !strings.HasPrefix(string(out), "5 runs since") {
+		t.Errorf("usage gave %v:\n%s", err, out)
+	}
 }
 
 func TestMCPSurvivesGarbageAndEndsItsRuns(t *testing.T) {

@@ -12,9 +12,18 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
+	"github.com/agentsmode/agents-mode/resolve/history"
 	"github.com/agentsmode/agents-mode/resolve/loop"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 )
+
+const timeoutUsage = "the time limit of each run, such as 90s or 10m"
+
+// callsProviders sets up what every command that calls providers has: the flag --timeout, and the history.
+func callsProviders(cmd *cobra.Command, opts *provider.Options, timeoutUsage string) {
+	cmd.Flags().DurationVar(&opts.Timeout, "timeout", provider.DefaultTimeout, timeoutUsage)
+	opts.History = history.Append
+}
 
 // dispatchFlags are the flags of the commands that call providers.
 type dispatchFlags struct {
@@ -32,7 +41,7 @@ func (f *dispatchFlags) add(cmd *cobra.Command) {
 // addLimits adds those of the flags that a loop takes too.
 func (f *dispatchFlags) addLimits(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.DurationVar(&f.opts.Provider.Timeout, "timeout", provider.DefaultTimeout, "the time limit of each run, such as 90s or 10m")
+	callsProviders(cmd, &f.opts.Provider, timeoutUsage)
 	flags.DurationVar(&f.opts.Provider.IdleTimeout, "idle-timeout", 0, "end a run that has been silent for so long (default: never)")
 	flags.BoolVar(&f.events, "events", false, "print events as JSON Lines on standard error, in place of progress")
 	flags.StringVar(&f.opts.WorkItem, "work-item", "", "keep the ledger, the prompts and the answers in this `dir`")

@@ -11,7 +11,6 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/resolve"
-	"github.com/agentsmode/agents-mode/resolve/provider"
 	"github.com/agentsmode/agents-mode/resolve/service"
 )
 
@@ -150,7 +149,7 @@ func (s *serviceCommands) run() *cobra.Command {
 	flags.StringVar((*string)(&opts.Adapter), "adapter", "", "the `name` of the provider that executes it (default: cursor if it is installed, else by the profile's order)")
 	flags.StringVar(&opts.Model, "model", "", "the adapter's `model`")
 	flags.StringArrayVar(&checks, "check", nil, "verify a required check with a shell command, as `name=command`; may be repeated")
-	flags.DurationVar(&opts.Provider.Timeout, "timeout", provider.DefaultTimeout, "the time limit of the executor, and of each check")
+	callsProviders(cmd, &opts.Provider, "the time limit of the executor, and of each check")
 	return cmd
 }
 
