@@ -126,7 +126,7 @@ func (a *app) groups() []group {
 	return []group{
 		{"Everyday", []*cobra.Command{a.resolveCommand(), a.reviewCommand(), a.showCommand(), a.getCommand(), a.briefCommand()}},
 		{"Set up and check", []*cobra.Command{a.initCommand(), a.presetsCommand(), a.setCommand(), a.unsetCommand(), a.profileCommand(), a.validateCommand(), a.compareCommand(), a.normalizeCommand(), a.doctorCommand(), a.trustCommand()}},
-		{"Run and record", []*cobra.Command{a.runCommand(), a.brigadeCommand(), a.ledgerCommand(), a.serviceCommand()}},
+		{"Run and record", []*cobra.Command{a.runCommand(), a.brigadeCommand(), a.ledgerCommand(), a.serviceCommand(), a.usageCommand()}},
 		{"Tune", []*cobra.Command{a.classifyCommand(), a.effortCommand()}},
 		{"Coordinate", []*cobra.Command{a.roleCommand(), a.planCommand(), a.workerCommand()}},
 		{"Integrate", []*cobra.Command{a.mcpCommand(), a.hookCommand(), a.schemaCommand(), a.completionCommand(), a.versionCommand()}},
