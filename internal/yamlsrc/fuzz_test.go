@@ -16,6 +16,7 @@ var agreed = []string{
 	"a: &x {b: [1, 2], 'c': \"d\", e}\nf: *x\ng: [\n  1, # one\n  {h: i},\n]\n",
 	"? a\n: - b\n  - c: d\n    e: !!str\nf: !t g\nh: &y\ni:\n- j\n",
 	"---\n  a: ~\n  b: http://x/y?z#w\n...\n",
+	"a:\n &x\n- b\nc: *x\nd:\n- e: &y # one\n\n   !!seq\n  - f\ng:\n &z\nh:\n-\n  &w\n- i\n",
 }
 
 func TestAgreesWithAnotherParser(t *testing.T) {

@@ -1,6 +1,7 @@
 package yamlsrc
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -52,9 +53,10 @@ type literal struct {
 
 // awaited is a value that a line left for the next one to give.
 type awaited struct {
-	line   int
-	filler string // spells the empty value, where the parser would miss it
-	ofKey  bool
+	line    int
+	filler  string // spells the empty value, where the parser would miss it
+	ofKey   bool
+	keyLine int // set once a tag or an anchor for the key's value has had a line of its own
 }
 
 // scan fills the doc's lines and blocks, and reports whether they are worth parsing.
@@ -217,22 +219,31 @@ func (s *scanner) scanLiteral() bool {
 	if lit.prefix != "" && strings.HasPrefix(s.text, lit.prefix) && len(s.text) > len(lit.prefix) {
 		indent, rest := strings.Repeat(" ", s.width(lit.prefix)), s.text[len(lit.prefix):]
 		line.Text = indent + rest
-		for i := s.lastScalar().last; i < s.number; i++ { // the blank lines that led here
-			s.doc.Lines[i].Kind = Literal
-		}
-		s.lastScalar().addLine(s.number, rest)
-		s.extendBlock(Literal)
+		s.addToLiteral(rest)
 		return true
 	}
 	if strings.Trim(content, "\t ") != "" {
 		lit.open = false
 		return false
 	}
-	if line.Text = ""; lit.keep {
-		s.lastScalar().addLine(s.number, "")
-		s.extendBlock(Literal)
+	// A tab that is short of the indent reads as an empty line. Other readers differ, so it is written back as it is.
+	strayTab := strings.Contains(content, "\t") && !strings.HasPrefix(lit.prefix, s.text)
+	if !strayTab {
+		line.Text = ""
+	}
+	if strayTab || lit.keep {
+		s.addToLiteral("")
 	}
 	return true
+}
+
+// addToLiteral makes the current line, and the blank ones that led to it, part of the open block scalar.
+func (s *scanner) addToLiteral(text string) {
+	for i := s.lastScalar().last; i < s.number; i++ {
+		s.doc.Lines[i].Kind = Literal
+	}
+	s.lastScalar().addLine(s.number, text)
+	s.extendBlock(Literal)
 }
 
 // startEntry begins a line of block structure, which may begin a block.
@@ -244,7 +255,7 @@ func (s *scanner) startEntry(indent int) {
 	} else if s.inExplicitKey && s.awaiting.filler != "" {
 		s.failHere("a key must start on the line of its ?")
 	}
-	s.awaiting = awaited{}
+	s.followProperties(indent, listItem)
 	for s.parent() > indent {
 		s.indents = s.indents[:len(s.indents)-1]
 	}
@@ -275,6 +286,26 @@ func (s *scanner) startEntry(indent int) {
 	}
 	s.extendBlock(Content)
 	s.repairKey(indent)
+}
+
+// followProperties ends the wait for a value, unless this line only gives it a tag or an anchor.
+// Where such lines stand above a list that is not indented, the parser wants them beside the key.
+func (s *scanner) followProperties(indent int, listItem bool) {
+	before := s.awaiting
+	s.awaiting = awaited{}
+	switch {
+	case !before.ofKey:
+	case indent > s.parent() && s.onlyProperties():
+		before.keyLine = cmp.Or(before.keyLine, before.line)
+		s.awaiting = before
+	case listItem && indent == s.parent() && before.keyLine != 0:
+		var moved strings.Builder
+		for i := before.keyLine; i < before.line; i++ {
+			moved.WriteString(" " + strings.TrimSpace(s.doc.Lines[i].feed))
+			s.doc.Lines[i].feed = ""
+		}
+		s.doc.Lines[before.keyLine-1].feed += moved.String()
+	}
 }
 
 // stop ends the scan with an error. The blocks so far are still parsed, unless it is fatal.
