@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/markdown"
@@ -68,12 +69,16 @@ func (r *reader) read(number int, line string) {
 	if m := r.heading.FindStringSubmatch(line); m != nil {
 		r.readHeading(number, len(m[1]), m[2])
 	} else if m := r.status.FindStringSubmatch(line); m != nil {
+		ownStatus := r.start == 0 && r.plan.Phase == "" && len(r.plan.Tasks) == 0
+		isOrnament := !strings.HasPrefix(m[1], "[") && phaseOf(m[2]) == PhaseDone // as in "✅ Complete"
 		switch {
 		case r.start != 0 && r.open.Line == 0 && m[1] != "":
 			r.open.Line, r.open.Done = number, isTicked(m[1])
+		case ownStatus && isOrnament:
+			r.readPhase(number, m[2])
 		case m[1] != "": // most likely under a mistyped heading
 			r.warn(diag.CodeSyntax, number, "this box belongs to no task, so it does not count", "put a heading such as `### 1. Title` above it")
-		case r.start == 0 && r.plan.Phase == "" && len(r.plan.Tasks) == 0:
+		case ownStatus:
 			r.readPhase(number, m[2])
 		}
 	} else if m := r.item.FindStringSubmatch(line); m != nil {
@@ -117,16 +122,29 @@ func (r *reader) closeTask(end int) {
 	r.open, r.start, r.rank = Task{}, 0, 0
 }
 
-func (r *reader) readPhase(number int, said string) {
+// phaseOf returns the phase that a status starts with, or "".
+func phaseOf(said string) Phase {
 	word := strings.ToLower(strings.Join(strings.Fields(strings.ReplaceAll(strings.Trim(said, "*_` \t"), "_", " ")), "-"))
 	for _, phase := range []Phase{PhasePlanning, PhaseInProgress, PhaseDone} {
 		if strings.HasPrefix(word, string(phase)) {
-			r.plan.Phase = phase
-			return
+			return phase
 		}
 	}
-	r.plan.Phase = PhasePlanning
-	r.warn(diag.CodeInvalidValue, number, "this is not a plan's status", "use planning, in-progress or done")
+	if end := strings.IndexFunc(word, func(c rune) bool { return !unicode.IsLetter(c) }); end >= 0 {
+		word = word[:end]
+	}
+	if word == "complete" || word == "completed" || word == "finished" {
+		return PhaseDone
+	}
+	return ""
+}
+
+func (r *reader) readPhase(number int, said string) {
+	r.plan.Phase = phaseOf(said)
+	if r.plan.Phase == "" {
+		r.plan.Phase = PhasePlanning
+		r.warn(diag.CodeInvalidValue, number, "this is not a plan's status", "use planning, in-progress or done")
+	}
 }
 
 func (r *reader) warn(code diag.Code, line int, message, remedy string) {
