@@ -79,12 +79,15 @@ func outcomes(r dispatch.Result) string {
 	return strings.Join(list, " ")
 }
 
-// events returns a ledger's events, and fails unless every run that began has ended.
+// events returns a ledger's events, and fails unless every run that began has ended, and none draws a warning.
 func events(t *testing.T, dir string) (all []ledger.Event) {
 	t.Helper()
 	open := map[string]bool{}
 	for e, err := range ledger.Read(dir) {
 		must(t, err)
+		if warnings := ledger.Lint(dir, e); len(warnings) > 0 {
+			t.Errorf("%s: %v", e.RunID, warnings)
+		}
 		id, _, _ := strings.Cut(e.RunID, "~")
 		if all, open[id] = append(all, e), true; e.Status != ledger.StateRunning && e.Status != ledger.StatePlanned {
 			delete(open, id)

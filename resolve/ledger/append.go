@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -23,7 +24,8 @@ const lockPatience = 30 * time.Second
 // Fields left zero are filled in: version 1, a new id, the folder's name as
 // the work item, [GateNone] and the present time. Since a line cannot be taken
 // back, Append refuses a malformed event, the id of a run that has ended, and
-// a PASS or advisory that lacks what [Event] asks of it.
+// a PASS or advisory that lacks what [Event] asks of it. It also refuses a ledger
+// that holds a version other than 1 and 2. [Lint] warns of lesser faults.
 func Append(ctx context.Context, dir string, e Event) (Event, error) {
 	if dir == "" {
 		return Event{}, diag.Errorf(diag.CodeBadRequest, "the work item has no folder").WithRemedy(`name one, or "." for the working folder`)
@@ -46,6 +48,9 @@ func Append(ctx context.Context, dir string, e Event) (Event, error) {
 		return Event{}, err
 	}
 	defer unlock()
+	if err := checkVersions(path); err != nil {
+		return Event{}, err
+	}
 	if ownID {
 		if e.RunID, err = uniqueID(path, e.RunID); err != nil {
 			return Event{}, err
@@ -72,6 +77,47 @@ func (e Event) line(path string) ([]byte, error) {
 		return nil, tooLong().At(path, 0)
 	}
 	return line, nil
+}
+
+// checkVersions refuses a ledger with a version that we do not know, since our line could break its rules.
+func checkVersions(path string) error {
+	var refused error
+	err := scan(path, func(number int, line []byte) bool {
+		if version := unknownVersion(line); version != "" {
+			refused = invalid("append with the tool that wrote it, or start a new work item",
+				"the ledger has schemaVersion %s, and only 1 and 2 can be appended to", version).At(path, number)
+		}
+		return refused == nil
+	})
+	if errors.Is(err, diag.CodeNotFound) {
+		return nil
+	}
+	return cmp.Or(err, refused)
+}
+
+// unknownVersion returns a line's version if it states one that we do not know. The line may be torn.
+func unknownVersion(line []byte) string {
+	const name = "schemaVersion"
+	usual := bytes.HasPrefix(line, []byte(`{"`+name+`":1,`)) || bytes.HasPrefix(line, []byte(`{"`+name+`":2,`))
+	if usual && bytes.Count(line, []byte(name)) == 1 { // spares decoding the whole ledger
+		return ""
+	}
+	decoder := json.NewDecoder(bytes.NewReader(line))
+	if opening, _ := decoder.Token(); opening != json.Delim('{') {
+		return ""
+	}
+	for decoder.More() {
+		key, _ := decoder.Token() // after a bad key, the value fails too
+		var value json.RawMessage
+		if decoder.Decode(&value) != nil {
+			break
+		}
+		version := 1 // which a null leaves as it is
+		if key == name && (!(field{name, &version}).set(value) || !isKnown(version)) {
+			return brief(string(value))
+		}
+	}
+	return ""
 }
 
 // uniqueID returns the id for the next event of a run, or fails if the run has ended.

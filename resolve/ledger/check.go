@@ -31,7 +31,7 @@ type Summary struct {
 	LastAccepted string `json:"lastAccepted"`
 	// Open is what keeps the item open, in file order.
 	Open []Obligation `json:"open"`
-	// Diagnostics are the faults of the ledger itself.
+	// Diagnostics are the faults of the ledger itself: the first 100, and then one that counts the rest.
 	Diagnostics diag.List `json:"diagnostics"`
 }
 
@@ -45,8 +45,10 @@ type Obligation struct {
 	Status State    `json:"status"`
 	Gate   Gate     `json:"gate"`
 
-	byName     bool // only closesRunIds can close it
-	superseded bool // it was planned, and another run has done it
+	terms      *terms // for an event that names it; nil if it is unfinished
+	launch     bool   // it is a launch of version 2
+	byName     bool   // only closesRunIds can close it
+	superseded bool   // it was planned, and another run has done it
 	// Its event has a coverage, with so many opinions, and perhaps a diff.
 	exact, onDiff bool
 	opinions      int
@@ -71,6 +73,12 @@ const (
 // must be named. If it has a [Coverage], the PASS must also have begun after it
 // ended, have had as many opinions, and cover its diff, or like it have none.
 // [Event] tells how runs end, and how opinions count.
+//
+// A PASS that names an objection must come from an internal run or an external reviewer,
+// for the same role, artifact and lane, and at no lower effort on the same provider. A
+// waiver needs a manual check that names it, and only the security reviewer may waive a
+// security, publication-safety or unclassified finding. An event that breaks these rules
+// closes nothing, and is a fault until a "closure-invalidation" event withdraws it.
 func Check(dir string) (Report, error) {
 	s, err := Status(dir)
 	if err != nil {
@@ -92,25 +100,58 @@ func Status(dir string) (Summary, error) {
 	if err != nil {
 		return Summary{}, unreadable(path, err)
 	}
-	s, t := Summary{Diagnostics: diag.List{}}, newTally(abs)
+	s, t := Summary{}, newTally(abs)
+	var faults faultList
 	err = scan(path, func(number int, line []byte) bool {
 		e, ok, found := parse(line)
 		if ok {
 			s.Events, s.Stage = s.Events+1, &e
-			found = append(found, t.add(e, number)...)
+			found = append(found, t.add(e, number, line)...)
 		}
-		s.Diagnostics = append(s.Diagnostics, placed(found, path, number)...)
+		faults.add(placed(found, path, number))
 		return true
 	})
 	if err != nil {
 		return Summary{}, err
 	}
+	for _, r := range t.refused {
+		faults.add(placed(r.faults, path, r.line))
+	}
+	s.Diagnostics = faults.capped()
 	if s.Events == 0 && len(s.Diagnostics) == 0 {
 		s.Diagnostics = diag.List{invalid("record the item's runs before closing it", "the ledger has no events").At(path, 0)}
 	}
 	s.LastAccepted, s.Open = t.accepted, t.open()
 	s.Closable = len(s.Open) == 0 && s.Diagnostics.Err() == nil
 	return s, nil
+}
+
+// maxFaults keeps a file that is no ledger at all from filling the screen, or memory.
+const maxFaults = 100
+
+// faultList keeps the faults with the lowest line numbers, and counts them all.
+type faultList struct {
+	first diag.List // one more than is shown, for the place of the rest
+	count int
+}
+
+func (f *faultList) add(found diag.List) {
+	for _, d := range found {
+		f.count++
+		at, _ := slices.BinarySearchFunc(f.first, d.Line+1, func(d diag.Diagnostic, line int) int { return d.Line - line })
+		f.first = slices.Insert(f.first, at, d)
+		f.first = f.first[:min(len(f.first), maxFaults+1)]
+	}
+}
+
+func (f *faultList) capped() diag.List {
+	list := append(diag.List{}, f.first...)
+	if f.count > maxFaults {
+		next := list[maxFaults]
+		list[maxFaults] = diag.Errorf(diag.CodeLimit, "only %d of the ledger's %d faults are shown", maxFaults, f.count).
+			At(next.Path, next.Line).WithRemedy("mend those, and check again; or restore the file")
+	}
+	return list
 }
 
 func (o Obligation) diagnostic() diag.Diagnostic {
@@ -120,8 +161,12 @@ func (o Obligation) diagnostic() diag.Diagnostic {
 	}
 	switch o.Reason {
 	case ReasonUnfinished:
+		ending := "with this runId"
+		if o.launch {
+			ending = "with this id as its launchRunId,"
+		}
 		return diag.Errorf(diag.CodeStillOpen, "run %s (%s) is still %s", o.RunID, subject, o.Status).
-			WithRemedy("wait for it; if it is dead, append an event with this runId and the status cancelled")
+			WithRemedy("wait for it; if it is dead, append an event " + ending + " and the status cancelled")
 	case ReasonNoGate:
 		return diag.Errorf(diag.CodeStillOpen, "run %s (%s) has ended, but no gate followed", o.RunID, subject).
 			WithRemedy("run it again, or append the gate with the same role and scope, under a new runId")
@@ -136,7 +181,11 @@ func (o Obligation) diagnostic() diag.Diagnostic {
 
 func (o Obligation) remedy() string {
 	const later = "it takes a later PASS for the same role and scope"
-	byName := "PASS or waiver with " + o.RunID + " in closesRunIds"
+	waiver := waivedBySecurity
+	if o.terms.userMayWaive {
+		waiver = waivedByUser
+	}
+	byName := fmt.Sprintf("PASS by a reviewer, or %s, with %s in closesRunIds", waiver, o.RunID)
 	switch {
 	case o.byName:
 		return "it takes a later " + byName

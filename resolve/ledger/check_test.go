@@ -42,7 +42,7 @@ func TestWhatKeepsAnItemOpen(t *testing.T) {
 		"an id is used again":        {pass + pass, "2:duplicate-key"},
 		"version 2 must be named":    {revise2 + line("9", "completed", "PASS", proof, v2), "1:objection"},
 		"version 2 is named":         {revise2 + line("9", "completed", "PASS", proof, v2, closes), ""},
-		"version 2 is waived":        {revise2 + line("9", "completed", "WAIVED:user", v2, closes), ""},
+		"version 2 is waived":        {objection(class("other")) + waiver("user"), ""},
 		"advice cannot name it":      {revise2 + line("9", "completed", "advisory", proof, v2, closes), "1:objection"},
 		"a status objects":           {line("1", "revise", "none") + line("2", "blocked", "none", v2), "1:objection 2:objection"},
 		"a return objects":           {line("1", "completed", "RETURN(dev)") + advisory, "1:objection"},
@@ -70,7 +70,10 @@ func TestAnArtifactMayLieInTheProject(t *testing.T) {
 
 // The samples stand for ledgers that users have. Never edit them.
 func TestFrozenSamples(t *testing.T) {
-	for dir, want := range map[string]string{"testdata/v1": "4:objection 5:unfinished", "testdata/v2": "3:objection"} {
+	for dir, want := range map[string]string{
+		"testdata/v1": "4:objection 5:unfinished",
+		"testdata/v2": "5:invalid-value 2:objection 3:objection", // its waiver has no evidence
+	} {
 		equal(t, want, standing(t, dir))
 		events, _ := read(dir)
 		copied := item(t, "")

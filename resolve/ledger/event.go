@@ -1,8 +1,8 @@
 // Package ledger keeps the record of a work item's agent runs: one JSON
 // object a line, in a file that only grows.
 //
-// [Append] adds an event and [Read] streams them. [Check] says whether the
-// item may close, and [Status] where to resume.
+// [Append] adds an event, [Lint] warns of one beforehand, and [Read] streams
+// them. [Check] says whether the item may close, and [Status] where to resume.
 package ledger
 
 import (
@@ -108,7 +108,7 @@ const (
 func (s State) unfinished() bool { return s == StatePlanned || s == StateRunning }
 
 // Gate is a verdict: one of the constants, "RETURN(role)" to hand the work
-// back, or, in version 2, "WAIVED:who".
+// back, or, in version 2, "WAIVED:user" or "WAIVED:security-reviewer".
 type Gate string
 
 // The gates that take no argument.
@@ -151,9 +151,15 @@ const (
 // EventKind is the place of a version 2 event in its run.
 type EventKind string
 
-// The kinds of event.
+// The kinds of event. A ledger may also hold the two with which the packs mend one:
+// "closure-invalidation", which [Check] describes, and "legacy-obligation-migration", which changes nothing here.
 const (
 	EventLaunch     EventKind = "launch"
 	EventTerminal   EventKind = "terminal"
 	EventStandalone EventKind = "standalone"
+)
+
+const (
+	eventInvalidation EventKind = "closure-invalidation"
+	eventMigration    EventKind = "legacy-obligation-migration"
 )

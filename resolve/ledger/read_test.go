@@ -101,6 +101,7 @@ func FuzzRead(f *testing.F) {
 	f.Add(content(f, "testdata/v1"))
 	f.Add(content(f, "testdata/v2"))
 	f.Add("\uFEFF{\"schemaVersion\":1,\r\n[]")
+	f.Add(objection() + closer(asMain) + withdrawal(closer(asMain)) + waiver("security-reviewer", `"runId":"run-0004"`))
 	dir := item(f, "")
 	f.Fuzz(func(t *testing.T, text string) {
 		must(t, os.WriteFile(filepath.Join(dir, ledger.FileName), []byte("\n"+text+"\n"+line("last", "planned", "none")), 0o666))
@@ -110,10 +111,11 @@ func FuzzRead(f *testing.F) {
 		}
 		s, err := ledger.Status(dir)
 		must(t, err)
-		if s.Closable || s.Events != len(events) || len(s.Diagnostics) < len(faults) {
+		if s.Closable || s.Events != len(events) || len(s.Diagnostics) < min(len(faults), 100) {
 			t.Errorf("Status gave %+v for %d events and the faults %v", s, len(events), faults)
 		}
 		for _, e := range events {
+			ledger.Lint(dir, e)
 			once, err := json.Marshal(e)
 			must(t, err)
 			must(t, json.Unmarshal(once, &e))

@@ -30,14 +30,25 @@ type tally struct {
 	dir      string
 	accepted string
 
-	seen    map[digest]bool       // every run
+	seen    map[digest]fate       // every run
 	running map[digest]Obligation // the unfinished runs
 	ended   map[digest]Obligation // the ended runs that keep the item open
+	refused map[digest]refusal    // by their own id, the events that could not close what they name
 
 	// By subject, the runs that a gate, or a PASS, may close.
 	awaitGate, awaitPass map[digest][]waiter
 	queued               map[digest][]digest // by agent, the runs that were launched
 }
+
+// fate is what is remembered of every run.
+type fate uint8
+
+const (
+	unseen fate = iota
+	recorded
+	objected   // it keeps the item open, or once did
+	closedByID // an event has closed it through closesRunIds
+)
 
 // waiter is a run that keeps the item open, and what it takes to close it.
 type waiter struct {
@@ -67,20 +78,31 @@ func (w waiter) coveredBy(gate Event, coverage Coverage) bool {
 
 func newTally(dir string) *tally {
 	return &tally{
-		dir: dir, seen: map[digest]bool{}, running: map[digest]Obligation{}, ended: map[digest]Obligation{},
+		dir: dir, seen: map[digest]fate{}, running: map[digest]Obligation{}, ended: map[digest]Obligation{},
 		awaitGate: map[digest][]waiter{}, awaitPass: map[digest][]waiter{}, queued: map[digest][]digest{},
+		refused: map[digest]refusal{},
 	}
 }
 
-// add takes in a well-formed event, and returns its faults. An event with faults closes no gate.
-func (t *tally) add(e Event, line int) diag.List {
+// add takes in a well-formed event and its text. An event with faults closes no gate.
+// It returns the faults, except those that it keeps in t.refused.
+func (t *tally) add(e Event, line int, text []byte) diag.List {
 	run := runKey(e.RunID)
 	_, launched := t.running[run]
-	if t.seen[run] && !launched {
+	if t.seen[run] != unseen && !launched {
 		return diag.List{spent(e.RunID)}
 	}
-	found := append(e.unproven(t.dir), t.dangling(e)...)
-	t.seen[run] = true
+	found := append(e.unproven(t.dir), t.badLinks(e)...)
+	t.seen[run] = recorded
+	if e.EventKind == eventInvalidation {
+		found = append(found, t.invalidate(e)...)
+	}
+	// Such a line may be withdrawn, so it must not even end a run.
+	_, repeated := t.refused[digestOf(e.RunID)]
+	if len(found) > 0 && e.closesByID() && e.Status == StateCompleted && !repeated {
+		t.refuse(e, line, text, found)
+		return nil
+	}
 	if e.Status.unfinished() {
 		t.begin(e, line, launched)
 		return found
@@ -94,20 +116,28 @@ func (t *tally) add(e Event, line int) diag.List {
 
 	subject := subjectKey(e)
 	opinion := launched && e.Provider != "" && e.SchemaVersion == 1
-	if !opinion && len(found) == 0 {
+	if !opinion && len(found) == 0 && !e.onlyInforms() {
 		t.settle(e, subject)
 	}
 	switch {
 	case opinion && !e.opinionObjects():
-		t.ended[run] = obligation(e, line, ReasonNoGate)
+		t.keepOpen(e, line, ReasonNoGate)
 		t.awaitGate[subject] = append(t.awaitGate[subject], newWaiter(e))
 	case e.objects():
-		t.ended[run] = obligation(e, line, ReasonObjection)
+		t.keepOpen(e, line, ReasonObjection)
 		if !e.closesByName() {
 			t.awaitPass[subject] = append(t.awaitPass[subject], newWaiter(e))
 		}
 	}
 	return found
+}
+
+// keepOpen notes an ended run that keeps the item open.
+func (t *tally) keepOpen(e Event, line int, reason Reason) {
+	o := obligation(e, line, reason)
+	o.terms = termsOf(e)
+	t.ended[runKey(e.RunID)] = o
+	t.seen[runKey(e.RunID)] = objected
 }
 
 // begin notes an unfinished run. What a brigade planned is also settled by a later brigade's gate.
@@ -170,9 +200,10 @@ func (t *tally) settle(e Event, subject digest) {
 	if e.Gate == GatePass {
 		t.accepted = e.Artifact
 	}
-	if e.Gate == GatePass || e.Gate.waives() {
+	if e.closesByID() {
 		for _, id := range e.ClosesRunIDs {
 			delete(t.ended, runKey(id))
+			t.seen[runKey(id)] = closedByID
 		}
 	}
 }
@@ -191,15 +222,15 @@ func (t *tally) closeIf(w waiter, settled bool) bool {
 	return settled
 }
 
-// dangling reports the first run that e names and no earlier line has.
-func (t *tally) dangling(e Event) diag.List {
+// badLinks reports the first run that e names and no earlier line has, or else that it may not close.
+func (t *tally) badLinks(e Event) diag.List {
 	for _, id := range append([]string{e.LaunchRunID}, e.ClosesRunIDs...) {
-		if id != "" && !t.seen[runKey(id)] {
+		if id != "" && t.seen[runKey(id)] == unseen {
 			return diag.List{diag.Errorf(diag.CodeNotFound, "no earlier event has the runId %q", brief(id)).
 				WithRemedy("correct it in launchRunId or closesRunIds")}
 		}
 	}
-	return nil
+	return t.unauthorized(e)
 }
 
 func (t *tally) open() []Obligation {
@@ -223,6 +254,7 @@ func obligation(e Event, line int, reason Reason) Obligation {
 	return Obligation{
 		Reason: reason, Line: line, RunID: brief(e.RunID), Role: brief(e.Role), Scope: scope,
 		Status: e.Status, Gate: Gate(brief(e.Gate)), byName: e.closesByName(),
-		exact: exact, opinions: coverage.Opinions, onDiff: coverage.Digest != "",
+		launch: e.EventKind == EventLaunch,
+		exact:  exact, opinions: coverage.Opinions, onDiff: coverage.Digest != "",
 	}
 }

@@ -17,6 +17,8 @@ const (
 	maxLine  = 128 << 10
 )
 
+func isKnown(version int) bool { return version == 1 || version == 2 }
+
 func blank(s string) bool { return strings.TrimSpace(s) == "" }
 
 // brief shortens text for a message, so that a report does not hold on to long lines.
@@ -42,8 +44,9 @@ func oneOf[S ~string](field string, value S, allowed ...S) diag.List {
 
 // faults returns what is wrong with the form of e.
 func (e Event) faults() diag.List {
-	if e.SchemaVersion != 1 && e.SchemaVersion != 2 {
-		return diag.List{invalid("set it to 1 or 2", "schemaVersion is missing or not supported (%d)", e.SchemaVersion)}
+	if !isKnown(e.SchemaVersion) {
+		return diag.List{invalid("set it to 1 or 2; if a newer tool wrote the line, use that tool",
+			"schemaVersion is missing or not supported (%d)", e.SchemaVersion)}
 	}
 	var found diag.List
 	need := func(field string, missing bool) {
@@ -69,7 +72,8 @@ func (e Event) faults() diag.List {
 			"RETURN(<role>)", GateAdvisory, GateNone)...)
 	}
 	if e.EventKind != "" {
-		found = append(found, oneOf("eventKind", e.EventKind, EventLaunch, EventTerminal, EventStandalone)...)
+		found = append(found, oneOf("eventKind", e.EventKind, EventLaunch, EventTerminal, EventStandalone,
+			eventInvalidation, eventMigration)...)
 	}
 	for _, evidence := range e.Evidence {
 		found = append(found, oneOf("evidence kind", evidence.Kind, EvidenceCommand, EvidenceArtifact, EvidenceVisual,

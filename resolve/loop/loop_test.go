@@ -94,6 +94,11 @@ func (w *world) told(job int, words ...string) {
 }
 
 func (w *world) closes() bool {
+	for e := range ledger.Read(w.opts.Dispatch.WorkItem) {
+		if warnings := ledger.Lint(w.opts.Dispatch.WorkItem, e); len(warnings) > 0 {
+			w.t.Errorf("%s: %v", e.RunID, warnings)
+		}
+	}
 	return must(ledger.Check(w.opts.Dispatch.WorkItem)).OK
 }
 

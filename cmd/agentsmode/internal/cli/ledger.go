@@ -42,7 +42,8 @@ func (a *app) ledgerAppendCommand() *cobra.Command {
 		Use:   "append DIR",
 		Short: "Add one event",
 		Long: "Add one event to DIR/" + ledger.FileName + ", and print its runId. The event comes from the flags\n" +
-			"or, when none is given, from a JSON object on standard input.",
+			"or, when none is given, from a JSON object on standard input. It warns of an event that\n" +
+			"cannot close what it names, or that the packs' validator would refuse, and writes it all the same.",
 		Example: "  agentsmode ledger append work/login --role qa --scope src/login --status completed \\\n" +
 			"    --gate PASS --artifact qa.md --evidence 'command:go test ./...'\n" +
 			"  agentsmode ledger append work/login < event.json",
@@ -58,10 +59,12 @@ func (a *app) ledgerAppendCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			warnings := ledger.Lint(args[0], e)
 			written, err := ledger.Append(cmd.Context(), args[0], e)
 			if err != nil {
 				return err
 			}
+			a.report(warnings)
 			emit(a, written, func() { a.stdout.line("%s", written.RunID) })
 			return nil
 		},
