@@ -43,3 +43,12 @@ var Coordinators = []Coordinator{
 	{"worker", "Carries out one plan in that plan's own worktree, a task and a commit at a time.", nil},
 	{"project-manager", "Read-only. Reports how far each plan and worker has come, and suggests what to merge next.", []string{"Read", "Glob", "Grep", "Bash"}},
 }
+
+// ReviewerWords end the name of a role that is a reviewer, unless its definition gives a family.
+var ReviewerWords = []string{"reviewer", "review", "auditor", "audit"}
+
+// ClaudeTools spells Claude Code's usual tools as it does. It has others, which also begin with a capital.
+var ClaudeTools = []string{
+	"Agent", "AskUserQuestion", "Bash", "Edit", "Glob", "Grep", "MultiEdit", "NotebookEdit", "Read", "Skill", "Task",
+	"TodoWrite", "WebFetch", "WebSearch", "Write",
+}

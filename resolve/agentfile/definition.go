@@ -11,6 +11,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/lazy"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 	"github.com/agentsmode/agents-mode/internal/yamlsrc"
@@ -24,6 +25,8 @@ type Definition struct {
 	role.Role
 	Path string `json:"path,omitzero"`
 	Kind string `json:"kind,omitzero"`
+	// FamilyReason says why the role has its family, where that was taken from its name.
+	FamilyReason string `json:"familyReason,omitzero"`
 	// Other holds the keys of the front matter that have no field here.
 	Other map[string]json.RawMessage `json:"other,omitzero"`
 	// Body is the text after the front matter.
@@ -31,7 +34,9 @@ type Definition struct {
 	// Diagnostics holds the file's errors and warnings.
 	Diagnostics diag.List `json:"diagnostics"`
 
-	nameLine int
+	nameLine  int
+	isProse   bool      // the file has no front matter, nor anything that was meant as one
+	spellings diag.List // warnings that only lint gives
 }
 
 // named returns the definition of a file of which nothing is known but its name.
@@ -65,6 +70,7 @@ func parseDefinition(path string, data []byte, lanes []agentsmode.Lane) Definiti
 	head, body, err := splitFrontMatter(path, strings.ToValidUTF8(text.Body, "\uFFFD"))
 	if err != nil {
 		r.add(diag.From(err)...)
+		r.isProse = isProse(text.Body)
 		return r.Definition
 	}
 	r.Body, r.doc = body, parseFrontMatter(path, head)
@@ -75,6 +81,7 @@ func parseDefinition(path string, data []byte, lanes []agentsmode.Lane) Definiti
 	r.readTools(builtin)
 	r.readPlace(builtin, lanes)
 	r.readTuning()
+	r.warnOfMemory()
 	return r.Definition
 }
 
@@ -92,6 +99,7 @@ func (r *definitionReader) sortKeys() {
 	for _, pair := range r.doc.Root.Pairs {
 		typed := pair.Key.Name()
 		key, ours := suggest.Match(typed, definitionKeys)
+		r.noteSpelling(key, pair.Key)
 		switch first := r.values[key]; {
 		case !ours:
 			if r.Other == nil {
@@ -153,10 +161,14 @@ func (r *definitionReader) readIdentity() {
 
 // readPlace settles the family and the lane.
 func (r *definitionReader) readPlace(builtin role.Role, lanes []agentsmode.Lane) {
-	r.Family = cmp.Or(builtin.Family, role.FamilyWorker)
 	families := []role.Family{role.FamilyOwner, role.FamilyConsultant, role.FamilyWorker, role.FamilyReviewer}
 	family, ok := choose(r, keyFamily, diag.CodeInvalidValue, families)
-	r.Family = cmp.Or(family, r.Family)
+	r.Family = cmp.Or(family, builtin.Family)
+	if word := lastWord(r.Name); r.Family == "" && slices.Contains(contract.ReviewerWords, word) {
+		r.Family = role.FamilyReviewer
+		r.FamilyReason = "its name ends in " + word + ", and it gives no family"
+	}
+	r.Family = cmp.Or(r.Family, role.FamilyWorker)
 	r.Lane, _ = choose(r, keyLane, diag.CodeUnknownLane, lanes)
 	switch {
 	case r.Lane != "" && ok && !r.Takes(r.Lane):
@@ -164,8 +176,11 @@ func (r *definitionReader) readPlace(builtin role.Role, lanes []agentsmode.Lane)
 		if r.Lane.Family() == contract.Review {
 			fitting = role.FamilyReviewer
 		}
-		r.report(keyLane, diag.Errorf(diag.CodeInvalidValue, "a %s cannot have the lane %s", r.Family, r.Lane).
-			WithRemedy("set family to "+string(fitting)+", or name another lane"))
+		d := diag.Errorf(diag.CodeInvalidValue, "a %s cannot have the lane %s", r.Family, r.Lane)
+		if r.FamilyReason != "" {
+			d.Message += " (" + r.FamilyReason + ")"
+		}
+		r.report(keyLane, d.WithRemedy("set family to "+string(fitting)+", or name another lane"))
 	case r.Lane != "" || r.Family == role.FamilyOwner:
 	case builtin.Lane != "" && r.Takes(builtin.Lane):
 		r.Lane = builtin.Lane
@@ -178,6 +193,16 @@ func (r *definitionReader) readPlace(builtin role.Role, lanes []agentsmode.Lane)
 	default:
 		r.Lane = agentsmode.LaneDefaultImplementation
 	}
+}
+
+var finalWord = lazy.Regexp(`(\p{Lu}?\p{Ll}+|\p{Lu}+)[-_. ]*$`)
+
+// lastWord returns, in small letters, the last word of a name such as code-reviewer or CodeReviewer.
+func lastWord(name string) string {
+	if m := finalWord().FindStringSubmatch(name); m != nil {
+		return strings.ToLower(m[1])
+	}
+	return ""
 }
 
 // choose returns the value that a key spells, or "" if it has none. Any other value is reported, and not valid.

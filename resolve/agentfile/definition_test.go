@@ -117,7 +117,6 @@ func TestWhatADefinitionSays(t *testing.T) {
 		wantEqual(t, head, want, roleOutline(definitionOf(t, "---\ndescription: Helps.\n"+head+"\n---\n")))
 	}
 	for text, want := range map[string]string{
-		"Text.":        "a error:syntax:1",
 		"---\nname: b": "a error:syntax:1",
 		"---\ndescription: Read-only scout.\ntools: Edit\nname: b\n---": "b error:invalid-value:3",
 	} {

@@ -21,15 +21,26 @@ func (r *definitionReader) readTools(builtin role.Role) {
 		r.report(keyTools, diag.Warningf(diag.CodeRiskyValue, "%s is read-only, as %s, but lists no tools, so Claude Code gives it all", r.Name, why).
 			WithRemedy("list its tools, or add \"readOnly: false\""))
 		r.Tools = builtin.Tools
+	case why == asBuiltIn && builtin.Family == role.FamilyOwner: // it never runs externally, so no route starts to write
+		r.report(keyTools, diag.Warningf(diag.CodeRiskyValue, "%s lists %s, and replaces a built-in role that is read-only",
+			r.Name, r.writer()).WithRemedy("add \"readOnly: false\" if that is meant"))
+		why = ""
 	default:
-		writer := slices.IndexFunc(r.Tools, func(t role.Tool) bool {
-			return role.Role{Tools: []role.Tool{t}, DisallowedTools: r.DisallowedTools}.Writes()
-		})
-		r.report(keyTools, diag.Errorf(diag.CodeInvalidValue, "%s is read-only, as %s, but lists %s, which writes", r.Name, why, r.Tools[writer]).
+		r.report(keyTools, diag.Errorf(diag.CodeInvalidValue, "%s is read-only, as %s, but lists %s, which writes", r.Name, why, r.writer()).
 			WithRemedy("take that tool out, or set \"readOnly: false\""))
 	}
 	r.ReadOnly = why != "" || !r.Writes()
 }
+
+// writer returns the first listed tool that writes. There must be one.
+func (r *definitionReader) writer() role.Tool {
+	return r.Tools[slices.IndexFunc(r.Tools, func(t role.Tool) bool {
+		return role.Role{Tools: []role.Tool{t}, DisallowedTools: r.DisallowedTools}.Writes()
+	})]
+}
+
+// asBuiltIn is why a role is read-only that does not say so itself.
+const asBuiltIn = "the built-in role is"
 
 // declaredReadOnly says what declares the role read-only, or "" if nothing does.
 func (r *definitionReader) declaredReadOnly(builtin role.Role) string {
@@ -47,10 +58,10 @@ func (r *definitionReader) declaredReadOnly(builtin role.Role) string {
 		return "its mode says"
 	case other("permissionMode", "plan"):
 		return "its permissionMode is plan"
-	case builtin.ReadOnly:
-		return "the built-in role is"
 	case strings.HasPrefix(opening, "readonly"):
 		return "its description says"
+	case builtin.ReadOnly:
+		return asBuiltIn
 	default:
 		return ""
 	}
@@ -85,9 +96,11 @@ func (r *definitionReader) toolList(key string) []role.Tool {
 		return nil
 	}
 	if _, all := suggest.Match(text, []string{"all", "all tools"}); all {
-		text = "*"
+		r.warnOfNames(key, []role.Tool{"all"})
+		return []role.Tool{"*"}
 	}
 	tools, balanced := splitTools(text)
+	r.warnOfNames(key, tools)
 	if !balanced {
 		r.report(key, diag.Errorf(diag.CodeSyntax, "the parentheses in %s do not pair up", key).WithRemedy("write a limit as in Bash(git log:*)"))
 	}

@@ -25,6 +25,7 @@ func definitionsDir(project string) string { return filepath.Join(project, ".cla
 
 // ReadDefinitions reads the Markdown files in and below the project's .claude/agents,
 // or else the given files and folders. cfg says which lanes there are.
+// Markdown with no front matter is passed over, unless it is given by name.
 // A broken file stops no other, and two that define one name are both broken.
 func ReadDefinitions(cfg *agentsmode.Config, paths ...string) Definitions {
 	w := walker{cfg: cfg, seen: map[string]bool{}, found: Definitions{}}
@@ -53,11 +54,12 @@ func (ds Definitions) Roles() []role.Role {
 	return roles
 }
 
-// Lint returns every error and warning.
+// Lint returns every error and warning, and also warns of spellings that Claude Code does not forgive.
 func (ds Definitions) Lint() diag.List {
 	all := diag.List{}
 	for _, d := range ds {
 		all = append(all, d.Diagnostics...)
+		all = append(all, d.spellings...)
 	}
 	return all
 }
@@ -99,7 +101,7 @@ func (w *walker) visit(path string, asked bool) {
 		case isDir:
 			w.readFolder(path)
 		default:
-			w.readFile(path)
+			w.readFile(path, asked)
 		}
 	}
 }
@@ -121,7 +123,7 @@ func (w *walker) readFolder(dir string) {
 	}
 }
 
-func (w *walker) readFile(path string) {
+func (w *walker) readFile(path string, asked bool) {
 	data, _, err := textfile.Read(path, maxDefinitionBytes)
 	if err != nil {
 		w.fail(path, textfile.NotFound(path, err))
@@ -130,7 +132,9 @@ func (w *walker) readFile(path string) {
 	if w.lanes == nil {
 		w.lanes = w.cfg.Lanes()
 	}
-	w.found = append(w.found, parseDefinition(path, data, w.lanes))
+	if d := parseDefinition(path, data, w.lanes); asked || !d.isProse {
+		w.found = append(w.found, d)
+	}
 }
 
 func (w *walker) fail(path string, err error) {

@@ -46,6 +46,25 @@ func splitFrontMatter(path, text string) (head []string, body string, err error)
 	return lines[:end], strings.TrimSpace(strings.Join(lines[end+1:], "\n")), nil
 }
 
+// isProse reports whether a text is Markdown alone, and not a definition whose front matter is out of place.
+func isProse(text string) bool {
+	left := 3 // enough to see past a title, and a fence of some kind
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		key, _, isEntry := strings.Cut(line, ":")
+		if isEntry && slices.Contains(definitionKeys, key) || line == "---" && left == 3 {
+			return false
+		}
+		if line != "" {
+			left--
+		}
+		if left == 0 {
+			break
+		}
+	}
+	return true
+}
+
 // parseFrontMatter reads YAML, and takes for text the values that are prose and no YAML.
 func parseFrontMatter(path string, lines []string) *yamlsrc.Doc {
 	parse := func() *yamlsrc.Doc {

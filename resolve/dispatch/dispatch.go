@@ -130,11 +130,13 @@ func DryRun(ctx context.Context, cfg *agentsmode.Config, d resolve.Decision, tas
 		return commands, nil
 	}
 	job := jobs[0]
+	limits := newToolLimits(cfg, d, opts)
 	for _, job.Route = range d.Routes {
 		command, err := provider.Prepare(cfg, job, opts.Provider)
 		if err != nil {
 			return nil, err
 		}
+		command.Deviations = append(command.Deviations, limits.unenforced(job.Route)...)
 		commands = append(commands, command)
 	}
 	return commands, nil

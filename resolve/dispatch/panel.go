@@ -22,6 +22,7 @@ type panel struct {
 	runner   *runner
 	log      *journal
 	writes   *writeWatch
+	limits   toolLimits
 
 	mu      sync.Mutex
 	seated  []resolve.Route // who has each seat now
@@ -170,8 +171,17 @@ func (p *panel) launch(ctx context.Context, job provider.Job, notRecorded error)
 // watched starts the provider, and finds what a writer changes.
 func (p *panel) watched(ctx context.Context, job provider.Job) provider.Record {
 	if job.Route.ReadOnly || !writes(p.decision) {
-		return p.runner.launch(ctx, job)
+		return p.run(ctx, job)
 	}
 	p.writes.begin(ctx)
-	return p.writes.end(ctx, p.runner.launch(ctx, job))
+	return p.writes.end(ctx, p.run(ctx, job))
+}
+
+// run calls the provider, and notes the role's limits that it was not held to.
+func (p *panel) run(ctx context.Context, job provider.Job) provider.Record {
+	record := p.runner.launch(ctx, job)
+	if record.Outcome != provider.OutcomeNotInstalled {
+		record.Deviations = append(record.Deviations, p.limits.unenforced(job.Route)...)
+	}
+	return record
 }

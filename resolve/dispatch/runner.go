@@ -49,6 +49,7 @@ func (r *runner) run(ctx context.Context, d resolve.Decision, item Item, log *jo
 	}
 	shared := ownFiles(r.opts.WorkItem)
 	watch := r.newWatch(diff.spec.Repo, item)
+	limits := newToolLimits(r.cfg, d, r.opts)
 	panels := make([]*panel, len(jobs))
 	prompts := make([]string, len(jobs))
 	for i, job := range jobs {
@@ -61,7 +62,7 @@ func (r *runner) run(ctx context.Context, d resolve.Decision, item Item, log *jo
 		}
 		prompts[i] = job.Prompt
 		panels[i] = &panel{
-			decision: d, job: job, runner: r, log: log, writes: watch,
+			decision: d, job: job, runner: r, log: log, writes: watch, limits: limits,
 			seated: slices.Clone(d.Routes), standby: slices.Clone(d.Standby),
 		}
 	}

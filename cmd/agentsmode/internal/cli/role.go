@@ -100,9 +100,13 @@ func (a *app) printRole(d agentfile.Definition) {
 	if d.Tools != nil {
 		tools = cmp.Or(join(d.Tools), "none")
 	}
+	family := string(d.Family)
+	if d.FamilyReason != "" {
+		family += ", since " + d.FamilyReason
+	}
 	rows := [][]string{
 		{"name", d.Name}, {"description", strings.Join(strings.Fields(d.Description), " ")}, {"from", roleSource(d)},
-		{"family", string(d.Family)}, {"lane", string(d.Lane)}, {"mode", roleMode(d.Role)},
+		{"family", family}, {"lane", string(d.Lane)}, {"mode", roleMode(d.Role)},
 		{"tools", tools}, {"disallowedTools", join(d.DisallowedTools)},
 		{"model", d.Model}, {"effort", string(d.Effort)}, {"kind", d.Kind},
 	}
