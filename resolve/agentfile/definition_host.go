@@ -53,7 +53,8 @@ func (r *definitionReader) warnOfMemory() {
 	for _, pair := range r.doc.Root.Pairs {
 		_, isScope := suggest.Match(pair.Value.Text, []string{"user", "project", "local"})
 		if r.ReadOnly && pair.Key.Name() == "memory" && isScope {
-			d := diag.Warningf(diag.CodeRiskyValue, "%s is read-only, but memory gives it Write and Edit in Claude Code", r.Name)
+			d := diag.Warningf(diag.CodeRiskyValue, "%s is read-only, but memory gives it Write and Edit in Claude Code",
+				r.Name)
 			r.add(r.doc.Place(pair.Key, d.WithRemedy("delete the line, if it must not write there")))
 		}
 	}

@@ -22,12 +22,13 @@ func (r *definitionReader) readTools(builtin role.Role) {
 			WithRemedy("list its tools, or add \"readOnly: false\""))
 		r.Tools = builtin.Tools
 	case why == asBuiltIn && builtin.Family == role.FamilyOwner: // it never runs externally, so no route starts to write
-		r.report(keyTools, diag.Warningf(diag.CodeRiskyValue, "%s lists %s, and replaces a built-in role that is read-only",
-			r.Name, r.writer()).WithRemedy("add \"readOnly: false\" if that is meant"))
+		d := diag.Warningf(diag.CodeRiskyValue, "%s lists %s, and replaces a built-in role that is read-only",
+			r.Name, r.writer())
+		r.report(keyTools, d.WithRemedy("add \"readOnly: false\" if that is meant"))
 		why = ""
 	default:
-		r.report(keyTools, diag.Errorf(diag.CodeInvalidValue, "%s is read-only, as %s, but lists %s, which writes", r.Name, why, r.writer()).
-			WithRemedy("take that tool out, or set \"readOnly: false\""))
+		r.report(keyTools, diag.Errorf(diag.CodeInvalidValue, "%s is read-only, as %s, but lists %s, which writes",
+			r.Name, why, r.writer()).WithRemedy("take that tool out, or set \"readOnly: false\""))
 	}
 	r.ReadOnly = why != "" || !r.Writes()
 }

@@ -136,9 +136,10 @@ type faultList struct {
 }
 
 func (f *faultList) add(found diag.List) {
+	byLine := func(d diag.Diagnostic, line int) int { return d.Line - line }
 	for _, d := range found {
 		f.count++
-		at, _ := slices.BinarySearchFunc(f.first, d.Line+1, func(d diag.Diagnostic, line int) int { return d.Line - line })
+		at, _ := slices.BinarySearchFunc(f.first, d.Line+1, byLine)
 		f.first = slices.Insert(f.first, at, d)
 		f.first = f.first[:min(len(f.first), maxFaults+1)]
 	}

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -181,7 +180,7 @@ func (t *tally) unauthorized(e Event) diag.List {
 	}
 	for _, id := range e.ClosesRunIDs {
 		if why := t.refuses(e, id); why != "" {
-			return diag.List{diag.Errorf(diag.CodeInvalidValue, "this %s cannot close %s: %s", brief(e.Gate), brief(id), why)}
+			return diag.List{invalid("delete the line", "this %s cannot close %s: %s", brief(e.Gate), brief(id), why)}
 		}
 	}
 	return nil
@@ -200,7 +199,7 @@ func (t *tally) refuse(e Event, number int, line []byte, found diag.List) {
 	hash := hex.EncodeToString(sum[:])
 	withdraw := fmt.Sprintf(", or withdraw it with a %s; its SHA-256 is %s", eventInvalidation, hash)
 	for i, d := range found {
-		found[i] = d.WithRemedy(cmp.Or(d.Remedy, "delete the line") + withdraw)
+		found[i] = d.WithRemedy(d.Remedy + withdraw)
 	}
 	t.refused[digestOf(e.RunID)] = refusal{number, hash, found}
 }

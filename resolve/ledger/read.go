@@ -73,9 +73,12 @@ func readLine(r *bufio.Reader, line []byte) ([]byte, error) {
 			return line, err
 		}
 		chunk, _ := r.Peek(r.Buffered())
-		end := bytes.IndexAny(chunk, "\r\n")
-		if end >= 0 {
-			chunk = chunk[:end]
+		end := -1
+		for _, ending := range []byte("\n\r") { // far quicker than IndexAny, and every append reads the file
+			if i := bytes.IndexByte(chunk, ending); i >= 0 {
+				end = i
+				chunk = chunk[:i]
+			}
 		}
 		line = append(line, chunk[:min(len(chunk), maxLine+1-len(line))]...)
 		_, _ = r.Discard(len(chunk)) // it is in the buffer
