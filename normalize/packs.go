@@ -49,5 +49,6 @@ func bearsPackComments(file *overlay.File) bool {
 func packNote(path string) diag.Diagnostic {
 	return diag.Notef(diag.CodeNotCanonical, "an Orchestrarium pack wrote this file, so a read leaves it as it is").
 		At(path, 0).
-		WithRemedy("keep it so while you use the pack: `agentsmode normalize --write` would put in our comments and defaults")
+		WithRemedy("leave it so while you use the pack: " +
+			"`agentsmode normalize --write` would replace its stock comments, and fill in other defaults")
 }

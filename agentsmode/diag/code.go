@@ -46,6 +46,12 @@ const (
 	CodeUnknownHost    Code = "unknown-host"    // the caller is inside an agent CLI that is none of the hosts
 )
 
+// Codes for what a provider's CLI says of a pinned model.
+const (
+	CodeStaleModel     Code = "stale-model"     // the CLI does not list the model, or names its successor
+	CodeUncheckedModel Code = "unchecked-model" // the CLI cannot say whether it has the model
+)
+
 // Codes for what normalizing and editing do, besides [CodeMigrated].
 const (
 	CodeFilled       Code = "filled"        // a missing key got its default

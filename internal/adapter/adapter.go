@@ -100,8 +100,17 @@ type Review struct {
 
 // Catalog is a CLI's own list of its models. Asking for it spends no tokens.
 type Catalog struct {
-	Args []string
-	Read func(stdout string) ([]Model, bool)
+	Args  []string
+	Stdin string
+	Read  func(stdout string) ([]Model, bool)
+	// OfflineArgs are added ahead of a run, which must not wait for the list to be refreshed.
+	OfflineArgs []string
+	// Partial says that the CLI also runs models that it does not list.
+	Partial bool
+	// VoidedBy names a variable that, when set, gives the CLI other models than it lists.
+	VoidedBy string
+	// VagueError is all that the CLI says of a model that it lacks, and of other faults too.
+	VagueError string
 	// DropsEfforts says that the CLI silently drops an effort that a model does not list.
 	DropsEfforts bool
 }
@@ -110,6 +119,8 @@ type Catalog struct {
 type Model struct {
 	Name           string
 	Tiers, Efforts []string
+	Successor      string // the model that the CLI would have users move to
+	Hidden         bool   // it runs, but is not worth offering
 }
 
 // Own describes an adapter of the user's, or a wrapper, before their settings are applied.

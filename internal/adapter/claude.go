@@ -47,6 +47,16 @@ var claude = Descriptor{
 	},
 
 	Read: readClaude,
+	// It has no command for this. It answers the request that opens a session, and ends with its input.
+	Catalog: &Catalog{
+		Args: []string{
+			"-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose",
+			"--no-session-persistence", "--strict-mcp-config", "--safe-mode", "--setting-sources=user",
+		},
+		Stdin:   `{"type":"control_request","request_id":"models","request":{"subtype":"initialize"}}` + "\n",
+		Read:    readClaudeCatalog,
+		Partial: true,
+	},
 
 	Install: "install it with `npm install -g @anthropic-ai/claude-code`, or set CLAUDE_BIN",
 	SignIn:  "run `claude auth login`, or set a valid ANTHROPIC_API_KEY",
@@ -176,3 +186,22 @@ func (e claudeEvent) addUsage(r *Reply) {
 }
 
 func withoutSpaces(text string) string { return strings.Join(strings.Fields(text), "") }
+
+// readClaudeCatalog reads its menu of models. Each has an alias and a full name.
+func readClaudeCatalog(stdout string) ([]Model, bool) {
+	var models []Model
+	for line := range strings.Lines(stdout) {
+		var event struct {
+			Response struct {
+				Response struct {
+					Models []struct{ Value, ResolvedModel string }
+				}
+			}
+		}
+		decode([]byte(line), &event) // other lines have no models
+		for _, m := range event.Response.Response.Models {
+			models = append(models, Model{Name: m.Value}, Model{Name: cmp.Or(m.ResolvedModel, m.Value)})
+		}
+	}
+	return models, len(models) > 0
+}

@@ -54,7 +54,7 @@ var codex = Descriptor{
 		ModelArgs: []string{"-m", "{model}", "-c", `review_model="{model}"`},
 		Judge:     judgeCodexReview,
 	},
-	Catalog: &Catalog{Args: []string{"debug", "models", "--bundled"}, Read: readCodexCatalog},
+	Catalog: &Catalog{Args: []string{"debug", "models"}, OfflineArgs: []string{"--bundled"}, Read: readCodexCatalog},
 
 	Install: "install it with `npm install -g @openai/codex`, or set CODEX_BIN",
 	SignIn:  "run `codex login`, or set a valid API key",
@@ -148,9 +148,10 @@ func judgeCodexReview(text string) (hasFindings, isClean bool) {
 func readCodexCatalog(stdout string) ([]Model, bool) {
 	var catalog struct {
 		Models []struct {
-			Slug         string
-			ServiceTiers []struct{ ID, Name string } `json:"service_tiers"`
-			SpeedTiers   []string                    `json:"additional_speed_tiers"`
+			Slug, Visibility string
+			Upgrade          struct{ Model string }
+			ServiceTiers     []struct{ ID, Name string } `json:"service_tiers"`
+			SpeedTiers       []string                    `json:"additional_speed_tiers"`
 		}
 	}
 	if !decode([]byte(stdout), &catalog) {
@@ -158,7 +159,7 @@ func readCodexCatalog(stdout string) ([]Model, bool) {
 	}
 	var models []Model
 	for _, m := range catalog.Models {
-		model := Model{Name: m.Slug, Tiers: m.SpeedTiers}
+		model := Model{Name: m.Slug, Tiers: m.SpeedTiers, Successor: m.Upgrade.Model, Hidden: m.Visibility == "hide"}
 		for _, tier := range m.ServiceTiers {
 			model.Tiers = append(model.Tiers, tier.ID, strings.ToLower(tier.Name))
 		}

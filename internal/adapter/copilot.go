@@ -41,6 +41,11 @@ var copilot = Descriptor{
 	},
 
 	Read: readCopilot,
+	Catalog: &Catalog{
+		Args:     []string{"--no-auto-update", "help", "config"},
+		Read:     readCopilotCatalog,
+		VoidedBy: "COPILOT_PROVIDER_BASE_URL",
+	},
 
 	Install: "install it with `npm install -g @github/copilot`",
 	SignIn:  "run `copilot login`, or set a valid COPILOT_GITHUB_TOKEN",
@@ -156,4 +161,22 @@ func (e copilotEvent) failure(last Complaint) Complaint {
 		c.Type = tooLong
 	}
 	return c
+}
+
+// readCopilotCatalog reads the quoted names that its help lists below the setting "model".
+func readCopilotCatalog(help string) ([]Model, bool) {
+	_, section, _ := strings.Cut(help, "`model`:")
+	_, items, _ := strings.Cut(section, "\n")
+	var models []Model
+	for line := range strings.Lines(items) {
+		name, isItem := strings.CutPrefix(strings.TrimSpace(line), `- "`)
+		if !isItem {
+			break
+		}
+		models = append(models, Model{Name: strings.TrimSuffix(name, `"`)})
+	}
+	if len(models) == 0 {
+		return nil, false
+	}
+	return append(models, Model{Name: "auto"}), true
 }

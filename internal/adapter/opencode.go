@@ -43,8 +43,13 @@ var openCode = Descriptor{
 	ProjectSettings: []string{".opencode", "opencode.json", "opencode.jsonc"},
 	GitFiles:        []string{"opencode"},
 
-	Read:    readOpenCode,
-	Catalog: &Catalog{Args: []string{"models", "--verbose"}, Read: readOpenCodeCatalog, DropsEfforts: true},
+	Read: readOpenCode,
+	Catalog: &Catalog{
+		Args:         []string{"models", "--verbose"},
+		Read:         readOpenCodeCatalog,
+		VagueError:   "Unexpected server error",
+		DropsEfforts: true,
+	},
 
 	Install: "install it with `npm install -g opencode-ai`",
 	SignIn:  "run `opencode auth login`",

@@ -1,5 +1,5 @@
 // Package doctor checks a user's set-up: the files, the values that they mask,
-// hosts that disagree, the providers, trust and cooldowns.
+// hosts that disagree, the providers, trust, cooldowns and pinned models.
 package doctor
 
 import (
@@ -17,6 +17,8 @@ type Options struct {
 	agentsmode.Options
 	// Provider says where providers are looked for. If its Env is nil, that of Options is used.
 	Provider provider.Options
+	// Models adds [provider.CheckModels], which starts the CLIs to ask them about each pinned model.
+	Models bool
 }
 
 // Report is what [Check] found. Its JSON is that of `agentsmode doctor --json`.
@@ -31,7 +33,8 @@ type Report struct {
 	Diagnostics diag.List         `json:"diagnostics"`
 }
 
-// Check examines one host's set-up in one project. It starts no provider and writes nothing.
+// Check examines one host's set-up in one project. It writes nothing, and
+// starts no provider unless [Options.Models] is set.
 //
 // A fault in the set-up, even a file that does not load, is part of the report.
 // An error means that the options name no usable host or project, or that ctx has ended.
@@ -59,6 +62,9 @@ func Check(ctx context.Context, opts Options) (Report, error) {
 		otherHosts(cfg, opts.Options),
 		providerProblems(cfg, report.Providers),
 	)...)
+	if opts.Models {
+		report.Diagnostics = append(report.Diagnostics, provider.CheckModels(ctx, cfg, opts.Provider)...)
+	}
 	if err := ctx.Err(); err != nil {
 		return Report{}, err
 	}

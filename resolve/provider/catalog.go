@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/agentsmode/agents-mode/internal/adapter"
@@ -21,7 +22,7 @@ func (s setup) dropped(ctx context.Context, spec proc.Spec, route resolve.Route)
 	if route.ServiceTier == "" && !checksEffort {
 		return nil
 	}
-	model, listed := s.findModel(ctx, spec, route.Model)
+	model, listed := s.lookUp(ctx, spec, route.Model)
 	var deviations []string
 	check := func(what, asked string, offered []string) {
 		switch {
@@ -40,18 +41,44 @@ func (s setup) dropped(ctx context.Context, spec proc.Spec, route resolve.Route)
 	return deviations
 }
 
-// findModel returns a model's entry, which is empty if it has none. It reports false if there is no telling.
-func (s setup) findModel(ctx context.Context, spec proc.Spec, name string) (adapter.Model, bool) {
+// lookUp returns a model's entry, which is empty if it has none. It reports false if there is no telling.
+func (s setup) lookUp(ctx context.Context, spec proc.Spec, name string) (adapter.Model, bool) {
 	if name == "" {
 		return adapter.Model{}, false
 	}
-	spec.Argv = append([]string{s.executable}, s.Catalog.Args...)
-	spec.Stdin = ""
+	models, ok := s.listModels(ctx, spec, slices.Concat(s.Catalog.Args, s.Catalog.OfflineArgs))
+	model, _ := findModel(models, name)
+	return model, ok
+}
+
+// listModels starts the CLI as spec does, but with args. It reports false if no catalog came back.
+func (s setup) listModels(ctx context.Context, spec proc.Spec, args []string) ([]adapter.Model, bool) {
+	spec.Argv = append([]string{s.executable}, args...)
+	spec.Stdin = s.Catalog.Stdin
 	spec.Timeout = min(spec.Timeout, 20*time.Second)
 	result, _ := proc.Run(ctx, spec) // what does not start prints no catalog
-	models, ok := s.Catalog.Read(result.Stdout)
-	if i := slices.IndexFunc(models, func(m adapter.Model) bool { return m.Name == name }); i >= 0 {
-		return models[i], true
+	return s.Catalog.Read(result.Stdout)
+}
+
+func findModel(models []adapter.Model, name string) (adapter.Model, bool) {
+	i := slices.IndexFunc(models, func(m adapter.Model) bool { return m.Name == name })
+	if i < 0 {
+		return adapter.Model{}, false
 	}
-	return adapter.Model{}, ok
+	return models[i], true
+}
+
+// explainVagueError blames the model for a failure that says nothing, if the CLI does not list that model.
+func (r *run) explainVagueError(ctx context.Context, spec proc.Spec) {
+	s := r.setup
+	mayBeVague := s.Catalog != nil && !s.replaced && s.Catalog.VagueError != ""
+	if !mayBeVague || !strings.Contains(r.Detail, s.Catalog.VagueError) {
+		return
+	}
+	name := r.job.Route.Model
+	model, hasAnswered := s.lookUp(ctx, spec, name)
+	if hasAnswered && model.Name == "" {
+		detail := fmt.Sprintf("%s does not list the model %s, and says: %s", s.name, name, r.Detail)
+		r.fail(r.Outcome, detail, r.modelRemedy())
+	}
 }

@@ -44,7 +44,9 @@ func (r *run) start(ctx context.Context) error {
 		return err
 	}
 	r.Deviations = append(r.Deviations, s.dropped(ctx, spec, r.job.Route)...)
-	return r.guarded(ctx, func() error { return r.execute(ctx, spec) })
+	err = r.guarded(ctx, func() error { return r.execute(ctx, spec) })
+	r.explainVagueError(ctx, spec)
+	return err
 }
 
 // spec puts the command's neutral folder and its prompt's file, if it has them, into scratch.

@@ -73,6 +73,11 @@ var (
 			`gateway time-?out|request timed out`)},
 	}
 
+	// unknownModel only chooses the remedy of a failure that is of no other kind.
+	unknownModel = pattern(`model_?not_?(?:found|supported)|issue with the selected model|cannot use this model|` +
+		`\b(?:unknown|invalid|unsupported|no such) model\b|\bmodels?[ /:]+(?:\S+ )?(?:from --model flag )?` +
+		`(?:is |was |has been )?(?:not (?:found|supported|available)|does not exist|no longer|deprecated|retired)`)
+
 	willReset = pattern(`\bresets?\b|resets_|(?:try again|retry) (?:in|at|on|after)\b|\bper (?:minute|hour|day)\b`)
 )
 

@@ -157,7 +157,11 @@ func (r *run) failAs(complaint string, fallback Outcome, detail string) {
 	case faultServer:
 		r.fail(OutcomeFailed, detail, "the fault is the server's: try again later")
 	default:
-		r.fail(fallback, detail, "run it again; if it goes on failing, try the command that a dry run prints")
+		remedy := "run it again; if it goes on failing, try the command that a dry run prints"
+		if unknownModel().MatchString(complaint) {
+			remedy = r.modelRemedy()
+		}
+		r.fail(fallback, detail, remedy)
 	}
 	r.Transient = kind.transient()
 }

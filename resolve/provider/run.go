@@ -44,6 +44,7 @@ func Run(ctx context.Context, cfg *agentsmode.Config, job Job, opts Options) Rec
 // run holds a record while it is made.
 type run struct {
 	Record
+	cfg      *agentsmode.Config
 	setup    setup
 	job      Job
 	opts     Options
@@ -72,6 +73,7 @@ func newRun(job Job, opts Options) *run {
 
 // attempt finds the provider, and has it answer.
 func (r *run) attempt(ctx context.Context, cfg *agentsmode.Config) (err error) {
+	r.cfg = cfg
 	r.setup, err = setupFor(cfg, r.job, r.opts)
 	if err != nil {
 		return err

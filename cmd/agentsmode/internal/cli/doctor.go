@@ -9,19 +9,20 @@ import (
 )
 
 func (a *app) doctorCommand() *cobra.Command {
-	return &cobra.Command{
+	var models bool
+	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check files, masked values, providers, trust and cooldowns",
 		Long: "Check the files, the values that they mask, hosts that disagree, the providers, trust and cooldowns.\n" +
-			"It starts no provider and writes nothing. An error or a warning exits 1.",
-		Example: "  agentsmode doctor",
+			"It writes nothing, and starts no provider without --models. An error or a warning exits 1.",
+		Example: "  agentsmode doctor\n  agentsmode doctor --models",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			opts, err := a.options()
 			if err != nil {
 				return err
 			}
-			report, err := doctor.Check(cmd.Context(), doctor.Options{Options: opts})
+			report, err := doctor.Check(cmd.Context(), doctor.Options{Options: opts, Models: models})
 			if err != nil {
 				return err
 			}
@@ -29,6 +30,9 @@ func (a *app) doctorCommand() *cobra.Command {
 			return answer(report.OK)
 		},
 	}
+	cmd.Flags().BoolVar(&models, "models", false,
+		"also ask the installed CLIs whether a pinned model is gone or superseded; this spends no tokens")
+	return cmd
 }
 
 func (a *app) printCheckup(report doctor.Report) {
