@@ -9,9 +9,14 @@ import (
 var (
 	shells = []string{"sh", "bash", "zsh", "dash", "ksh"}
 	// wrappers run the command that follows their own arguments.
-	wrappers = []string{"env", "command", "builtin", "exec", "time", "timeout", "nohup", "nice", "sudo", "stdbuf", "xargs"}
+	wrappers = []string{
+		"env", "command", "builtin", "exec", "time", "timeout", "nohup", "nice", "sudo", "stdbuf", "xargs", "flock",
+		"ssh-agent", "direnv", "mise", "op", "uv", "poetry",
+	}
 	// readers change no file.
-	readers = []string{"echo", "printf", "cat", "ls", "pwd", "true", "test", "[", "set", "exit", "head", "tail", "grep", "wc", "sleep"}
+	readers = []string{
+		"echo", "printf", "cat", "ls", "pwd", "true", "test", "[", "set", "exit", "head", "tail", "grep", "wc", "sleep",
+	}
 )
 
 func programOf(word string) string { return strings.TrimSuffix(filepath.Base(word), ".exe") }

@@ -27,7 +27,8 @@ func beforeCommand(ctx context.Context, opts agentsmode.Options, data json.RawMe
 		return output{}, err
 	}
 	if isTooLarge(input.Command) {
-		return output{}, diag.Errorf(diag.CodeLimit, "the command has more than %d KiB or %d brackets", maxCommand>>10, maxBrackets).
+		return output{}, diag.Errorf(diag.CodeLimit,
+			"the command has more than %d KiB or %d brackets", maxCommand>>10, maxBrackets).
 			WithRemedy("push in a command of its own")
 	}
 	for _, s := range readCommand(input.Command, opts.Dir) {
@@ -104,7 +105,9 @@ func (j judge) objection(ctx context.Context) string {
 		return unreadable(err)
 	}
 	leaves := j.rules.Leaves(requirementsKey)
-	i := slices.IndexFunc(leaves, func(l agentsmode.Leaf) bool { return strings.HasSuffix(l.Key, ".paths") && l.Value != "[]" })
+	i := slices.IndexFunc(leaves, func(l agentsmode.Leaf) bool {
+		return strings.HasSuffix(l.Key, ".paths") && l.Value != "[]"
+	})
 	if i < 0 {
 		return ""
 	}
@@ -113,7 +116,8 @@ func (j judge) objection(ctx context.Context) string {
 	case j.after == effectUnknown:
 		return rule + pushApart
 	case !isKnown(j.dir + j.base + strings.Join(sourcesOf(j.refspecs), "")), len(j.refspecs) == 0 && !isKnown(j.remote):
-		return rule + "Its folder or its branch cannot be told from this command. Write them out, in a command of its own."
+		return rule + "Its folder or its branch cannot be told from this command. " +
+			"Write them out, in a command of its own."
 	}
 	heads, err := j.heads(ctx)
 	if err != nil {
@@ -132,8 +136,8 @@ func (j judge) objection(ctx context.Context) string {
 	return ""
 }
 
-const pushApart = "This command changes what it sends before it sends it, so that cannot be judged yet. None of it was run. " +
-	"Run its earlier steps first, and then the push or the pull request as a command of its own."
+const pushApart = "This command may change what it sends before it sends it, so that cannot be judged yet. " +
+	"None of it was run. Run its earlier steps first, and then the push or the pull request as a command of its own."
 
 // readRules adds the requirements of the usual base, and those of a pull request's own.
 func (j judge) readRules(ctx context.Context) (*agentsmode.Config, error) {
@@ -217,7 +221,8 @@ func (j judge) unjudged(ctx context.Context, head string, cause error) string {
 }
 
 func needs(l resolve.RequiredLane) string {
-	return diag.Printable(fmt.Sprintf("%s is required, since %s matches %s (%s)", l.Lane, l.Path, l.Pattern, l.Origin.Place()))
+	text := fmt.Sprintf("%s is required, since %s matches %s (%s)", l.Lane, l.Path, l.Pattern, l.Origin.Place())
+	return diag.Printable(text)
 }
 
 // remedy names the review whose receipt a check with opts looks for.

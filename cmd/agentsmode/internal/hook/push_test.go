@@ -27,11 +27,12 @@ var pushesOfLogin = []string{
 	"git push", "git push origin", "git push -u origin login", "git push origin HEAD:main", "git push origin +login:b", "git push origin @",
 	"git push -fu origin topic login", "git push --force-with-lease=login:abc origin login", "git push -o ci.skip origin login",
 	"git push -o -n", "git push origin :old login", "git push --all", "git push --mirror origin", "git push origin :",
-	"git push origin 'refs/heads/l*:refs/heads/l*'", "git push -n --no-dry-run", "git push origin -- login",
+	"git push origin 'refs/heads/l*:refs/heads/l*'", "git push -n --no-dry-run", "git push --mir", "git push origin -- login",
 	"cd auth && git -C .. push", "cd .. && git -C project push", "(cd /; true); git push", "cd / | cat; git push", "cd / & git push",
 	"cd auth || exit 1; git push", `cd "$(git rev-parse --show-toplevel)" && git push`, `git -C "$PWD" push`,
 	"git -c a.b=c --no-pager push", "/usr/bin/git push", `"git" 'push'`, `\git pu""sh`, "git \\\n  push", "X=1 git push",
 	"env -u A X=1 git push", "command git push", "timeout 60 git push", "time git push", "sudo -u me git push", "env -C auth git push",
+	"direnv exec . git push", "git --version; git worktree list; git tag -l v1; git branch -d old; git config user.name me; git push",
 	`bash -lc "git push"`, `sh -c 'cd auth; bash -c "git push"'`, "bash -euo pipefail -c 'git push'", "eval git push",
 	"bash <<'END'\ngit push\nEND", "sh <<< 'git push'", "git push 2>&1 | tail -5", "out=$(git push)", "echo `git push`",
 	"if ! git push; then echo no; fi", "{ git status; git push; }", "go test ./... && git push", "git fetch origin && git push",
@@ -70,7 +71,7 @@ func TestWhatSendsNoRequiredPathIsLeftAlone(t *testing.T) {
 		"", "ls", `echo "git push"`, "echo git push", "# git push", `git commit -m "then git push"`, "cat <<END\ngit push\nEND",
 		"git commit -F - <<'END'\n$(git push)\nEND", "git stash push", "git log --grep push", "git help push", "git push --help",
 		"grep -r 'gh pr create' .", "gh pr view", "gh issue create", "gh pr create --help", "bash script.sh git push", "git", "git -C",
-		"git push --dry-run", "git push -nu origin login", "git push origin --delete login", "git push origin :login", "git push --tags",
+		"git push --dry", "git push --dry-run", "git push -nu origin login", "git push origin --delete login", "git push origin :login", "git push --tags",
 		"git push origin topic", "git push origin topic:login", "git push origin HEAD~1:main", "gh pr create -H topic", "git push 'unclosed",
 	} {
 		p.expect(command)
@@ -87,6 +88,7 @@ func TestWhatTheCommandChangesFirstIsNotGuessed(t *testing.T) {
 		"echo x > auth/a && git add . && git commit -m x && git push", "gofmt -w . && git commit -am x && git push",
 		"git stash pop && git commit -am x && git push", "until git push; do git pull; done", "f() { git push; }; git merge login; f",
 		"(git merge login) && git push", "sh -c 'git merge login' && git push", "gh pr checkout 7 && git push",
+		"git config push.default matching && git push",
 	} {
 		p.expect(command, apart, policyFile+":3")
 	}

@@ -25,17 +25,22 @@ var (
 	lookers = []string{
 		"add", "status", "diff", "log", "show", "rev-parse", "rev-list", "ls-files", "ls-remote", "remote", "config",
 		"describe", "merge-base", "grep", "blame", "shortlog", "show-ref", "for-each-ref", "cat-file", "reflog", "lfs",
+		"version", "--version", "help", "check-ignore", "ls-tree", "cherry", "range-diff",
 	}
-	// listers do so unless they are given a name.
-	listers = []string{"branch", "tag"}
+	// listers do so unless they make a name or move one.
+	listers    = []string{"branch", "tag"}
+	listerOnly = []string{
+		"-l", "--list", "--contains", "--merged", "--no-merged", "--points-at", "-d", "-D", "--delete", "-u",
+	}
 	// editors change only files.
 	editors = []string{"restore", "rm", "mv", "apply", "stash", "clean"}
 
 	gitValued  = []string{"-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"}
 	pushValued = []string{"-o", "--push-option", "--repo", "--receive-pack", "--exec", "--recurse-submodules"}
 	ghValued   = []string{
-		"-B", "--base", "-H", "--head", "-R", "--repo", "-t", "--title", "-b", "--body", "-F", "--body-file", "-T", "--template",
-		"-a", "--assignee", "-l", "--label", "-m", "--milestone", "-p", "--project", "-r", "--reviewer", "--recover",
+		"-B", "--base", "-H", "--head", "-R", "--repo", "-t", "--title", "-b", "--body", "-F", "--body-file",
+		"-T", "--template", "-a", "--assignee", "-l", "--label", "-m", "--milestone", "-p", "--project",
+		"-r", "--reviewer", "--recover",
 	}
 )
 
@@ -76,11 +81,17 @@ func (r *reader) git(args []string) {
 func (r *reader) otherGit(verb string, args []string) {
 	flags, operands := parseArgs(args)
 	isRefspec := func(word string) bool { return strings.Contains(word, ":") }
+	isPushSetting := func(word string) bool {
+		return strings.HasPrefix(word, "push.") || strings.HasPrefix(word, "remote.")
+	}
 	switch {
+	case (verb == "stash" || verb == "worktree") && slices.Equal(operands, []string{"list"}):
+	case verb == "config" && len(operands) > 1 && slices.ContainsFunc(operands, isPushSetting):
+		r.effect = effectUnknown
 	case slices.Contains(editors, verb), verb == "add" && flags.has("-f", "--force"):
 		r.hasWritten = true
 	case slices.Contains(lookers, verb):
-	case slices.Contains(listers, verb) && len(operands) == 0:
+	case slices.Contains(listers, verb) && (len(operands) == 0 || flags.has(listerOnly...)):
 	case verb == "fetch" && !slices.ContainsFunc(operands, isRefspec):
 	case verb == "commit" && !r.hasWritten:
 		r.effect = max(r.effect, effectCommits)
@@ -91,6 +102,7 @@ func (r *reader) otherGit(verb string, args []string) {
 
 func (r *reader) push(s send, args []string) {
 	flags, operands := parseArgs(args, pushValued...)
+	flags.complete("--all", "--branches", "--mirror", "--tags", "--dry-run", "--no-dry-run", "--delete")
 	if flags.has("-n", "--dry-run") && !flags.has("--no-dry-run") || flags.has("-d", "--delete", "-h", "--help") {
 		return
 	}
@@ -143,7 +155,8 @@ func (r *reader) gh(args []string) {
 		head := cmp.Or(flags.value("-H", "--head"), "HEAD")
 		branch := head[strings.IndexByte(head, ':')+1:] // without the owner of a fork
 		r.sends = append(r.sends, send{
-			dir: r.dir, after: r.effect, refspecs: []string{branch}, isPullRequest: true, base: flags.value("-B", "--base"),
+			dir: r.dir, after: r.effect, refspecs: []string{branch},
+			isPullRequest: true, base: flags.value("-B", "--base"),
 		})
 	case "checkout", "merge":
 		r.effect = effectUnknown

@@ -50,13 +50,14 @@ func judgeRole(ctx context.Context, cfg *agentsmode.Config, r role.Role, facts r
 		return output{}, err
 	}
 	if strings.HasPrefix(string(d.Lane), "review.") {
-		how = "`agentsmode review --lane " + string(d.Lane) + "`, or the `review` tool. For a question that is no change, use " + how
+		how = "`agentsmode review --lane " + string(d.Lane) + "`, or the `review` tool. " +
+			"For a question that is no change, use " + how
 	}
 	rules := cfg.Leaves(requirementsKey + "." + string(d.Lane))
 	switch {
 	case d.Requirement != nil && len(rules) > 0:
-		return denial(fmt.Sprintf("%s reviews on %s, which requires an external review (%s). A subagent does not count as one. "+
-			"Send it out with %s.", r.Name, d.Lane, rules[0].Place(), how)), nil
+		return denial(fmt.Sprintf("%s reviews on %s, which requires an external review (%s). "+
+			"A subagent does not count as one. Send it out with %s.", r.Name, d.Lane, rules[0].Place(), how)), nil
 	case d.Status == resolve.StatusExternal:
 		return output{Context: fmt.Sprintf("The policy prefers an external provider for %s, and a subagent is none. "+
 			"Unless the user asked for a subagent, send such work out with %s.", r.Name, how)}, nil
