@@ -152,7 +152,7 @@ func hostStartsTheOther(t *testing.T, world newWorld, host agentsmode.Provider) 
 		// The world keeps Claude Code off the network with one more variable.
 		configureCodex(t, w, strings.Replace(recipe(t, `env_vars`), "env_vars = [", `env_vars = ["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", `, 1))
 		session(t, w, host)
-		configureCodex(t, w, recipe(t, `approval_mode`))
+		configureCodex(t, w, recipe(t, `coding_agent_run]`))
 	}
 	if strings.Contains(seen(t, w, host), answer) {
 		t.Fatal("the host started a run that nobody had approved, unlike what the recipe says")

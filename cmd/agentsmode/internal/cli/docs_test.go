@@ -39,7 +39,7 @@ var runElsewhere = []struct{ pattern, file, proof string }{
 	{`^(claude|codex) mcp add .* --host \w+$`, hostTests, "`^%s mcp add .* --host %[1]s\\n$`"},
 	{`^claude mcp add .* --allow-run$`, hostTests, "recipe(t, `^claude mcp add .*--allow-run`)"},
 	{`(?s)^\[mcp_servers.*env_vars`, hostTests, "recipe(t, `env_vars`)"},
-	{`(?s)^\[mcp_servers.*approval_mode`, hostTests, "recipe(t, `approval_mode`)"},
+	{`(?s)^\[mcp_servers.*approval_mode`, hostTests, "recipe(t, `coding_agent_run]`)"},
 	{`(?s)"SessionStart".*hook --host (claude|codex)`, hostTests, `recipe(t, "(?s)SessionStart.*hook --host "+string(host))`},
 	{`^(claude|codex) plugin `, pluginTests, `recipe(t, "^"+string(host)+" plugin marketplace add")`},
 	{`^\[plugins\.`, pluginTests, "recipe(t, `^\\[plugins`)"},

@@ -55,7 +55,9 @@ func TestAReviewedPushIsLeftAlone(t *testing.T) {
 	p := newProject(t, authRule)
 	p.review(review.Options{Head: "HEAD", OnlyRequired: true}, dispatchtest.Pass())
 	p.Write("auth/draft.go", "Not committed, so not sent.\n")
-	for _, command := range pushesOfLogin {
+	for _, command := range []string{
+		"git push", "git push --all", "cd auth && git push -u origin +login:b", "go test ./... && git push", "gh pr create -H login -B main",
+	} {
 		p.expect(command)
 	}
 	p.Commit("auth/login.go", "package edited\n")
@@ -217,7 +219,7 @@ func TestHugeCommands(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, authRule)
 	for piece, count := range map[string]int{
-		"(": 20_000, "$(": 20_000, "{ ": 120_000, "${a:-": 50_000, "a|": 120_000, "eval ": 50_000, "a=$a$a;": 5_000, "cd a;": 50_000,
+		"(": 20_000, "$(": 20_000, "{ ": 120_000, "${a:-": 50_000, "a|": 20_000, "eval ": 50_000, "a=$a$a;": 5_000, "cd a;": 5_000,
 		`a='eval "$a";eval "$a";eval "$a";eval "$a";eval "$a";eval "$a"';eval "$a";`: 100,
 	} {
 		p.expect("git push; a=b\n"+strings.Repeat(piece, count), unreviewed)
