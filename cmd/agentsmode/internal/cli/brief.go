@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"github.com/agentsmode/agents-mode/resolve"
@@ -30,7 +28,7 @@ func (a *app) briefCommand() *cobra.Command {
 			}
 			emit(a, struct {
 				Brief string `json:"brief"`
-			}{brief}, func() { fmt.Fprint(a.stdout, brief) })
+			}{brief}, func() { a.stdout.prose(brief) })
 			return nil
 		},
 	}

@@ -124,12 +124,17 @@ type group struct {
 
 func (a *app) groups() []group {
 	return []group{
-		{"Everyday", []*cobra.Command{a.resolveCommand(), a.reviewCommand(), a.showCommand(), a.getCommand(), a.briefCommand()}},
-		{"Set up and check", []*cobra.Command{a.initCommand(), a.presetsCommand(), a.setCommand(), a.unsetCommand(), a.profileCommand(), a.validateCommand(), a.compareCommand(), a.normalizeCommand(), a.doctorCommand(), a.trustCommand()}},
-		{"Run and record", []*cobra.Command{a.runCommand(), a.brigadeCommand(), a.ledgerCommand(), a.serviceCommand(), a.usageCommand()}},
+		{"Everyday", []*cobra.Command{a.resolveCommand(), a.reviewCommand(), a.runCommand(), a.showCommand(), a.usageCommand()}},
+		{"Set up and check", []*cobra.Command{
+			a.initCommand(), a.presetsCommand(), a.getCommand(), a.setCommand(), a.unsetCommand(), a.profileCommand(),
+			a.validateCommand(), a.compareCommand(), a.normalizeCommand(), a.doctorCommand(), a.trustCommand(),
+		}},
+		{"Run and record", []*cobra.Command{a.brigadeCommand(), a.ledgerCommand(), a.serviceCommand()}},
 		{"Tune", []*cobra.Command{a.classifyCommand(), a.effortCommand()}},
 		{"Coordinate", []*cobra.Command{a.roleCommand(), a.planCommand(), a.workerCommand()}},
-		{"Integrate", []*cobra.Command{a.mcpCommand(), a.hookCommand(), a.schemaCommand(), a.completionCommand(), a.versionCommand()}},
+		{"Integrate", []*cobra.Command{
+			a.briefCommand(), a.mcpCommand(), a.hookCommand(), a.schemaCommand(), a.completionCommand(), a.versionCommand(),
+		}},
 	}
 }
 
