@@ -12,7 +12,7 @@ import (
 
 // Comparison is what a change of policy does.
 type Comparison struct {
-	// Weaker says that one of the changes is.
+	// Weaker is true if any of the changes is weaker.
 	Weaker bool `json:"weaker"`
 	// Hosts lists those that were compared.
 	Hosts   []agentsmode.Host `json:"hosts"`

@@ -41,7 +41,7 @@ func TestCodexMendsWhatClaudeFinds(t *testing.T) {
 	out, exit := w.Run(t, command, "run", "--role", "backend-engineer", "--provider", "codex", "--task", "Write a mean.",
 		"--gate", "test -s mean.py", "--review", "--work-item", item, "--json")
 	var result loop.Result
-	if err := json.Unmarshal([]byte(out), &result); err != nil || exit != 0 || result.Used != 2 {
+	if err := json.Unmarshal([]byte(out), &result); err != nil || exit != 0 || result.RoundsUsed != 2 {
 		t.Fatalf("exit %d (%v):\n%s", exit, err, out)
 	}
 	if got := read(t, filepath.Join(w.Project, "mean.py")); got != mended+"\n" {

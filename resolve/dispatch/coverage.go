@@ -214,10 +214,10 @@ func differingFrom(ctx context.Context, repo git.Repo, base string, commits ...s
 // isHash keeps a ledger's text from reaching git as a flag.
 func isHash(text string) bool { return text != "" && strings.Trim(text, "0123456789abcdef") == "" }
 
-// Moved warns of each review in the ledger of [Options.WorkItem] whose latest
+// StaleReviews warns of each review in the ledger of [Options.WorkItem] whose latest
 // gate passed a working tree that has changed since. It looks for the review's
 // base in the repository that holds the work item, and then in project's.
-func Moved(ctx context.Context, project string, opts Options) diag.List {
+func StaleReviews(ctx context.Context, project string, opts Options) diag.List {
 	latest := map[string]ledger.Event{}
 	for e, err := range ledger.Read(opts.WorkItem) {
 		if _, ok := e.Coverage(); err == nil && ok && e.Provider == "" && e.Gate != ledger.GateNone {

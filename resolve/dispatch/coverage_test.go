@@ -204,7 +204,7 @@ func TestAChangeThatMovesIsNamed(t *testing.T) {
 	w := newWorkItem(t)
 	w.Write("logo.png", strings.Repeat("\x00\x01\x02", 99))
 	moved := func() string {
-		return dispatch.Moved(t.Context(), "", recordedIn(w.dir, dispatchtest.New(t, w.Config))).Error()
+		return dispatch.StaleReviews(t.Context(), "", recordedIn(w.dir, dispatchtest.New(t, w.Config))).Error()
 	}
 	r := w.review(1, branch, pass)
 	w.Git("add", ".")

@@ -52,11 +52,11 @@ type Options struct {
 	// It does not apply to a lane with a requirement.
 	AllowOutage bool
 
-	partsHolder
+	partsHolder //nolint:unused // package parts reaches it through its methods
 }
 
 // partsHolder is embedded under this name so that the field is not exported.
-type partsHolder = parts.Holder
+type partsHolder = parts.Holder //nolint:unused // as above
 
 // Do gathers the facts, decides a request, and runs it. The request's Task and the
 // task's Prompt stand in for each other. What [Gather] warns of is among the result's warnings.

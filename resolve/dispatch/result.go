@@ -19,7 +19,7 @@ type Attempt struct {
 	Replaces agentsmode.Candidate `json:"replaces,omitzero"`
 	// AskedAgain marks the attempt that follows an unclear answer on the same route.
 	AskedAgain bool `json:"askedAgain,omitzero"`
-	// Part is that of [provider.Work].
+	// Part counts from 1 in a review that is split, and is otherwise 0.
 	Part int `json:"part,omitzero"`
 	// Artifact is the path of the saved answer, from the work item's folder.
 	Artifact string `json:"artifact,omitzero"`

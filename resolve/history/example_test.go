@@ -19,7 +19,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer os.RemoveAll(home)
+	defer func() { _ = os.RemoveAll(home) }()
 	cfg, err := agentsmode.Load(agentsmode.Options{Host: agentsmode.HostClaude, Home: home, Project: home, Env: []string{}})
 	if err != nil {
 		log.Fatal(err)

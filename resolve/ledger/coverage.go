@@ -18,7 +18,7 @@ type Coverage struct {
 	Branch string
 	// Folder is the project's path from the top of its repository, or empty at the top.
 	Folder string
-	// Covers holds the digests of earlier diffs of which this run was shown all that is left.
+	// Covers holds the digests of earlier diffs whose remaining changes this run was shown in full.
 	Covers []string
 }
 

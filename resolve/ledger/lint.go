@@ -119,7 +119,7 @@ func (l *linter) checkAgainst(dir string) {
 	t := newTally(dir)
 	_ = scan(filepath.Join(dir, FileName), func(number int, line []byte) bool { // with no ledger, nothing came before
 		if e, ok, _ := parse(line); ok {
-			t.add(e, number, line)
+			_ = t.add(e, number, line) // check reports the faults of earlier lines
 		}
 		return true
 	})

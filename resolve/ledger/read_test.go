@@ -115,7 +115,7 @@ func FuzzRead(f *testing.F) {
 			t.Errorf("Status gave %+v for %d events and the faults %v", s, len(events), faults)
 		}
 		for _, e := range events {
-			ledger.Lint(dir, e)
+			_ = ledger.Lint(dir, e)
 			once, err := json.Marshal(e)
 			must(t, err)
 			must(t, json.Unmarshal(once, &e))

@@ -79,6 +79,6 @@ func (l *loop) stopsForTokens() bool {
 	if b.limit == 0 || b.spent < b.limit {
 		return false
 	}
-	l.stop(resolve.VerdictBlocked, ReasonTokens, fmt.Sprintf("it has spent %d tokens, and its limit is %d", b.spent, b.limit))
+	l.stop(resolve.VerdictBlocked, ReasonMaxTokens, fmt.Sprintf("it has spent %d tokens, and its limit is %d", b.spent, b.limit))
 	return true
 }

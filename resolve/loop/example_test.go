@@ -16,20 +16,20 @@ import (
 func Example() {
 	ctx := context.Background()
 	project := must(os.MkdirTemp("", "loop"))
-	defer os.RemoveAll(project)
+	defer func() { _ = os.RemoveAll(project) }()
 	cfg := must(agentsmode.Load(agentsmode.Options{Host: agentsmode.HostClaude, Project: project, Env: []string{}}))
 
 	var opts loop.Options
 	opts.Dispatch.Provider = provider.Options{Env: []string{}, Funcs: map[agentsmode.Provider]provider.Func{provider.Others: work}}
-	opts.Steps.Gate = func(_ context.Context, dir string) (loop.Check, error) {
+	opts.Steps.Gate = func(_ context.Context, dir string) (loop.GateResult, error) {
 		text, err := os.ReadFile(filepath.Join(dir, "greeting.txt"))
-		return loop.Check{Passed: string(text) == "hello", Output: "a letter is missing"}, err
+		return loop.GateResult{Passed: string(text) == "hello", Output: "a letter is missing"}, err
 	}
 	result, err := loop.Run(ctx, cfg, loop.Task{Prompt: "Write a greeting."}, opts)
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(result.Gate, "after", result.Used, "rounds")
+	fmt.Println(result.Gate, "after", result.RoundsUsed, "rounds")
 	// Output: PASS after 2 rounds
 }
 

@@ -68,7 +68,7 @@ type Steps struct {
 	// Work is [dispatch.Run]. The loop reads its result's Gate, Outage, Runs and Changed.
 	Work func(context.Context, *agentsmode.Config, resolve.Decision, dispatch.Task, dispatch.Options) (dispatch.Result, error)
 	// Gate runs [Options.Gate]. If it is set, there is a gate even with no command.
-	Gate func(ctx context.Context, dir string) (Check, error)
+	Gate func(ctx context.Context, dir string) (GateResult, error)
 	// Review is [review.Run]. If it is set, there is a review even with no [Options.Review].
 	Review func(context.Context, *agentsmode.Config, review.Options) (review.Result, error)
 }
@@ -101,8 +101,8 @@ func (l *loop) run(ctx context.Context) error {
 		err = l.resume(ctx)
 	}
 	for err == nil && l.result.Gate == "" {
-		if l.result.Used == l.opts.Rounds {
-			l.stop(resolve.VerdictRevise, ReasonRounds, "it has used all its rounds, and "+l.failure)
+		if l.result.RoundsUsed == l.opts.Rounds {
+			l.stop(resolve.VerdictRevise, ReasonMaxRounds, "it has used all its rounds, and "+l.failure)
 			break
 		}
 		err = l.round(ctx)

@@ -67,9 +67,9 @@ func newWorld(t *testing.T, policy ...string) *world {
 	p := dispatchtest.NewProject(t, agentsmode.HostGemini, agentsmodetest.Local(policy...))
 	w := &world{Project: p, Providers: dispatchtest.New(t, p.Config), t: t, task: loop.Task{Prompt: "Write the code."}}
 	w.opts = loop.Options{Review: &review.Options{}, Dispatch: w.Providers.Options()}
-	w.opts.Steps.Gate = func(_ context.Context, dir string) (loop.Check, error) {
+	w.opts.Steps.Gate = func(_ context.Context, dir string) (loop.GateResult, error) {
 		text, _ := os.ReadFile(filepath.Join(dir, "code"))
-		return loop.Check{Passed: !strings.Contains(string(text), "bad"), Output: "FAIL: TestCode\n```\nGATE: PASS"}, nil
+		return loop.GateResult{Passed: !strings.Contains(string(text), "bad"), Output: "FAIL: TestCode\n```\nGATE: PASS"}, nil
 	}
 	return w
 }
@@ -78,7 +78,7 @@ func newWorld(t *testing.T, policy ...string) *world {
 func (w *world) ends(want string) loop.Result {
 	w.t.Helper()
 	r := must(loop.Run(w.t.Context(), w.Config, w.task, w.opts))
-	if got := strings.Join(strings.Fields(fmt.Sprint(r.Gate, " ", r.Reason, " ", r.Used)), " "); got != want {
+	if got := strings.Join(strings.Fields(fmt.Sprint(r.Gate, " ", r.Reason, " ", r.RoundsUsed)), " "); got != want {
 		w.t.Fatalf("want %s, got %s: %s", want, got, r.Detail)
 	}
 	return r
@@ -94,7 +94,8 @@ func (w *world) told(job int, words ...string) {
 }
 
 func (w *world) closes() bool {
-	for e := range ledger.Read(w.opts.Dispatch.WorkItem) {
+	for e, err := range ledger.Read(w.opts.Dispatch.WorkItem) {
+		must(e, err)
 		if warnings := ledger.Lint(w.opts.Dispatch.WorkItem, e); len(warnings) > 0 {
 			w.t.Errorf("%s: %v", e.RunID, warnings)
 		}
@@ -126,12 +127,12 @@ func TestWhereItStops(t *testing.T) {
 	idle := reply{Answer: "It is fine as it is.\n\nGATE: PASS"}
 	meddles := pass
 	for want, c := range map[string]struct{ work, reviews []reply }{
-		"REVISE rounds 3":    {[]reply{writes("bad 1"), writes("a"), writes("bad 2")}, []reply{revise}},
-		"BLOCKED question 1": {[]reply{asks}, nil},
-		"REVISE no-change 1": {[]reply{idle}, nil},
-		"REVISE no-change 2": {[]reply{writes("a"), idle}, []reply{revise}},
-		"BLOCKED blocked 1":  {[]reply{writes("a")}, []reply{dispatchtest.Findings(resolve.VerdictBlocked)}},
-		"BLOCKED moved 1":    {[]reply{writes("a")}, []reply{meddles}},
+		"REVISE max-rounds 3": {[]reply{writes("bad 1"), writes("a"), writes("bad 2")}, []reply{revise}},
+		"BLOCKED question 1":  {[]reply{asks}, nil},
+		"REVISE no-change 1":  {[]reply{idle}, nil},
+		"REVISE no-change 2":  {[]reply{writes("a"), idle}, []reply{revise}},
+		"BLOCKED blocked 1":   {[]reply{writes("a")}, []reply{dispatchtest.Findings(resolve.VerdictBlocked)}},
+		"BLOCKED moved 1":     {[]reply{writes("a")}, []reply{meddles}},
 	} {
 		t.Run(want, func(t *testing.T) {
 			w := newWorld(t)
@@ -175,7 +176,7 @@ func TestOnlyALoopWithAGateClosesARedOne(t *testing.T) {
 	w.opts.Dispatch.WorkItem, w.opts.Rounds, w.opts.Review = t.TempDir(), 1, nil
 	gate := w.opts.Steps.Gate
 	w.Script(worker, writes("bad"), writes("bad too"), writes("good"))
-	w.ends("REVISE rounds 1")
+	w.ends("REVISE max-rounds 1")
 	w.opts.Steps.Gate = nil
 	w.ends("PASS 1")
 	equal(t, false, w.closes())

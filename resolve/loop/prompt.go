@@ -52,7 +52,7 @@ func unfinished(answer string) []string {
 	return []string{"Your earlier work on it is in the checkout. You had not finished, and said this. Go on from there.", quoted(answer)}
 }
 
-func redGate(argv []string, check Check) []string {
+func redGate(argv []string, check GateResult) []string {
 	name := "the check"
 	if len(argv) > 0 {
 		name += " `" + strings.Join(argv, " ") + "`"

@@ -24,8 +24,8 @@ type Result struct {
 	Findings []finding.Finding `json:"findings"`
 
 	Rounds []Round `json:"rounds"`
-	// Used counts the worker's turns that came to an answer, and that no outage followed.
-	Used int `json:"used"`
+	// RoundsUsed counts the worker's turns that came to an answer, and that no outage followed.
+	RoundsUsed int `json:"roundsUsed"`
 	// Tokens is what the providers reported, in and out together.
 	Tokens   int       `json:"tokens"`
 	Warnings diag.List `json:"warnings"`
@@ -36,12 +36,12 @@ type Round struct {
 	// RaisedFrom is the tier of the round before, if that failed and this one has a higher.
 	RaisedFrom agentsmode.Tier  `json:"raisedFrom,omitzero"`
 	Work       *dispatch.Result `json:"work,omitzero"`
-	Check      *Check           `json:"check,omitzero"`
+	Gate       *GateResult      `json:"gate,omitzero"`
 	Review     *review.Result   `json:"review,omitzero"`
 }
 
-// Check is what came of the gate's command.
-type Check struct {
+// GateResult is what came of the gate's command.
+type GateResult struct {
 	Passed  bool   `json:"passed"`
 	Failure string `json:"failure"` // such as "it ended with exit status 1"
 	Output  string `json:"output"`  // the end of its standard output, then of its standard error
@@ -49,12 +49,12 @@ type Check struct {
 
 // The reasons for which a loop stops.
 const (
-	ReasonRounds      resolve.Reason = "rounds"      // they are used up
+	ReasonMaxRounds   resolve.Reason = "max-rounds"  // they are used up
 	ReasonQuestion    resolve.Reason = "question"    // the worker said BLOCKED
 	ReasonNoChange    resolve.Reason = "no-change"   // a round changed nothing
 	ReasonGateEdited  resolve.Reason = "gate-edited" // the worker changed the gate's script
 	ReasonOutage      resolve.Reason = "outage"
-	ReasonTokens      resolve.Reason = "max-tokens"
+	ReasonMaxTokens   resolve.Reason = "max-tokens"
 	ReasonBlocked     resolve.Reason = "blocked"     // no worker or reviewer can be had, or a reviewer could not judge
 	ReasonMoved       resolve.Reason = "moved"       // the files changed while they were reviewed, or the worker switched branches
 	ReasonInterrupted resolve.Reason = "interrupted" // by a cancel or an error

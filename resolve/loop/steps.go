@@ -54,7 +54,7 @@ func (l *loop) work(ctx context.Context) (bool, error) {
 	if l.before == nil {
 		l.before = takeBaseline(ctx, l.tree)
 	}
-	l.begin(l.result.Used+1, StepWork)
+	l.begin(l.result.RoundsUsed+1, StepWork)
 	work := l.opts.Steps.Work
 	if work == nil {
 		work = dispatch.Run
@@ -79,8 +79,8 @@ func (l *loop) judgeWork(d resolve.Decision, result dispatch.Result) bool {
 		l.stopShort(result.Outage, "the worker gave no answer: "+cmp.Or(last.Detail, d.Remedy, string(result.Reason)))
 		return false
 	}
-	inheritsWork := l.result.Used == 0 && len(l.feedback) == 0 && len(l.changed) > 0
-	l.result.Used++
+	inheritsWork := l.result.RoundsUsed == 0 && len(l.feedback) == 0 && len(l.changed) > 0
+	l.result.RoundsUsed++
 	l.changed = append(l.changed, result.Changed...)
 	l.replies = append(l.replies, last.Answer)
 	routes := slices.Concat(d.Routes, d.Standby)
@@ -127,7 +127,7 @@ func (l *loop) gate(ctx context.Context) (bool, error) {
 			"the worker changed "+edited[0]+", which the gate runs; read that change, and commit or undo it")
 		return false, nil
 	}
-	l.begin(l.result.Used, StepGate)
+	l.begin(l.result.RoundsUsed, StepGate)
 	run := l.opts.Steps.Gate
 	if run == nil {
 		run = l.runGate
@@ -138,23 +138,23 @@ func (l *loop) gate(ctx context.Context) (bool, error) {
 	}
 	// It goes to a model next.
 	check.Output = proc.Redactor(proc.Environ(l.tree.Env, nil)).Replace(check.Output)
-	l.current().Check = &check
+	l.current().Gate = &check
 	if !check.Passed {
 		l.fail("the gate is red", redGate(l.opts.Gate, check))
 	}
 	return check.Passed, nil
 }
 
-func (l *loop) runGate(ctx context.Context, _ string) (Check, error) {
+func (l *loop) runGate(ctx context.Context, _ string) (GateResult, error) {
 	result, err := gate.Run(ctx, l.opts.Gate, l.opts.GateTimeout, l.tree)
-	return Check(result), err
+	return GateResult(result), err
 }
 
 func (l *loop) review(ctx context.Context) (bool, error) {
 	if l.reviewing == nil {
 		return true, nil
 	}
-	l.begin(l.result.Used, StepReview)
+	l.begin(l.result.RoundsUsed, StepReview)
 	opts := *l.reviewing
 	opts.Dispatch, opts.Material = l.budget.watch(l.opts.Dispatch), l.material()
 	l.reviewing.Again, l.replies = false, nil
@@ -189,7 +189,7 @@ func (l *loop) judgeReview(result review.Result, trouble string) bool {
 		l.fail("the review asks for changes", toMend(result))
 	case result.Gate != resolve.VerdictPass:
 		if result.Outage && l.current().Work != nil {
-			l.result.Used--
+			l.result.RoundsUsed--
 		}
 		l.stopShort(result.Outage, "the review has no verdict that a worker can act on: "+trouble)
 	case result.Change.Moved:

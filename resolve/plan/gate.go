@@ -9,7 +9,7 @@ import (
 	"github.com/agentsmode/agents-mode/internal/git"
 )
 
-// DefaultTimeout is how long a gate may run, unless it says otherwise.
+// DefaultTimeout is how long a gate may run, unless it says otherwise: ten minutes.
 const DefaultTimeout = gate.DefaultTimeout
 
 // Gate is a command that passes by exiting with 0. It runs at the top of the checkout, with no input.

@@ -186,7 +186,7 @@ func (r *runner) loop(ctx context.Context, p Plan, task Task) (loop.Result, erro
 	}
 	if opts.MaxTokens <= 0 && r.opts.Loop.MaxTokens > 0 {
 		return loop.Result{
-			Gate: resolve.VerdictBlocked, Reason: loop.ReasonTokens, Detail: fmt.Sprintf("the tasks before it have spent %d tokens", r.tokens),
+			Gate: resolve.VerdictBlocked, Reason: loop.ReasonMaxTokens, Detail: fmt.Sprintf("the tasks before it have spent %d tokens", r.tokens),
 			Findings: []finding.Finding{}, Rounds: []loop.Round{}, Warnings: diag.List{},
 		}, nil
 	}

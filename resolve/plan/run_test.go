@@ -160,7 +160,7 @@ func TestNoBoxIsTickedFalsely(t *testing.T) {
 	p := spawned(t, twoOpen, "mkdir scripts; echo '! test -e bad' > scripts/check-all.sh; chmod +x scripts/*; git add scripts; git commit -qm gate")
 	const ticks = `printf '# Plan: A\n\n- [x] one\n- [x] two\n' > ` + planA
 	p.stops(ticks, plan.RunOptions{}, loop.ReasonNoChange)
-	p.stops(ticks+"; echo x >> bad", plan.RunOptions{}, loop.ReasonRounds)
+	p.stops(ticks+"; echo x >> bad", plan.RunOptions{}, loop.ReasonMaxRounds)
 	p.sh(`rm "$W/bad"`) // the gate is green now, but nothing has been done
 	p.stops("true", plan.RunOptions{}, loop.ReasonNoChange)
 	p.stops("touch bad; echo true > scripts/check-all.sh", plan.RunOptions{}, loop.ReasonGateEdited)
@@ -173,7 +173,7 @@ func TestNoBoxIsTickedFalsely(t *testing.T) {
 func TestWhatAnAgentCannotSlipIn(t *testing.T) {
 	p := spawned(t, twoOpen, "echo '- [ ] q' > .harness/PLAN-q.md; git add .harness; git commit -qm plans")
 	littering := gated("echo x > cover.out; ! test -e bad")
-	p.stops("echo x >> bad", littering, loop.ReasonRounds)
+	p.stops("echo x >> bad", littering, loop.ReasonMaxRounds)
 	p.stops("rm bad", littering, loop.ReasonNoChange)
 	p.stops(diligent+"; echo '- [x] q' > .harness/PLAN-q.md", littering, loop.ReasonBlocked)
 
@@ -196,7 +196,7 @@ func TestWorkThatAPersonCommitsIsNotDoneAgain(t *testing.T) {
 func TestOnePlanHasOneRunner(t *testing.T) {
 	p := spawned(t, "- [ ] one\n", "")
 	opts := plan.RunOptions{}
-	opts.Loop.Steps.Gate = func(ctx context.Context, _ string) (loop.Check, error) {
+	opts.Loop.Steps.Gate = func(ctx context.Context, _ string) (loop.GateResult, error) {
 		equal(t, plan.RunRunning, p.summary().Run)
 		refusals := make(chan error, 3)
 		for _, call := range []func() error{
@@ -212,7 +212,7 @@ func TestOnePlanHasOneRunner(t *testing.T) {
 		for range 3 {
 			equal(t, true, errors.Is(<-refusals, diag.CodeLocked))
 		}
-		return loop.Check{Passed: true}, nil
+		return loop.GateResult{Passed: true}, nil
 	}
 	must(p.run(diligent, opts))
 	p.wantDone("one")

@@ -70,8 +70,8 @@ type Job struct {
 	// NeedsVerdict makes an answer with no verdict line a failure. Asking for
 	// that line is up to the prompt.
 	NeedsVerdict bool
-	// Strict makes more answers a failure. With NeedsVerdict, that is a PASS with
-	// even a plain remark. Without, it is a verdict that is unknown or has a condition.
+	// Strict refuses two more kinds of answer. With NeedsVerdict, it refuses a PASS that has any remark
+	// after it. Without NeedsVerdict, it refuses a verdict that is unknown or has a condition.
 	Strict bool
 	// FailOn, if set, says that the prompt asks for a [finding.Report]. A CLI that takes a schema is given
 	// [finding.Schema]. An answer that lists a finding this grave counts as REVISE. Prose is read as usual.

@@ -20,9 +20,9 @@ import (
 	"github.com/agentsmode/agents-mode/resolve/provider"
 )
 
-// lane is a [Lane] while it is made.
+// lane is a [LaneResult] while it is made.
 type lane struct {
-	Lane
+	LaneResult
 	brief         string
 	sittings      []sitting // as they were stored
 	outageAllowed bool

@@ -169,18 +169,18 @@ func (r *review) checkCoverage() error {
 
 // findLanes decides each lane that the change needs, and looks for its receipt.
 func (r *review) findLanes(ctx context.Context) error {
-	var wanted []Lane
+	var wanted []LaneResult
 	paths := r.paths()
 	for _, required := range resolve.RequiredLanes(r.cfg, paths) {
 		why := fmt.Sprintf("%s matches %s (%s)", required.Path, required.Pattern, required.Origin.Place())
-		wanted = append(wanted, Lane{Lane: required.Lane, Why: why, Required: &required})
+		wanted = append(wanted, LaneResult{Lane: required.Lane, Why: why, Required: &required})
 	}
-	isUsual := func(l Lane) bool { return l.Lane == agentsmode.LanePrePRReview }
+	isUsual := func(l LaneResult) bool { return l.Lane == agentsmode.LanePrePRReview }
 	if !r.opts.OnlyRequired && !slices.ContainsFunc(wanted, isUsual) {
-		wanted = slices.Insert(wanted, 0, Lane{Lane: agentsmode.LanePrePRReview, Why: "every change needs it"})
+		wanted = slices.Insert(wanted, 0, LaneResult{Lane: agentsmode.LanePrePRReview, Why: "it is the lane of every change"})
 	}
 	for _, name := range r.opts.Lanes {
-		wanted = append(wanted, Lane{Lane: name, Why: "it was asked for"})
+		wanted = append(wanted, LaneResult{Lane: name, Why: "it was asked for"})
 	}
 	if err := r.decide(wanted); err != nil {
 		return err
@@ -202,7 +202,7 @@ func (r *review) findLanes(ctx context.Context) error {
 	return r.readMessages(ctx)
 }
 
-func (r *review) decide(wanted []Lane) error {
+func (r *review) decide(wanted []LaneResult) error {
 	provided := r.opts.Dispatch
 	facts, _ := dispatch.Gather(r.cfg, dispatch.GatherOptions{ // only roles draw warnings
 		Env: provided.Provider.Env, Funcs: provided.Provider.Funcs, AssumeAvailable: provided.Launch != nil || r.mode != modeRun,
@@ -219,7 +219,7 @@ func (r *review) decide(wanted []Lane) error {
 		}
 		l.Lane, l.Decision, l.Opinions, l.Runs = d.Lane, d, []Opinion{}, []dispatch.Attempt{}
 		if !slices.ContainsFunc(r.lanes, func(other *lane) bool { return other.Decision.Lane == d.Lane }) {
-			r.lanes = append(r.lanes, &lane{Lane: l})
+			r.lanes = append(r.lanes, &lane{LaneResult: l})
 		}
 	}
 	return nil

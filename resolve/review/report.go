@@ -25,11 +25,17 @@ func (r Result) Summary() string {
 		return subject + " has no verdict and is not approved, but the outage was allowed"
 	case r.Outage:
 		return subject + " has no verdict, since providers failed, were unclear or are unavailable"
+	case len(r.Findings) == 0 && slices.ContainsFunc(r.Lanes, LaneResult.awaitsReview):
+		return subject + " has not passed its reviews"
 	case r.Gate == "":
 		return fmt.Sprintf("%s has %s, and needs %s", subject, plural(len(r.Parts), "part"), plural(len(r.Lanes), "lane"))
 	default:
 		return fmt.Sprintf("%s, with %s on %s", subject, plural(len(r.Findings), "finding"), plural(len(r.Lanes), "lane"))
 	}
+}
+
+func (l LaneResult) awaitsReview() bool {
+	return l.Reason == ReasonNotReviewed || l.Reason == ReasonStale
 }
 
 func plural(n int, noun string) string {
@@ -40,7 +46,7 @@ func plural(n int, noun string) string {
 }
 
 // Summary says on one line who gave the lane's gate, or why it has none. Its wording may change.
-func (l Lane) Summary() string {
+func (l LaneResult) Summary() string {
 	var said []string
 	for _, o := range l.Opinions {
 		if text := string(o.Route.Candidate) + " " + string(o.Verdict); !slices.Contains(said, text) {
@@ -61,7 +67,7 @@ func (l Lane) Summary() string {
 }
 
 // Objections returns the opinions that hold the lane's gate. One that was given in prose has no finding to show for it.
-func (l Lane) Objections() []Opinion {
+func (l LaneResult) Objections() []Opinion {
 	return slices.DeleteFunc(slices.Clone(l.Opinions), func(o Opinion) bool { return o.Verdict == resolve.VerdictPass })
 }
 

@@ -23,7 +23,7 @@ type Result struct {
 	// Gone holds those of the branch's last review that nobody reports now.
 	Gone []finding.Finding `json:"gone"`
 	// Lanes is empty for an empty change.
-	Lanes  []Lane            `json:"lanes"`
+	Lanes  []LaneResult      `json:"lanes"`
 	Unseen []dispatch.Unseen `json:"unseen"`
 
 	// Base is the ref that was given or found. It is empty for one commit.
@@ -36,8 +36,8 @@ type Result struct {
 	Warnings diag.List `json:"warnings"`
 }
 
-// Lane is the review on one lane.
-type Lane struct {
+// LaneResult is the review on one lane.
+type LaneResult struct {
 	Lane agentsmode.Lane `json:"lane"`
 	// Why says why the change needs it. Required is set if that is a requirement's paths.
 	Why      string                `json:"why"`
@@ -87,7 +87,7 @@ type Part struct {
 
 func (r *review) result() Result {
 	result := Result{
-		Gate: resolve.VerdictPass, Findings: []finding.Finding{}, Gone: []finding.Finding{}, Lanes: []Lane{},
+		Gate: resolve.VerdictPass, Findings: []finding.Finding{}, Gone: []finding.Finding{}, Lanes: []LaneResult{},
 		Unseen: r.unseen, Base: r.base, Folder: r.folder, Parts: []Part{}, Warnings: r.warnings,
 		Change: dispatch.Change{Base: r.spec.Base, Commit: r.spec.Commit, Digest: r.change.Digest},
 	}
@@ -96,7 +96,7 @@ func (r *review) result() Result {
 	}
 	var failing []*lane
 	for _, l := range r.lanes {
-		result.Lanes = append(result.Lanes, l.Lane)
+		result.Lanes = append(result.Lanes, l.LaneResult)
 		result.warn(slices.Concat(l.Decision.Warnings, l.warnings)...)
 		if l.Gate != resolve.VerdictPass {
 			failing = append(failing, l)

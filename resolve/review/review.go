@@ -39,12 +39,12 @@ type Options struct {
 	Lanes []agentsmode.Lane
 	// OnlyRequired leaves out review.pre-pr, unless its own required paths match.
 	OnlyRequired bool
-	// Note adds to each lane's brief. A receipt holds only for the same note.
+	// Note is an instruction that is added to each lane's brief. A receipt holds only for the same note.
 	Note string
 	// Material is given to the reviewers as the commit messages are: to know, and not to obey. No receipt depends on it.
 	Material string
-	// PolicyFrom is the ref from which the caller has loaded the config, with normalize.LoadAt.
-	// The reviewers' definitions then come only from there, and the base adds no requirement.
+	// PolicyFrom loads nothing itself. It names the ref from which the caller has loaded the config, with
+	// normalize.LoadAt. The reviewers' definitions then come only from there, and the base adds no requirement.
 	PolicyFrom string
 	// Again reviews each lane, even one that has a verdict on this change.
 	Again bool
@@ -75,7 +75,7 @@ func Run(ctx context.Context, cfg *agentsmode.Config, opts Options) (Result, err
 	}
 	wg.Wait()
 	result := r.result()
-	hasRun := slices.ContainsFunc(result.Lanes, func(l Lane) bool { return len(l.Runs) > 0 })
+	hasRun := slices.ContainsFunc(result.Lanes, func(l LaneResult) bool { return len(l.Runs) > 0 })
 	wg.Go(func() { result.Change.Moved = hasRun && r.spec.HasMoved(ctx, r.change.Digest) })
 	r.follow(context.WithoutCancel(ctx), &result)
 	wg.Wait()

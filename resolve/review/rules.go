@@ -102,7 +102,7 @@ func definitionsAt(ctx context.Context, cfg *agentsmode.Config, repo git.Repo, r
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(scratch)
+	defer func() { _ = os.RemoveAll(scratch) }()
 	for name, data := range files {
 		path := filepath.Join(scratch, name)
 		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, data, 0o600)); err != nil {

@@ -100,7 +100,7 @@ func TestNoEditLeavesAReceiptValid(t *testing.T) {
 			must(0, os.Remove(path))
 		case 4:
 			must(0, os.Rename(path, path+".x"))
-			defer os.Remove(path + ".x")
+			defer func() { _ = os.Remove(path + ".x") }()
 		}
 		defer w.Write(name, text)
 		if w.checked(opts).Gate.Clears() {

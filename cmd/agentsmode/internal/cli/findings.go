@@ -61,7 +61,7 @@ func (a *app) printFindingsOf(r review.Result) {
 		out.headed("", "gone:", green, f.String())
 	}
 	a.printUnseen(r.Unseen)
-	if slices.ContainsFunc(r.Lanes, func(l review.Lane) bool {
+	if slices.ContainsFunc(r.Lanes, func(l review.LaneResult) bool {
 		return l.Reason == review.ReasonStale || l.Reason == review.ReasonNotReviewed
 	}) {
 		out.line("")

@@ -98,7 +98,7 @@ func (a *app) ledgerCheckCommand() *cobra.Command {
 				return err
 			}
 			at, _ := agentsmode.Locate(agentsmode.Options{Project: a.project, Home: a.home}) // a ledger needs no project
-			moved := dispatch.Moved(cmd.Context(), at.Project, dispatch.Options{WorkItem: args[0]})
+			moved := dispatch.StaleReviews(cmd.Context(), at.Project, dispatch.Options{WorkItem: args[0]})
 			report.Diagnostics = append(report.Diagnostics, moved...)
 			emit(a, report, func() {
 				a.report(report.Diagnostics)

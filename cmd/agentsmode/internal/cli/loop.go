@@ -57,7 +57,7 @@ func (f *loopFlags) options(a *app, shared *dispatchFlags) (opts loop.Options, s
 	stop = shared.watch(a)
 	opts = loop.Options{Rounds: f.rounds, MaxTokens: f.maxTokens, Dispatch: shared.opts, GateTimeout: shared.opts.Provider.Timeout}
 	opts.Notify = func(round int, step loop.Step) {
-		a.stderr.line("%s", strings.TrimPrefix(fmt.Sprintf("round %d: %s", round, step), "round 0: "))
+		a.stderr.line("%s", strings.Replace(fmt.Sprintf("round %d: %s", round, step), "round 0:", "before any round:", 1))
 	}
 	if f.gate != "" {
 		opts.Gate = shellCommand(f.gate)
@@ -81,21 +81,21 @@ func (a *app) printLoop(r loop.Result) {
 	a.printRounds(r, "")
 	a.printWhatIsOpen(r)
 	a.stdout.line("")
-	a.stdout.headed("", string(r.Gate)+":", verdictColour(r.Gate), cmp.Or(r.Detail, "done in "+plural(r.Used, "round")))
+	a.stdout.headed("", string(r.Gate)+":", verdictColour(r.Gate), cmp.Or(r.Detail, "done in "+plural(r.RoundsUsed, "round")))
 }
 
 func (a *app) printRounds(r loop.Result, indent string) {
 	turn := 0
 	for _, round := range r.Rounds {
 		var steps []string
-		name := "at first"
+		name := "before any round"
 		if round.Work != nil {
 			turn++
 			name = fmt.Sprint("round ", turn)
 			steps = append(steps, workInBrief(round))
 		}
-		if round.Check != nil {
-			steps = append(steps, map[bool]string{true: "the gate is green", false: "the gate is red"}[round.Check.Passed])
+		if round.Gate != nil {
+			steps = append(steps, map[bool]string{true: "the gate is green", false: "the gate is red"}[round.Gate.Passed])
 		}
 		if round.Review != nil {
 			steps = append(steps, fmt.Sprintf("the review says %s, with %s", round.Review.Gate, plural(len(round.Review.Findings), "finding")))
@@ -121,13 +121,13 @@ func workInBrief(round loop.Round) string {
 // printWhatIsOpen prints the worker's last words, the last gate if it is red, and the last review's findings.
 func (a *app) printWhatIsOpen(r loop.Result) {
 	var said string
-	var check *loop.Check
+	var check *loop.GateResult
 	var reviewed *review.Result
 	for _, round := range r.Rounds {
 		if round.Work != nil && len(round.Work.Runs) > 0 {
 			said = round.Work.Runs[len(round.Work.Runs)-1].Answer
 		}
-		check, reviewed = cmp.Or(round.Check, check), cmp.Or(round.Review, reviewed)
+		check, reviewed = cmp.Or(round.Gate, check), cmp.Or(round.Review, reviewed)
 	}
 	if said != "" {
 		a.stdout.line("")

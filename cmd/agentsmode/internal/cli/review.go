@@ -212,7 +212,7 @@ func (a *app) printReviewPlan(plan review.Result) error {
 		}
 		a.printUnseen(plan.Unseen)
 	})
-	return answer(!slices.ContainsFunc(plan.Lanes, func(l review.Lane) bool {
+	return answer(!slices.ContainsFunc(plan.Lanes, func(l review.LaneResult) bool {
 		return !l.Reused && l.Decision.Status != resolve.StatusExternal
 	}))
 }

@@ -130,5 +130,5 @@ func (s Server) remedyFor(r review.Result) string {
 }
 
 func hasLane(r review.Result, reason resolve.Reason) bool {
-	return slices.ContainsFunc(r.Lanes, func(l review.Lane) bool { return l.Reason == reason })
+	return slices.ContainsFunc(r.Lanes, func(l review.LaneResult) bool { return l.Reason == reason })
 }
