@@ -75,23 +75,24 @@ func (a *app) printUsage(s history.Summary) {
 }
 
 const (
-	barWidth     = 10
+	longBar      = 10
+	shortBar     = 5
 	answeredMark = "█"
 	failedMark   = "░"
 )
 
-// usageRow is a name, a bar, figures that are aligned to the right, and a line of failures below.
+// usageRow is a name, and figures that are aligned to the right. That of a group also has a bar, and its failures below.
 type usageRow struct {
-	name, bar string
-	figures   []string
-	failures  string
+	name    string
+	figures []string
+	group   history.Group
 }
 
 func (s *stream) usageTable(sum history.Summary) {
 	rows := []usageRow{{name: strings.ToUpper(string(sum.By)), figures: []string{"RUNS", "MEDIAN", "SLOWEST", "IN", "OUT", "COST"}}}
 	most := slices.MaxFunc(sum.Groups, func(a, b history.Group) int { return a.Runs - b.Runs }).Runs
 	for _, g := range sum.Groups {
-		rows = append(rows, usageRow{groupName(sum.By, g), s.bar(g, most), figuresOf(g), failuresOf(g)})
+		rows = append(rows, usageRow{groupName(sum.By, g), figuresOf(g), g})
 	}
 	if len(sum.Groups) > 1 {
 		rows = append(rows, usageRow{name: "total", figures: figuresOf(sum.Total)})
@@ -104,15 +105,13 @@ func (s *stream) usageTable(sum history.Summary) {
 			widths[i] = max(widths[i], text.StringWidth(figure))
 		}
 	}
-	if s.width() > 0 {
-		nameWidth = max(min(nameWidth, s.width()-barWidth-span(widths)-2*len(gap)), len("PROVIDER"))
-	}
+	nameWidth, barWidth := s.share(nameWidth, span(widths)+2*len(gap))
 	for i, row := range rows {
 		if text.StringWidth(row.name) > nameWidth { // it gets a line of its own
 			s.wrapped("", row.name)
 			row.name = ""
 		}
-		line := text.Pad(row.name, nameWidth, ' ') + gap + text.Pad(row.bar, barWidth, ' ')
+		line := text.Pad(row.name, nameWidth, ' ') + gap + text.Pad(s.bar(row.group, most, barWidth), barWidth, ' ')
 		for column, figure := range row.figures {
 			line += gap + text.AlignRight.Apply(figure, widths[column])
 		}
@@ -120,9 +119,22 @@ func (s *stream) usageTable(sum history.Summary) {
 			line = s.paint(line, bold)
 		}
 		fmt.Fprintln(s, line)
-		if row.failures != "" {
-			s.headed("  ", "failed:", red, row.failures)
+		if len(row.group.Failures) > 0 {
+			s.headed("  ", "failed:", red, failuresOf(row.group))
 		}
+	}
+}
+
+// share divides the columns that the figures leave. The bars give way first, if the names then fit.
+func (s *stream) share(longestName, taken int) (nameWidth, barWidth int) {
+	room := s.width() - taken
+	switch {
+	case s.width() == 0:
+		return longestName, longBar
+	case longestName+shortBar <= room:
+		return longestName, min(room-longestName, longBar)
+	default:
+		return max(room-longBar, len("PROVIDER")), longBar
 	}
 }
 
@@ -149,7 +161,7 @@ func fromHome(path string) string {
 }
 
 // bar is as long as the group's share of the most runs. Any answer shows in it, and so does any failure.
-func (s *stream) bar(g history.Group, most int) string {
+func (s *stream) bar(g history.Group, most, barWidth int) string {
 	failed := 0
 	for _, count := range g.Failures {
 		failed += count
