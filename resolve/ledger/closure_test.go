@@ -207,3 +207,6 @@ func TestARuinedLedgerGivesFewDiagnostics(t *testing.T) {
 	last := report.Diagnostics[101]
 	equal(t, "102: only 100 of the ledger's 5001 faults are shown", fmt.Sprintf("%d: %s", last.Line, last.Message))
 }
+
+// The sample has a refused waiver, its withdrawal and a reviewer's PASS. Never edit it.
+func TestFrozenWithdrawal(t *testing.T) { equal(t, "", standing(t, "testdata/v2-withdrawn")) }
