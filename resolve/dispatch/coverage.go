@@ -1,12 +1,14 @@
 package dispatch
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -53,10 +55,20 @@ func (j *journal) cover(ctx context.Context, d diff) {
 
 // openDiffs returns, by the digest of its diff, an event that keeps the item open for the journal's role and scope.
 func (j *journal) openDiffs() map[string]ledger.Event {
-	status, _ := ledger.Status(j.dir) // with no ledger, nothing is open
+	// Every item of a brigade comes here, so the ledger is parsed only if it has a diff at all.
+	data, _ := os.ReadFile(filepath.Join(j.dir, ledger.FileName)) // with no ledger, nothing is open
+	if !bytes.Contains(data, []byte("digest")) {
+		return nil
+	}
+	status, _ := ledger.Status(j.dir)
 	isOpen := map[string]bool{}
 	for _, o := range status.Open {
-		isOpen[o.RunID] = true
+		if o.RunID != j.base.RunID && o.Role == j.base.Role {
+			isOpen[o.RunID] = true
+		}
+	}
+	if len(isOpen) == 0 {
+		return nil
 	}
 	events := map[string]ledger.Event{}
 	for e, err := range ledger.Read(j.dir) {

@@ -49,6 +49,9 @@ func killEverywhere(t *testing.T, step string, prepare func(*testing.T) *project
 		t.Fatalf("saw only %q", calls)
 	}
 	for i, call := range calls {
+		if i%4 != 0 && os.Getenv("AGENTSMODE_TEST_EVERY_KILL") == "" { // .ci/run takes them all
+			continue
+		}
 		verb, _, _ := strings.Cut(call, " ")
 		moments := []string{"before"}
 		if call != "worktree list" && slices.Contains([]string{"branch", "worktree", "switch", "merge", "update-index", "update-ref", "add", "commit"}, verb) {
