@@ -150,7 +150,7 @@ func TestNoLayerOrFlagWeakensARequirement(t *testing.T) {
 			}
 		}
 	})
-	if passes == 0 || blocks == 0 {
+	if !testing.Short() && (passes == 0 || blocks == 0) { // a short run draws too few to meet both
 		t.Errorf("the draws met %d requirements of several vendors, and missed %d", passes, blocks)
 	}
 }
