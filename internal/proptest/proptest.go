@@ -35,3 +35,12 @@ func Check(t *testing.T, prop func(*rapid.T)) {
 	}
 	rapid.Check(t, prop)
 }
+
+// Sweep skips a slow test of many cases, unless AGENTSMODE_TEST_SWEEPS is set. It must be
+// the test's first line, by which .ci/run finds it.
+func Sweep(t *testing.T) {
+	t.Helper()
+	if os.Getenv("AGENTSMODE_TEST_SWEEPS") == "" {
+		t.Skip("a slow sweep, which AGENTSMODE_TEST_SWEEPS=1 runs")
+	}
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/agentsmodetest"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/proptest"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 	"github.com/agentsmode/agents-mode/resolve/dispatch/dispatchtest"
@@ -57,6 +58,7 @@ func mayClose(t *testing.T, dir string) bool {
 var branch = dispatch.Task{Base: "main"}
 
 func TestWhichPassClosesAnObjection(t *testing.T) {
+	proptest.Sweep(t)
 	t.Parallel()
 	for name, c := range map[string]struct {
 		objected dispatch.Task

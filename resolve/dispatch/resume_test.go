@@ -15,6 +15,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/agentsmodetest"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/proptest"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 	"github.com/agentsmode/agents-mode/resolve/dispatch/dispatchtest"
@@ -84,6 +85,7 @@ func (b *resumable) gateOf(id string) (gate ledger.Event) {
 }
 
 func TestWhatAResumeRunsAgain(t *testing.T) {
+	proptest.Sweep(t)
 	t.Parallel()
 	for name, c := range map[string]struct {
 		between func(*resumable)
@@ -252,6 +254,7 @@ func (b *resumable) die(atEvent int) string {
 }
 
 func TestAKillAtEachEvent(t *testing.T) {
+	proptest.Sweep(t)
 	t.Parallel()
 	for atEvent := 1; atEvent <= 11; atEvent++ {
 		t.Run(strconv.Itoa(atEvent), func(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/agentsmode/agents-mode/internal/proptest"
 	"github.com/agentsmode/agents-mode/internal/standin"
 	"github.com/agentsmode/agents-mode/resolve/plan"
 )
@@ -49,9 +50,6 @@ func killEverywhere(t *testing.T, step string, prepare func(*testing.T) *project
 		t.Fatalf("saw only %q", calls)
 	}
 	for i, call := range calls {
-		if i%4 != 0 && os.Getenv("AGENTSMODE_TEST_EVERY_KILL") == "" { // .ci/run takes them all
-			continue
-		}
 		verb, _, _ := strings.Cut(call, " ")
 		moments := []string{"before"}
 		if call != "worktree list" && slices.Contains([]string{"branch", "worktree", "switch", "merge", "update-index", "update-ref", "add", "commit"}, verb) {
@@ -70,9 +68,7 @@ func killEverywhere(t *testing.T, step string, prepare func(*testing.T) *project
 }
 
 func TestAKilledSpawnIsFinished(t *testing.T) {
-	if testing.Short() {
-		t.Skip("a slow sweep")
-	}
+	proptest.Sweep(t)
 	killEverywhere(t, "spawn", func(t *testing.T) *project { return newProject(t, "") }, func(p *project) {
 		must(p.Spawn(p.t.Context(), "a"))
 		equal(p.t, twoOpen, read(p.t, p.worker, planA))
@@ -82,9 +78,7 @@ func TestAKilledSpawnIsFinished(t *testing.T) {
 
 // The layout takes every step: progress.md is tracked, and the worker commits a plan that main has not.
 func TestAKilledIntegrationIsFinished(t *testing.T) {
-	if testing.Short() {
-		t.Skip("a slow sweep")
-	}
+	proptest.Sweep(t)
 	killEverywhere(t, "integrate", func(t *testing.T) *project {
 		p := newProject(t, "echo log > .harness/progress.md")
 		p.work("code added " + planA)

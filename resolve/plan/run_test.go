@@ -14,6 +14,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/proptest"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/loop"
 	"github.com/agentsmode/agents-mode/resolve/plan"
@@ -126,9 +127,7 @@ func TestFiveTasksSurviveAKillInEachStep(t *testing.T) {
 }
 
 func TestAKilledRunIsFinished(t *testing.T) {
-	if testing.Short() {
-		t.Skip("a slow sweep")
-	}
+	proptest.Sweep(t)
 	killEverywhere(t, "run", func(t *testing.T) *project {
 		p := spawned(t, "- [ ] one\n", "")
 		p.env = append(p.env, "PLAN_TEST_AGENT="+diligent)

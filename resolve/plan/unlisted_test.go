@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/agentsmode/agents-mode/internal/proptest"
 	"github.com/agentsmode/agents-mode/resolve/plan"
 )
 
@@ -14,6 +15,7 @@ const withSubmodule = `git config --global protocol.file.allow always
 
 // Each case leaves "mine" in a file that git's status does not show, or shows only as ignored.
 func TestAWorkerStaysForFilesThatGitDoesNotList(t *testing.T) {
+	proptest.Sweep(t)
 	const commitAll = "git init -q; git add -A; git commit -qm mine"
 	for name, c := range map[string]struct{ before, file, after, kept string }{
 		"an empty submodule":   {"", "vendor/lib/notes", "", "vendor/lib/notes"},
@@ -62,6 +64,7 @@ func TestWhatHoldsNoWorkDoesNotKeepAWorker(t *testing.T) {
 
 // One side puts a file in the place of a folder, and the other has saved something there.
 func TestAMergeOverwritesNoFileThatGitDoesNotList(t *testing.T) {
+	proptest.Sweep(t)
 	const drop = "git rm -q --cached vendor/lib; rm -rf vendor/lib; "
 	for name, c := range map[string]struct{ replace, file string }{
 		"a submodule by a file":   {drop + "echo x > vendor/lib", "vendor/lib/notes"},

@@ -11,13 +11,12 @@ import (
 	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/proptest"
 	"github.com/agentsmode/agents-mode/resolve/plan"
 )
 
 func TestThePlanComesBackWhoeverCommitsIt(t *testing.T) {
-	if testing.Short() {
-		t.Skip("a slow sweep")
-	}
+	proptest.Sweep(t)
 	const commitPlan = "git add .harness; git commit -qm plan"
 	for name, c := range map[string]struct{ before, add, after string }{
 		"nobody":          {"", "code added", ""},
@@ -66,9 +65,7 @@ func TestEditsOfAnUncommittedPlanAreKept(t *testing.T) {
 
 // Each case saves "mine" in a file, before the integration or from its gate.
 func TestNoFileIsLost(t *testing.T) {
-	if testing.Short() {
-		t.Skip("a slow sweep")
-	}
+	proptest.Sweep(t)
 	const ignoreAdded = `echo added >> .git/info/exclude`
 	for name, c := range map[string]struct {
 		setUp, file  string

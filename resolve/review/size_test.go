@@ -73,6 +73,7 @@ func TestTooManyPartsAreRefused(t *testing.T) {
 }
 
 func TestNoEditLeavesAReceiptValid(t *testing.T) {
+	proptest.Sweep(t)
 	t.Parallel()
 	w := newWorld(t)
 	files := map[string]string{"a.go": "package a\n\nfunc A() {}\n", "go.sum": "one\n", "skip.md": "text\n", "logo.png": "\x00\x01\x02\x03\x00"}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/agentsmode/schema"
+	"github.com/agentsmode/agents-mode/internal/proptest"
 	"github.com/agentsmode/agents-mode/resolve/service"
 )
 
@@ -89,9 +90,7 @@ func TestFrozenSamplesReadTheSameHoweverTheyAreSaved(t *testing.T) {
 }
 
 func TestTheSchemasAgreeWithOurValidation(t *testing.T) {
-	if testing.Short() {
-		t.Skip("a slow sweep")
-	}
+	proptest.Sweep(t)
 	values := []any{nil, 1, 2, true, "", " ", "read-only", "PASS", []any{}, []any{1}, []any{""}, []any{"docs/x"}, []any{"/x"},
 		[]any{"docs/../x"}, []any{"docs/.git/x"}, []any{`docs/a\b`}, map[string]any{}, "absent"}
 	for name, text := range map[string][]byte{"services/tidy.json": schema.Declaration(), "packet.json": schema.Packet(), "result.json": schema.Result()} {

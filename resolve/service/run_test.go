@@ -16,6 +16,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/proptest"
 	"github.com/agentsmode/agents-mode/internal/standin"
 	"github.com/agentsmode/agents-mode/resolve/dispatch/dispatchtest"
 	"github.com/agentsmode/agents-mode/resolve/provider"
@@ -84,9 +85,7 @@ func (w *world) run(script string, status service.Status, words string) service.
 func (w *world) file(name string) string { return filepath.Join(w.root, "runs/services/one", name) }
 
 func TestTheAuditTable(t *testing.T) {
-	if testing.Short() {
-		t.Skip("a slow sweep")
-	}
+	proptest.Sweep(t)
 	const sameStamp = "; cp -p %[1]s ../stamp; echo six >%[1]s; touch -r ../stamp %[1]s"
 	for _, c := range []struct{ name, setup, root, run, blocks string }{
 		{name: "created", run: "echo x >src/b", blocks: "src/b"},

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/internal/proptest"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch/dispatchtest"
 	"github.com/agentsmode/agents-mode/resolve/finding"
@@ -216,6 +217,7 @@ func TestABrokenPolicyDeniesOnlyWhatSends(t *testing.T) {
 }
 
 func TestHugeCommands(t *testing.T) {
+	proptest.Sweep(t)
 	t.Parallel()
 	p := newProject(t, authRule)
 	for piece, count := range map[string]int{
