@@ -34,3 +34,19 @@ func Check(t *testing.T, path string, lines []string) {
 		}
 	}
 }
+
+// Golden fails unless the file at path holds exactly text. With UPDATE_SNAPSHOTS=1 it writes one that is missing.
+func Golden(t *testing.T, path, text string) {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if os.IsNotExist(err) && os.Getenv("UPDATE_SNAPSHOTS") != "" {
+		data = []byte(text)
+		err = os.WriteFile(path, data, 0o666)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	if string(data) != text {
+		t.Errorf("this differs from %s:\n%s", path, text)
+	}
+}
