@@ -6,6 +6,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/policy"
 	"github.com/agentsmode/agents-mode/resolve/role"
 )
@@ -61,7 +62,7 @@ const maxCompared = 16
 // To cover several hosts, join their comparisons with [Comparison.Join].
 func Compare(before, after *agentsmode.Config, facts Facts) (Comparison, error) {
 	if before.Host() != after.Host() {
-		return Comparison{}, badRequest("the two configs are for different hosts", "compare those of each host, and join the results")
+		return Comparison{}, fault.BadRequest("the two configs are for different hosts", "compare those of each host, and join the results")
 	}
 	facts.Unavailable, facts.Cooldowns = nil, nil
 	if err := facts.check(); err != nil {

@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/policy"
 )
 
@@ -79,7 +80,7 @@ func (q *question) serve(p *pool, t *trail) outcome {
 // Table decides every lane of [agentsmode.Config.Lanes]. req must name neither a lane nor a role.
 func Table(cfg *agentsmode.Config, req Request, facts Facts) ([]Decision, error) {
 	if req.Lane != "" || req.Role != "" {
-		return nil, badRequest("the table of lanes takes no lane or role", "ask for one decision instead")
+		return nil, fault.BadRequest("the table of lanes takes no lane or role", "ask for one decision instead")
 	}
 	var decisions []Decision
 	for _, lane := range cfg.Lanes() {

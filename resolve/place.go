@@ -5,6 +5,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/resolve/role"
 )
 
@@ -27,7 +28,7 @@ func (q *question) place(t *trail) (ExecutionRole, outcome, error) {
 	}
 	if !q.role.Takes(q.lane) {
 		message := fmt.Sprintf("%s is a %s, and cannot take the lane %s", q.role.Name, q.role.Family, q.lane)
-		return "", outcome{}, badRequest(message, "name a role that can, or leave the lane out")
+		return "", outcome{}, fault.BadRequest(message, "name a role that can, or leave the lane out")
 	}
 
 	asked := q.req.Placement

@@ -9,6 +9,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/policy"
 	"github.com/agentsmode/agents-mode/resolve/complexity"
 	"github.com/agentsmode/agents-mode/resolve/role"
@@ -62,11 +63,11 @@ func (q *question) configuredPool(t *trail) (pool, error) {
 	}
 	p := q.profilePool(t)
 	if least := q.required.Least(); q.req.Model != "" && (least.Count() > 1 || q.vendorsWanted() > 0) {
-		return pool{}, badRequest(demand(least)+", and the request names one model",
+		return pool{}, fault.BadRequest(demand(least)+", and the request names one model",
 			"leave the model out, and set each provider's own in adapters.NAME.model")
 	}
 	if q.req.Model != "" && p.opinions > 1 {
-		return pool{}, badRequest(fmt.Sprintf("the one model %s cannot give %d opinions", q.req.Model, p.opinions),
+		return pool{}, fault.BadRequest(fmt.Sprintf("the one model %s cannot give %d opinions", q.req.Model, p.opinions),
 			"name a provider or ask for 1 opinion, or set each provider's own in adapters.NAME.model")
 	}
 	if q.prefersTier(&p) {
@@ -77,7 +78,7 @@ func (q *question) configuredPool(t *trail) (pool, error) {
 
 func (q *question) namedPool(provider agentsmode.Provider, t *trail) (pool, error) {
 	if q.req.Opinions > 1 && q.required.Least().Count() == 1 {
-		return pool{}, badRequest(
+		return pool{}, fault.BadRequest(
 			fmt.Sprintf("%d opinions cannot come from the one provider %s", q.req.Opinions, provider),
 			"ask for one, or leave the provider at auto in the request and in "+contract.KeyProvider)
 	}
@@ -154,7 +155,7 @@ func (q *question) withTierFirst(p pool, t *trail) (pool, error) {
 // routerPool names the tier router's adapter. One that nobody chose gives way if it is unavailable.
 func (q *question) routerPool(t *trail) (pool, error) {
 	if q.family != contract.Worker {
-		return pool{}, badRequest("only worker lanes are routed by tier, and "+string(q.lane)+" is none",
+		return pool{}, fault.BadRequest("only worker lanes are routed by tier, and "+string(q.lane)+" is none",
 			"name a worker lane, or do not ask for routing by tier")
 	}
 	choice, err := q.classify(t)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/policy"
 	"github.com/agentsmode/agents-mode/resolve/effort"
 	"github.com/agentsmode/agents-mode/resolve/role"
@@ -50,7 +51,7 @@ func (q *question) settle() (err error) {
 			return err
 		}
 	} else if q.role.Family != role.FamilyOwner {
-		return badRequest("role "+q.role.Name+" has no usual lane", "name a lane")
+		return fault.BadRequest("role "+q.role.Name+" has no usual lane", "name a lane")
 	}
 	q.family = q.lane.Family()
 	q.required = q.policy.Requirement(string(q.lane))

@@ -9,6 +9,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/resolve/complexity"
 	"github.com/agentsmode/agents-mode/resolve/effort"
@@ -89,10 +90,6 @@ type Facts struct {
 	Classifier complexity.Classifier `json:"-"`
 }
 
-func badRequest(message, remedy string) error {
-	return diag.Errorf(diag.CodeBadRequest, "%s", message).WithRemedy(remedy)
-}
-
 // canonicalize puts the request into canonical spelling, or returns what makes it meaningless.
 func (r *Request) canonicalize(cfg *agentsmode.Config, supplied []agentsmode.Provider) error {
 	var err error
@@ -114,15 +111,15 @@ func (r *Request) canonicalize(cfg *agentsmode.Config, supplied []agentsmode.Pro
 	case r.Model != "" && !contract.IsWord(r.Model):
 		return diag.Errorf(diag.CodeInvalidValue, "%.80q is not a valid model", r.Model).WithRemedy(contract.ModelRule)
 	case r.Lane == "" && r.Role == "":
-		return badRequest("the request names neither a lane nor a role", "name one of them")
+		return fault.BadRequest("the request names neither a lane nor a role", "name one of them")
 	case r.Opinions < 0:
-		return badRequest("the number of opinions is negative", "ask for 1 or more")
+		return fault.BadRequest("the number of opinions is negative", "ask for 1 or more")
 	case r.Placement != "" && r.Placement != PlacementExternal && r.Placement != PlacementInternal:
-		return badRequest("unknown placement "+string(r.Placement), "use external or internal")
+		return fault.BadRequest("unknown placement "+string(r.Placement), "use external or internal")
 	case r.Placement == PlacementInternal && r.Provider != "":
-		return badRequest("the request asks for internal work, but names a provider", "drop one of the two")
+		return fault.BadRequest("the request asks for internal work, but names a provider", "drop one of the two")
 	case r.Placement == PlacementInternal && r.Role == "":
-		return badRequest("a lane with no role asks who serves it externally, so it cannot be internal", "name a role")
+		return fault.BadRequest("a lane with no role asks who serves it externally, so it cannot be internal", "name a role")
 	}
 	return nil
 }
@@ -131,15 +128,15 @@ func (r *Request) canonicalize(cfg *agentsmode.Config, supplied []agentsmode.Pro
 func (f *Facts) check() error {
 	for name := range f.Unavailable {
 		if canonical := strings.ToLower(strings.TrimSpace(string(name))); canonical != string(name) {
-			return badRequest(fmt.Sprintf("the facts name the candidate %q", name), "spell it "+canonical)
+			return fault.BadRequest(fmt.Sprintf("the facts name the candidate %q", name), "spell it "+canonical)
 		}
 	}
 	for _, name := range f.Supplied {
 		switch canonical := adapter.Canonical(string(name)); {
 		case !contract.IsAdapterName(canonical):
-			return badRequest(fmt.Sprintf("the facts supply the provider %q", name), contract.AdapterRule)
+			return fault.BadRequest(fmt.Sprintf("the facts supply the provider %q", name), contract.AdapterRule)
 		case canonical != string(name):
-			return badRequest(fmt.Sprintf("the facts supply the provider %q", name), "spell it "+canonical)
+			return fault.BadRequest(fmt.Sprintf("the facts supply the provider %q", name), "spell it "+canonical)
 		}
 	}
 	return nil

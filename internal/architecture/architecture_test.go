@@ -26,8 +26,8 @@ var folders = []string{"agentsmode", "preset", "normalize", "resolve", "internal
 
 // helpers may be imported by any library package.
 var helpers = []string{
-	"agentsmode/diag", "internal/adapter", "internal/contract", "internal/glob", "internal/layout",
-	"internal/lazy", "internal/markdown", "internal/proptest", "internal/suggest", "internal/textfile", "internal/typed",
+	"agentsmode/diag", "internal/adapter", "internal/contract", "internal/fault", "internal/glob", "internal/layout",
+	"internal/lazy", "internal/markdown", "internal/prompt", "internal/proptest", "internal/suggest", "internal/textfile", "internal/typed",
 	"internal/waves",
 }
 
@@ -48,11 +48,10 @@ var libraries = map[string][]string{
 	"resolve/finding":    {"agentsmode"},
 
 	"resolve/agentfile":      {"resolve/role", "resolve/effort", "internal/safefile", "internal/squad", "internal/yamlsrc"},
-	"resolve/provider":       {"resolve", "resolve/finding", "resolve/internal/keep", "internal/statefile", "internal/proc", "internal/audit", "internal/safefile", "internal/answer", "internal/policy"},
-	"resolve/dispatch":       {"resolve/internal/parts", "resolve/internal/keep", "resolve/agentfile", "resolve/provider", "resolve/ledger", "internal/git", "internal/yamlsrc", "internal/proc", "internal/change", "internal/audit", "internal/answer", "internal/safefile"},
-	"resolve/review":         {"resolve/dispatch", "normalize", "resolve/internal/parts", "internal/change", "internal/git", "internal/statefile", "internal/policy", "internal/answer", "internal/yamlsrc"},
+	"resolve/provider":       {"resolve", "resolve/finding", "internal/statefile", "internal/proc", "internal/audit", "internal/safefile", "internal/answer", "internal/policy"},
+	"resolve/dispatch":       {"resolve/internal/parts", "resolve/agentfile", "resolve/provider", "resolve/ledger", "internal/git", "internal/yamlsrc", "internal/proc", "internal/change", "internal/audit", "internal/answer", "internal/safefile"},
+	"resolve/review":         {"resolve/dispatch", "normalize", "resolve/internal/parts", "internal/change", "internal/git", "internal/safefile", "internal/statefile", "internal/policy", "internal/answer", "internal/yamlsrc"},
 	"resolve/internal/parts": {"resolve/provider", "internal/change"},
-	"resolve/internal/keep":  {},
 	"resolve/history":        {"resolve/provider", "internal/safefile"},
 	"resolve/loop":           {"resolve/review", "internal/gate", "internal/git", "internal/proc", "internal/statefile"},
 	"resolve/doctor":         {"resolve/provider", "normalize"},

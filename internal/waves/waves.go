@@ -3,10 +3,11 @@ package waves
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 )
 
@@ -69,10 +70,6 @@ func Conflicts(ctx context.Context, items []Item) ([]Set, error) {
 	return conflicts, nil
 }
 
-func badRequest(remedy, format string, args ...any) error {
-	return diag.Errorf(diag.CodeBadRequest, format, args...).WithRemedy(remedy)
-}
-
 // dependenciesFirst keeps the items in order, but for moving dependencies up.
 func dependenciesFirst(items []Item) ([]Item, error) {
 	byID := make(map[string]Item, len(items))
@@ -80,7 +77,7 @@ func dependenciesFirst(items []Item) ([]Item, error) {
 	for i, item := range items {
 		if _, taken := byID[item.ID]; taken || item.ID == "" {
 			const remedy = "give each item an id of its own"
-			return nil, badRequest(remedy, "item %d has the empty or repeated id %q", i+1, item.ID)
+			return nil, fault.BadRequest(fmt.Sprintf("item %d has the empty or repeated id %q", i+1, item.ID), remedy)
 		}
 		byID[item.ID] = item
 		ids[i] = item.ID
@@ -98,7 +95,7 @@ func dependenciesFirst(items []Item) ([]Item, error) {
 		}
 		if seen {
 			cycle := slices.Concat(trail[slices.Index(trail, item.ID):], []string{item.ID})
-			return badRequest("remove one of them", "the dependencies form a cycle: %s", strings.Join(cycle, " -> "))
+			return fault.BadRequest(fmt.Sprintf("the dependencies form a cycle: %s", strings.Join(cycle, " -> ")), "remove one of them")
 		}
 		trail = append(trail, item.ID)
 		done[item.ID] = false
@@ -106,7 +103,7 @@ func dependenciesFirst(items []Item) ([]Item, error) {
 			dependency, ok := byID[id]
 			if !ok {
 				remedy := suggest.DidYouMean(id, ids) + "add that item, or drop the dependency"
-				return badRequest(remedy, "item %q depends on the unknown item %q", item.ID, id)
+				return fault.BadRequest(fmt.Sprintf("item %q depends on the unknown item %q", item.ID, id), remedy)
 			}
 			if err := visit(dependency); err != nil {
 				return err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/internal/change"
+	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/internal/parts"
@@ -104,7 +105,7 @@ func readDiff(ctx context.Context, cfg *agentsmode.Config, item Item, opts Optio
 	}
 	if !slices.ContainsFunc(read.Files, func(f change.File) bool { return f.Patch != "" }) {
 		message := "there is nothing to review: the diff for " + cmp.Or(item.Base, item.Commit) + " is empty"
-		return diff{}, badRequest(message, "name another base or commit").At(spec.Repo.Dir, 0)
+		return diff{}, fault.BadRequest(message, "name another base or commit").At(spec.Repo.Dir, 0)
 	}
 	return newDiff(ctx, spec, read)
 }

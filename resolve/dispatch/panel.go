@@ -3,7 +3,6 @@ package dispatch
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -72,27 +71,6 @@ func (p *panel) holdsSeat(job provider.Job, a Attempt) bool {
 	stopped := a.Outcome == provider.OutcomeCancelled || a.Outcome == provider.OutcomeRefused
 	mayHaveWritten := !job.Route.ReadOnly && a.Outcome != provider.OutcomeNotInstalled && p.runner.checkLength(job) == nil
 	return a.answered() || stopped || mayHaveWritten
-}
-
-// serve runs one route: once, again on its fallback model after a usage limit, and again after an unclear answer.
-func (p *panel) serve(ctx context.Context, job provider.Job, first Attempt) []Attempt {
-	last := p.attempt(ctx, job, first)
-	attempts := []Attempt{last}
-	if route := job.Route; last.Outcome == provider.OutcomeRateLimited && route.FallbackModel != "" {
-		job.Route.Model, job.Route.FallbackModel = route.FallbackModel, ""
-		retry := first
-		retry.Deviations = []string{
-			fmt.Sprintf("ran on %s, after %s hit a usage limit", route.FallbackModel, cmp.Or(route.Model, "the default model")),
-		}
-		last = p.attempt(ctx, job, retry)
-		attempts = append(attempts, last)
-	}
-	if last.Outcome == provider.OutcomeNoVerdict && mayAskAgain(p.decision, job) {
-		again := first
-		again.AskedAgain = true
-		attempts = append(attempts, p.attempt(ctx, askAgain(job, last.Answer), again))
-	}
-	return attempts
 }
 
 // takeStandby gives a seat to the first route on standby that keeps the required vendors, or else to the first.

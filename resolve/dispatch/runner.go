@@ -3,7 +3,6 @@ package dispatch
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,10 +10,10 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/proc"
 	"github.com/agentsmode/agents-mode/resolve"
-	"github.com/agentsmode/agents-mode/resolve/internal/keep"
 	"github.com/agentsmode/agents-mode/resolve/internal/parts"
 	"github.com/agentsmode/agents-mode/resolve/ledger"
 	"github.com/agentsmode/agents-mode/resolve/provider"
@@ -34,7 +33,7 @@ type runner struct {
 
 func newRunner(ctx context.Context, cfg *agentsmode.Config, opts Options) (*runner, error) {
 	if ctx == nil || cfg == nil {
-		return nil, badRequest("the context or the config is nil", "pass one of each")
+		return nil, fault.BadRequest("the context or the config is nil", "pass one of each")
 	}
 	recoverAnswers(ctx, cfg.Location(), opts.WorkItem)
 	return &runner{cfg: cfg, opts: opts, secrets: proc.Redactor(proc.Environ(opts.Provider.Env, nil))}, nil
@@ -144,37 +143,33 @@ func copyOf[T any](p *T) *T {
 	return &copied
 }
 
-// tell calls the caller's observers, until one has panicked. The caller could not recover on our goroutine.
+// tell calls the caller's observers, until one has panicked.
 func (r *runner) tell(e Event) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	defer func() {
-		if cause := recover(); cause != nil {
-			r.panicked = diag.Errorf(diag.CodeFailed, "the function for events or progress panicked: %v", cause).WithRemedy("mend that function")
-		}
-	}()
 	if r.panicked != nil {
 		return
 	}
-	if r.opts.Events != nil {
-		r.opts.Events(e)
-	}
-	if r.opts.Progress != nil && (e.Type == EventStarted || e.Type == EventEnded) {
-		r.opts.Progress(Progress{Item: e.Item, Route: e.Route, Ended: e.Attempt})
+	err := fault.Catch("the function for events or progress", func() error {
+		if r.opts.Events != nil {
+			r.opts.Events(e)
+		}
+		if r.opts.Progress != nil && (e.Type == EventStarted || e.Type == EventEnded) {
+			r.opts.Progress(Progress{Item: e.Item, Route: e.Route, Ended: e.Attempt})
+		}
+		return nil
+	})
+	if err != nil {
+		r.panicked = diag.Errorf(diag.CodeFailed, "%v", err).WithRemedy("mend that function")
 	}
 }
 
 // admit takes a panic for a refusal.
-func (r *runner) admit(ctx context.Context, job provider.Job) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("the function that admits attempts panicked: %v", cause)
-		}
-	}()
+func (r *runner) admit(ctx context.Context, job provider.Job) error {
 	if r.opts.Admit == nil {
 		return nil
 	}
-	return r.opts.Admit(ctx, job)
+	return fault.Catch("the function that admits attempts", func() error { return r.opts.Admit(ctx, job) })
 }
 
 func (r *runner) launch(ctx context.Context, job provider.Job) provider.Record {
@@ -186,13 +181,17 @@ func (r *runner) launch(ctx context.Context, job provider.Job) provider.Record {
 	return provider.Run(ctx, r.cfg, job, opts)
 }
 
-// addToHistory returns the deviations that this leaves.
+// addToHistory outlasts a cancel. A failure fails no run, and is returned as a deviation.
 func (r *runner) addToHistory(ctx context.Context, work provider.Work, record provider.Record) []string {
 	add := r.opts.Provider.History
 	if add == nil {
 		return nil
 	}
-	return keep.InHistory(ctx, func(ctx context.Context) error { return add(ctx, r.cfg, work, record) })
+	err := fault.Catch("the function that keeps it", func() error { return add(context.WithoutCancel(ctx), r.cfg, work, record) })
+	if err != nil {
+		return []string{"it is not in the history: " + err.Error()}
+	}
+	return nil
 }
 
 // checkLengths refuses a prompt that so many routes cannot take that the gate could never clear.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/internal/waves"
 	"github.com/agentsmode/agents-mode/resolve"
@@ -27,11 +28,11 @@ type Schedule struct {
 func PlanBrigade(ctx context.Context, cfg *agentsmode.Config, items []Item, facts resolve.Facts, opts Options) (Schedule, error) {
 	switch {
 	case len(items) == 0:
-		return Schedule{}, badRequest("the brigade has no items", "give it one or more")
+		return Schedule{}, fault.BadRequest("the brigade has no items", "give it one or more")
 	case opts.Concurrency < 0:
-		return Schedule{}, badRequest("the concurrency is negative", "ask for 1 or more")
+		return Schedule{}, fault.BadRequest("the concurrency is negative", "ask for 1 or more")
 	case opts.Resume && opts.WorkItem == "":
-		return Schedule{}, badRequest("there is no work item to resume from", "name the folder of the earlier run")
+		return Schedule{}, fault.BadRequest("there is no work item to resume from", "name the folder of the earlier run")
 	}
 	facts = withFuncs(facts, opts.Provider.Funcs)
 	problems := checkIDs(ctx, items)
@@ -95,16 +96,16 @@ func checkIDs(ctx context.Context, items []Item) (problems diag.List) {
 	known := map[string]bool{}
 	for i, item := range items {
 		if strings.TrimSpace(item.ID) == "" {
-			problems = append(problems, item.blame("id", badRequest(fmt.Sprintf("item %d has no id", i+1), "give each item an id of its own")))
+			problems = append(problems, item.blame("id", fault.BadRequest(fmt.Sprintf("item %d has no id", i+1), "give each item an id of its own")))
 		} else if known[item.ID] {
-			problems = append(problems, item.blame("id", badRequest("an earlier item has this id", "give each item an id of its own")))
+			problems = append(problems, item.blame("id", fault.BadRequest("an earlier item has this id", "give each item an id of its own")))
 		}
 		ids, known[item.ID] = append(ids, item.ID), true
 	}
 	for _, item := range items {
 		for _, id := range item.DependsOn {
 			if !known[id] && ctx.Err() == nil { // each suggestion looks at every id
-				problems = append(problems, item.blame("dependsOn", badRequest(fmt.Sprintf("dependsOn names the unknown item %q", id),
+				problems = append(problems, item.blame("dependsOn", fault.BadRequest(fmt.Sprintf("dependsOn names the unknown item %q", id),
 					suggest.DidYouMean(id, ids)+"add that item, or drop the dependency")))
 			}
 		}

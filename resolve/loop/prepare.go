@@ -9,6 +9,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
@@ -36,13 +37,9 @@ type loop struct {
 	result    Result
 }
 
-func badRequest(message, remedy string) error {
-	return diag.Errorf(diag.CodeBadRequest, "%s", message).WithRemedy(remedy)
-}
-
 func newLoop(ctx context.Context, cfg *agentsmode.Config, task Task, opts Options) (*loop, error) {
 	if ctx == nil || cfg == nil {
-		return nil, badRequest("the context or the config is nil", "pass one of each")
+		return nil, fault.BadRequest("the context or the config is nil", "pass one of each")
 	}
 	opts.Rounds = cmp.Or(opts.Rounds, DefaultRounds)
 	opts.Dispatch.AllowOutage = false
@@ -73,17 +70,17 @@ func (l *loop) check() error {
 	reviews := l.opts.Review != nil || l.opts.Steps.Review != nil
 	switch start := l.task.Start; {
 	case !slices.Contains([]Step{"", StepWork, StepGate, StepReview}, start):
-		return badRequest("unknown step "+string(start), "use work, gate or review")
+		return fault.BadRequest("unknown step "+string(start), "use work, gate or review")
 	case start == StepReview && !reviews:
-		return badRequest("the loop is to start at the review, and has none", "set Options.Review")
+		return fault.BadRequest("the loop is to start at the review, and has none", "set Options.Review")
 	case start != StepReview && strings.TrimSpace(l.task.Prompt) == "":
-		return badRequest("the task is empty", "say what is to be done")
+		return fault.BadRequest("the task is empty", "say what is to be done")
 	case l.opts.Rounds < 0 || l.opts.MaxTokens < 0:
-		return badRequest("the rounds or the tokens are negative", "ask for 1 or more")
+		return fault.BadRequest("the rounds or the tokens are negative", "ask for 1 or more")
 	case l.tree.Dir == "":
-		return badRequest("there is no project to work in", "run it in a project's folder, or name one with --project")
+		return fault.BadRequest("there is no project to work in", "run it in a project's folder, or name one with --project")
 	case l.opts.Review != nil && (l.opts.Review.Commit != "" || l.opts.Review.Head != ""):
-		return badRequest("the review leaves the working tree out, where the worker's changes are", "review the branch with its working tree")
+		return fault.BadRequest("the review leaves the working tree out, where the worker's changes are", "review the branch with its working tree")
 	default:
 		return nil
 	}
@@ -102,7 +99,7 @@ func Assign(cfg *agentsmode.Config, req resolve.Request, facts resolve.Facts) (r
 	}
 	isReadOnly := func(r resolve.Route) bool { return r.ReadOnly }
 	if d.ExecutionRole != resolve.ExecutionExternalWorker || slices.ContainsFunc(d.Routes, isReadOnly) {
-		return d, badRequest("the loop needs one external worker that may write, and this is "+d.Summary(),
+		return d, fault.BadRequest("the loop needs one external worker that may write, and this is "+d.Summary(),
 			"name a worker's role, such as backend-engineer, or a worker lane")
 	}
 	d.Steps = slices.DeleteFunc(d.Steps, func(s resolve.Step) bool { return s.Code == resolve.StepWorkdir })

@@ -98,7 +98,7 @@ func (s setup) cooldowns(now time.Time) ([]resolve.Cooldown, diag.List) {
 		warnings = append(warnings, warning)
 		active = append(active, resolve.Cooldown{
 			Provider: s.name, Model: model, Until: record.Until, Detail: warning.Message + "; " + warning.Remedy,
-			Transient: classify(record.Detail) != faultCredit,
+			Transient: classify(record.Detail) != causeCredit,
 		})
 	}
 	return active, warnings

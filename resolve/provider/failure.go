@@ -13,23 +13,23 @@ import (
 	"github.com/agentsmode/agents-mode/internal/textfile"
 )
 
-// fault is the kind of a failure. Outcomes are coarser.
-type fault uint8
+// cause is the kind of a failure. Outcomes are coarser.
+type cause uint8
 
 const (
-	faultUnknown fault = iota
-	faultLimit         // a limit that will reset
-	faultCredit        // one that takes money
-	faultSignIn
-	faultTooLong
-	faultServer
+	causeUnknown cause = iota
+	causeLimit         // a limit that will reset
+	causeCredit        // one that takes money
+	causeSignIn
+	causeTooLong
+	causeServer
 )
 
-func (f fault) transient() bool { return f == faultLimit || f == faultServer }
+func (c cause) transient() bool { return c == causeLimit || c == causeServer }
 
 // sign is something in an error's text that shows its kind.
 type sign struct {
-	fault   fault
+	cause   cause
 	pattern func() *regexp.Regexp
 }
 
@@ -44,32 +44,32 @@ var (
 		`\b([45]\d\d) (?:unauthori|forbidden|payment req|too many req|internal server|bad gateway|service unavail|gateway time)`)
 
 	errorTypes = []sign{
-		{faultCredit, pattern(`\b(?:insufficient_quota|billing_error|billing_not_active|billing_hard_limit_reached|usage_not_included)\b`)},
-		{faultTooLong, pattern(`\b(?:context_length_exceeded|request_too_large|string_above_max_length)\b`)},
-		{faultLimit, pattern(`\b(?:usage_limit_reached|rate_limit_error|rate_limit_exceeded|resource_exhausted)\b`)},
-		{faultSignIn, pattern(`\b(?:authentication_error|permission_error|invalid_api_key|token_expired)\b`)},
-		{faultServer, pattern(`\b(?:overloaded_error|server_error|server_is_overloaded)\b`)},
+		{causeCredit, pattern(`\b(?:insufficient_quota|billing_error|billing_not_active|billing_hard_limit_reached|usage_not_included)\b`)},
+		{causeTooLong, pattern(`\b(?:context_length_exceeded|request_too_large|string_above_max_length)\b`)},
+		{causeLimit, pattern(`\b(?:usage_limit_reached|rate_limit_error|rate_limit_exceeded|resource_exhausted)\b`)},
+		{causeSignIn, pattern(`\b(?:authentication_error|permission_error|invalid_api_key|token_expired)\b`)},
+		{causeServer, pattern(`\b(?:overloaded_error|server_error|server_is_overloaded)\b`)},
 	}
 
 	// plainWords leave no doubt, so they also count beside a status that says little, such as 400.
 	plainWords = []sign{
-		{faultTooLong, pattern(`(?:prompt|input|request|message) (?:is |was )?too (?:long|large)|context (?:window|length)|` +
+		{causeTooLong, pattern(`(?:prompt|input|request|message) (?:is |was )?too (?:long|large)|context (?:window|length)|` +
 			`input (?:token count .{0,20})?exceeds the max`)},
-		{faultCredit, pattern(`credit balance|(?:out of|no|not enough|insufficient|requires more) (?:\w+ )?(?:credits?|funds|balance)\b|` +
+		{causeCredit, pattern(`credit balance|(?:out of|no|not enough|insufficient|requires more) (?:\w+ )?(?:credits?|funds|balance)\b|` +
 			`payment required|billing details|spend(?:ing)? (?:limit|cap)|exceeded your current quota|\bbudget\b|` +
 			`(?:usage|allocation|account|access) (?:has been|is) (?:disabled|required|suspended)`)},
-		{faultLimit, pattern(`(?:hit|reached) your .{0,40}(?:usage|rate|session|weekly|daily|monthly|hour|opus|sonnet|haiku|fable).{0,20}limit|` +
+		{causeLimit, pattern(`(?:hit|reached) your .{0,40}(?:usage|rate|session|weekly|daily|monthly|hour|opus|sonnet|haiku|fable).{0,20}limit|` +
 			`hit your limit|\busage limit|out of (?:extra )?usage|\b(?:\d+-hour|session|weekly|daily|monthly|opus|sonnet) limit (?:reached|exceeded)`)},
-		{faultSignIn, pattern(`(?:invalid|incorrect|missing|expired)[ _-](?:x-)?api[ _-]?key|api key (?:is )?(?:not valid|invalid|expired)|` +
+		{causeSignIn, pattern(`(?:invalid|incorrect|missing|expired)[ _-](?:x-)?api[ _-]?key|api key (?:is )?(?:not valid|invalid|expired)|` +
 			`missing environment variable\W+\w+_key|not (?:logged|signed) in|(?:sign|log) ?in again|run /login|token (?:has |is )?(?:expired|been revoked|could not be refreshed)`)},
 	}
 
 	looseWords = []sign{
-		{faultUnknown, pattern(`\b(?:disk|storage|inode|file ?system) quota|\bEDQUOT\b`)},
-		{faultCredit, pattern(`\bquota (?:\w+ ){0,2}(?:exceeded|exhausted|reached)|(?:exceeded|exhausted|out of) (?:\w+ ){0,3}quota\b`)},
-		{faultLimit, pattern(`\brate[ -]?limit(?:ed|s)?(?:$|[^\w./:]|[.:](?:\s|$))|too many requests|resource (?:has been )?exhausted`)},
-		{faultSignIn, pattern(`\bunauthori[sz]ed\b|not authenticated|no authentication information|authentication[ _](?:error|failed|required)|failed to authenticate|auth method`)},
-		{faultServer, pattern(`\boverloaded\b|high demand|at capacity|internal server error|bad gateway|service (?:is )?(?:temporarily )?unavailable|` +
+		{causeUnknown, pattern(`\b(?:disk|storage|inode|file ?system) quota|\bEDQUOT\b`)},
+		{causeCredit, pattern(`\bquota (?:\w+ ){0,2}(?:exceeded|exhausted|reached)|(?:exceeded|exhausted|out of) (?:\w+ ){0,3}quota\b`)},
+		{causeLimit, pattern(`\brate[ -]?limit(?:ed|s)?(?:$|[^\w./:]|[.:](?:\s|$))|too many requests|resource (?:has been )?exhausted`)},
+		{causeSignIn, pattern(`\bunauthori[sz]ed\b|not authenticated|no authentication information|authentication[ _](?:error|failed|required)|failed to authenticate|auth method`)},
+		{causeServer, pattern(`\boverloaded\b|high demand|at capacity|internal server error|bad gateway|service (?:is )?(?:temporarily )?unavailable|` +
 			`gateway time-?out|request timed out`)},
 	}
 
@@ -101,38 +101,38 @@ func spell(c adapter.Complaint) string {
 
 // classify names the failure that a CLI's error text describes: by its status
 // and its error type first, and by its words last. It is never given an answer.
-func classify(text string) fault {
+func classify(text string) cause {
 	status := lastStatus(text)
 	byType := firstSign(errorTypes, text)
 	switch {
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		return faultSignIn
-	case status == http.StatusPaymentRequired || byType == faultCredit:
-		return faultCredit
+		return causeSignIn
+	case status == http.StatusPaymentRequired || byType == causeCredit:
+		return causeCredit
 	case status == http.StatusRequestEntityTooLarge:
-		return faultTooLong
+		return causeTooLong
 	}
 	byWords := firstSign(plainWords, text)
 	if status >= http.StatusInternalServerError || status == http.StatusRequestTimeout {
 		// A proxy may pass on a refusal as its own error.
-		if byWords == faultSignIn || byWords == faultCredit {
+		if byWords == causeSignIn || byWords == causeCredit {
 			return byWords
 		}
-		return faultServer
+		return causeServer
 	}
-	if status == 0 && byWords == faultUnknown {
+	if status == 0 && byWords == causeUnknown {
 		byWords = firstSign(looseWords, text)
 	}
-	if byWords == faultCredit && willReset().MatchString(text) {
-		byWords = faultLimit
+	if byWords == causeCredit && willReset().MatchString(text) {
+		byWords = causeLimit
 	}
 	// APIs also answer 429 where waiting will not help.
-	limited := status == http.StatusTooManyRequests || byType == faultLimit
+	limited := status == http.StatusTooManyRequests || byType == causeLimit
 	switch {
-	case limited && (byWords == faultCredit || byWords == faultTooLong):
+	case limited && (byWords == causeCredit || byWords == causeTooLong):
 		return byWords
 	case limited:
-		return faultLimit
+		return causeLimit
 	default:
 		return cmp.Or(byType, byWords)
 	}
@@ -147,11 +147,11 @@ func lastStatus(text string) int {
 	return status
 }
 
-func firstSign(signs []sign, text string) fault {
+func firstSign(signs []sign, text string) cause {
 	for _, s := range signs {
 		if s.pattern().MatchString(text) {
-			return s.fault
+			return s.cause
 		}
 	}
-	return faultUnknown
+	return causeUnknown
 }

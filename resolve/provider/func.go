@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/proc"
 )
 
@@ -71,13 +72,14 @@ func (r *run) call(ctx context.Context, f Func) {
 // callSafely sends one record, even if f panics or ends its goroutine.
 func callSafely(ctx context.Context, f Func, job Job, returned chan<- Record) {
 	record := Record{Outcome: OutcomeFailed, Detail: "the function did not return"}
-	defer func() {
-		if cause := recover(); cause != nil {
-			record.Detail = fmt.Sprint("the function panicked: ", cause)
-		}
-		returned <- record
-	}()
-	record = f(ctx, job)
+	defer func() { returned <- record }()
+	err := fault.Catch("the function", func() error {
+		record = f(ctx, job)
+		return nil
+	})
+	if err != nil {
+		record.Detail = err.Error()
+	}
 }
 
 // adopt takes over a function's record. Who answered is not the function's to say.
@@ -94,9 +96,9 @@ func (r *run) adopt(given Record) {
 	case OutcomeTimeout:
 		r.Transient = true
 	case OutcomeRateLimited:
-		r.Transient = given.Transient || kind != faultCredit
+		r.Transient = given.Transient || kind != causeCredit
 	case OutcomeFailed:
-		r.Transient = given.Transient || kind == faultServer
+		r.Transient = given.Transient || kind == causeServer
 	default:
 		r.Transient = false
 	}

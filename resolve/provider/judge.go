@@ -38,7 +38,7 @@ func (r *run) judge(said *stream, result proc.Result) {
 	lingered := result.End == proc.TimedOut || result.End == proc.PipeHeld && result.Code == 0
 	whole := said.Complete && !said.CutOff || said.format() == formatText && result.End == proc.PipeHeld
 	// A CLI may report a cut-off as an error.
-	onlyCutOff := said.CutOff && result.End == proc.Exited && (result.Code == 0 || failure != "") && classify(failure) == faultUnknown
+	onlyCutOff := said.CutOff && result.End == proc.Exited && (result.Code == 0 || failure != "") && classify(failure) == causeUnknown
 	switch {
 	case result.End == proc.Cancelled:
 		r.fail(OutcomeCancelled, result.Failure, "run it again")
@@ -134,7 +134,7 @@ func (r *run) judgeOutput(said *stream, result proc.Result) {
 
 // timeOut names a run by the refusal that it was retrying, if more time would not have helped.
 func (r *run) timeOut(ending, retrying string) {
-	if kind := classify(retrying); kind != faultUnknown && !kind.transient() {
+	if kind := classify(retrying); kind != causeUnknown && !kind.transient() {
 		r.failAs(retrying, OutcomeFailed, withReason(ending, retrying))
 		return
 	}
@@ -146,15 +146,15 @@ func (r *run) timeOut(ending, retrying string) {
 func (r *run) failAs(complaint string, fallback Outcome, detail string) {
 	kind := classify(complaint)
 	switch kind {
-	case faultLimit:
+	case causeLimit:
 		r.fail(OutcomeRateLimited, detail, "wait for the limit to reset, or raise it")
-	case faultCredit:
+	case causeCredit:
 		r.fail(OutcomeRateLimited, detail, "add credit to the account, or raise its quota")
-	case faultSignIn:
+	case causeSignIn:
 		r.fail(OutcomeNotAuthenticated, detail, r.setup.SignIn)
-	case faultTooLong:
+	case causeTooLong:
 		r.fail(OutcomeFailed, detail, shortenIt)
-	case faultServer:
+	case causeServer:
 		r.fail(OutcomeFailed, detail, "the fault is the server's: try again later")
 	default:
 		remedy := "run it again; if it goes on failing, try the command that a dry run prints"

@@ -9,10 +9,10 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/proc"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 	"github.com/agentsmode/agents-mode/resolve"
-	"github.com/agentsmode/agents-mode/resolve/internal/keep"
 )
 
 // Run runs one job, on the provider's function in [Options.Funcs] or else on its
@@ -34,9 +34,13 @@ func Run(ctx context.Context, cfg *agentsmode.Config, job Job, opts Options) Rec
 		r.fail(OutcomeFailed, problem.WithRemedy("").Error(), cmp.Or(problem.Remedy, "mend that, and run it again"))
 	}
 	record := r.finish()
-	if opts.History != nil {
-		failed := keep.InHistory(ctx, func(ctx context.Context) error { return opts.History(ctx, cfg, job.Work, record) })
-		record.Deviations = append(record.Deviations, failed...)
+	if opts.History == nil {
+		return record
+	}
+	ctx = context.WithoutCancel(ctx)
+	err = fault.Catch("the function that keeps it", func() error { return opts.History(ctx, cfg, job.Work, record) })
+	if err != nil {
+		record.Deviations = append(record.Deviations, "it is not in the history: "+err.Error())
 	}
 	return record
 }

@@ -109,8 +109,8 @@ func isErrorMessage(text string) bool {
 		return true
 	}
 	for line := range strings.Lines(text) {
-		names := len(strings.Fields(line)) <= fewWords || classify(line) != faultUnknown
-		isComplaint := firstSign(plainWords, line) != faultUnknown || names && !startsLikeProse().MatchString(line)
+		names := len(strings.Fields(line)) <= fewWords || classify(line) != causeUnknown
+		isComplaint := firstSign(plainWords, line) != causeUnknown || names && !startsLikeProse().MatchString(line)
 		if !isComplaint && !answer.OnlyAnnounces(line) {
 			return false
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/internal/statefile"
 	"github.com/agentsmode/agents-mode/resolve"
@@ -50,7 +51,7 @@ func (r *review) readHistory() {
 	var err error
 	r.history, err = historyFile(r.cfg.Location(), r.branch).Read()
 	if err != nil {
-		r.warnings = append(r.warnings, asWarning(err))
+		r.warnings = append(r.warnings, fault.AsWarning(err))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/statefile"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 	"github.com/agentsmode/agents-mode/resolve"
@@ -65,7 +66,7 @@ func (r *review) runLane(ctx context.Context, l *lane, slots chan struct{}) erro
 		return err
 	}
 	if failure := r.store(ctx, l); failure != nil {
-		warning := asWarning(failure)
+		warning := fault.AsWarning(failure)
 		warning.Message = "no receipt is kept: " + warning.Message
 		l.warnings = append(l.warnings, warning)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/change"
 	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/internal/glob"
 	"github.com/agentsmode/agents-mode/resolve"
@@ -45,13 +46,9 @@ type review struct {
 	warnings diag.List
 }
 
-func badRequest(message, remedy string) diag.Diagnostic {
-	return diag.Errorf(diag.CodeBadRequest, "%s", message).WithRemedy(remedy)
-}
-
 func prepare(ctx context.Context, cfg *agentsmode.Config, opts Options, mode mode) (*review, error) {
 	if ctx == nil || cfg == nil {
-		return nil, badRequest("the context or the config is nil", "pass one of each")
+		return nil, fault.BadRequest("the context or the config is nil", "pass one of each")
 	}
 	r := &review{opts: opts, mode: mode, unseen: []dispatch.Unseen{}, warnings: diag.List{}}
 	err := r.checkOptions()
@@ -79,11 +76,11 @@ func prepare(ctx context.Context, cfg *agentsmode.Config, opts Options, mode mod
 func (r *review) checkOptions() error {
 	switch opts := r.opts; {
 	case opts.Commit != "" && (opts.Base != "" || opts.Head != ""):
-		return badRequest("one commit is to be reviewed, and a branch too", "give a commit or a base, but not both")
+		return fault.BadRequest("one commit is to be reviewed, and a branch too", "give a commit or a base, but not both")
 	case opts.Request.Lane != "" || opts.Request.Role != "":
-		return badRequest("the request names a lane or a role", "add lanes with Options.Lanes")
+		return fault.BadRequest("the request names a lane or a role", "add lanes with Options.Lanes")
 	case opts.Dispatch.Concurrency < 0:
-		return badRequest("the concurrency is negative", "ask for 1 or more")
+		return fault.BadRequest("the concurrency is negative", "ask for 1 or more")
 	case len(opts.Note) > maxBrief:
 		return diag.Errorf(diag.CodeLimit, "the note is larger than %d KiB", maxBrief>>10).WithRemedy("shorten it")
 	}
@@ -161,7 +158,7 @@ func (r *review) checkCoverage() error {
 	}
 	message := fmt.Sprintf("the base %s is the current branch, so only uncommitted work is covered", r.base)
 	if r.opts.Base == "" && (r.mode == modeCheck || len(r.paths()) == 0) {
-		return badRequest(message, remedy)
+		return fault.BadRequest(message, remedy)
 	}
 	r.warnings = append(r.warnings, diag.Notef(diag.CodeRiskyValue, "%s", message).WithRemedy(remedy))
 	return nil
@@ -215,7 +212,7 @@ func (r *review) decide(wanted []LaneResult) error {
 			return err
 		}
 		if d.Lane.Family() != contract.Review {
-			return badRequest(string(d.Lane)+" is no lane that reviews", "name one that starts with review., or use `agentsmode run`")
+			return fault.BadRequest(string(d.Lane)+" is no lane that reviews", "name one that starts with review., or use `agentsmode run`")
 		}
 		l.Lane, l.Decision, l.Opinions, l.Runs = d.Lane, d, []Opinion{}, []dispatch.Attempt{}
 		if !slices.ContainsFunc(r.lanes, func(other *lane) bool { return other.Decision.Lane == d.Lane }) {

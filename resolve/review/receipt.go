@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
-	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/change"
+	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/policy"
 	"github.com/agentsmode/agents-mode/internal/statefile"
@@ -96,7 +96,7 @@ func (s sitting) objection(failOn agentsmode.Severity) resolve.Verdict {
 func (r *review) consultReceipt(l *lane) {
 	stored, err := r.receiptFile(l).Read()
 	if err != nil {
-		l.warnings = append(l.warnings, asWarning(err))
+		l.warnings = append(l.warnings, fault.AsWarning(err))
 	}
 	l.sittings = stored.Sittings
 	if r.opts.Again && r.mode != modeCheck {
@@ -189,10 +189,4 @@ func (r *review) shortfall(l *lane, s sitting) string {
 		}
 	}
 	return ""
-}
-
-func asWarning(err error) diag.Diagnostic {
-	problem := diag.From(err)[0]
-	problem.Severity = diag.SeverityWarning
-	return problem
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/change"
+	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/git"
 )
 
@@ -27,7 +28,7 @@ var usualBases = []string{
 
 func findSubject(ctx context.Context, repo git.Repo, opts Options) (s subject, err error) {
 	if repo.Dir == "" {
-		return s, badRequest("there is no project to review", "run it in a git repository, or name the project")
+		return s, fault.BadRequest("there is no project to review", "run it in a git repository, or name the project")
 	}
 	s.baseRef = strings.TrimSpace(opts.Base)
 	if s.baseRef == "" {

@@ -5,9 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"time"
 
+	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/finding"
 	"github.com/agentsmode/agents-mode/resolve/provider"
@@ -71,16 +71,14 @@ func (r Reply) play(ctx context.Context, job provider.Job, project string) (prov
 }
 
 // do returns a panic as an error. Left alone, it would count as the provider's failure, and a standby would hide it.
-func (r Reply) do(job provider.Job) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("its Do panicked: %v", cause)
-		}
-	}()
-	if r.Do != nil {
-		r.Do(job)
+func (r Reply) do(job provider.Job) error {
+	if r.Do == nil {
+		return nil
 	}
-	return nil
+	return fault.Catch("its Do", func() error {
+		r.Do(job)
+		return nil
+	})
 }
 
 func (r Reply) write(job provider.Job, project string) error {
