@@ -27,6 +27,8 @@ func (c *Config) Adapter(name Provider) Adapter {
 			a.Model = e.Leaf.Value
 		case contract.FieldOverflowModel:
 			a.OverflowModel = e.Leaf.Value
+		case contract.FieldMaxPromptBytes:
+			a.MaxPromptBytes = e.Leaf.Count()
 		}
 	}
 	return a

@@ -13,7 +13,7 @@ import (
 // The fields come from the contract, so that a new one cannot be missed.
 func TestAdapterAgreesWithSettings(t *testing.T) {
 	for _, field := range contract.Keys[contract.KeyIndex(contract.KeyAdapters)].Elem.Fields {
-		cfg := mustRead(t, "adapters: {other: {command: [o]}, mine: {"+field.Name+": word}}")
+		cfg := mustRead(t, "adapters: {other: {command: [o]}, mine: {"+field.Name+": 7}}")
 		equal(t, field.Name, cfg.Settings().Adapters["mine"], cfg.Adapter("mine"))
 		equal(t, "unset", agentsmode.Adapter{}, cfg.Adapter("codex"))
 	}

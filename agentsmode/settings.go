@@ -69,6 +69,10 @@ type Adapter struct {
 	Vendor        Vendor `json:"vendor,omitzero" yaml:"vendor,omitempty"`               // ignored for a built-in provider that has its own
 	Model         string `json:"model,omitzero" yaml:"model,omitempty"`                 // used where nothing else chooses a model
 	OverflowModel string `json:"overflowModel,omitzero" yaml:"overflowModel,omitempty"` // tried once after a usage limit, on the overflow lanes
+	// MaxPromptBytes is the longest prompt that the provider takes, or 0 if it states no limit. It covers all that
+	// is sent as the prompt. A program's function is sent the job's prompt as it is. A CLI's gains at most 512 bytes
+	// and the project's path, and for gemini and qwen one byte for each at sign.
+	MaxPromptBytes int `json:"maxPromptBytes,omitzero" yaml:"maxPromptBytes,omitempty"`
 }
 
 // Set sets one leaf from text, as in

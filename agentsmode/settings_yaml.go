@@ -57,5 +57,8 @@ func (a Adapter) MarshalYAML() (any, error) {
 			fields[name] = yamlsrc.Text(text)
 		}
 	}
+	if a.MaxPromptBytes != 0 {
+		fields[contract.FieldMaxPromptBytes] = a.MaxPromptBytes
+	}
 	return fields, nil
 }

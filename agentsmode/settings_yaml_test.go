@@ -39,7 +39,7 @@ func TestSettingsSurviveYAMLLibraries(t *testing.T) {
 	full.Routing = map[agentsmode.Tier]agentsmode.TierRoute{agentsmode.TierMid: {Model: "5.10"}}
 	full.ExternalPriorityProfiles["no"] = map[agentsmode.Lane][]agentsmode.Candidate{}
 	full.ExternalPriorityProfiles["a: b"] = map[agentsmode.Lane][]agentsmode.Candidate{"review.docs": {"codex"}}
-	full.Adapters = map[agentsmode.Provider]agentsmode.Adapter{"mine": {WriteArgs: []string{}, Model: "5.10", Command: []string{
+	full.Adapters = map[agentsmode.Provider]agentsmode.Adapter{"mine": {WriteArgs: []string{}, Model: "5.10", MaxPromptBytes: 9000, Command: []string{
 		"run", "{model}", "", "007", "1e3", "null", "~", "? x", "- a",
 		"a\tb", "a\nb\n", " a ", "#", "'", `"`, `\`, "é", "--x", ".inf", "<<",
 	}}}

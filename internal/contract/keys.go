@@ -37,20 +37,21 @@ const (
 
 // Names of fields of an adapter, a tier or a requirement.
 const (
-	FieldCommand       = "command"
-	FieldModelArgs     = "modelArgs"
-	FieldEffortArgs    = "effortArgs"
-	FieldReadOnlyArgs  = "readOnlyArgs"
-	FieldWriteArgs     = "writeArgs"
-	FieldVendor        = "vendor"
-	FieldModel         = "model"
-	FieldOverflowModel = "overflowModel"
-	FieldAdapter       = "adapter"
-	FieldEffort        = "effort"
-	FieldOpinions      = "opinions"
-	FieldVendors       = "vendors"
-	FieldPaths         = "paths"
-	FieldFailOn        = "failOn"
+	FieldCommand        = "command"
+	FieldModelArgs      = "modelArgs"
+	FieldEffortArgs     = "effortArgs"
+	FieldReadOnlyArgs   = "readOnlyArgs"
+	FieldWriteArgs      = "writeArgs"
+	FieldVendor         = "vendor"
+	FieldModel          = "model"
+	FieldOverflowModel  = "overflowModel"
+	FieldMaxPromptBytes = "maxPromptBytes"
+	FieldAdapter        = "adapter"
+	FieldEffort         = "effort"
+	FieldOpinions       = "opinions"
+	FieldVendors        = "vendors"
+	FieldPaths          = "paths"
+	FieldFailOn         = "failOn"
 )
 
 // Severities lists how grave a finding can be, the gravest first.
@@ -216,6 +217,7 @@ var Keys = []Key{
 			{Name: FieldModel, Shape: Shape{Kind: ModelName}, Doc: "The model to ask for where nothing else chooses one."},
 			{Name: FieldOverflowModel, Shape: Shape{Kind: ModelName},
 				Doc: "The model to try once after a usage limit, on the lanes of externalOverflowLanes."},
+			{Name: FieldMaxPromptBytes, Shape: Shape{Kind: Count}, Doc: "The longest prompt that it takes, in bytes. A longer one is refused."},
 		}}},
 		Doc: "Provider CLIs of your own, or settings for the built-in ones."},
 	{Name: KeyRequirements, Optional: true, Strictest: true,

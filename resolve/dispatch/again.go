@@ -36,7 +36,7 @@ func (p *panel) serve(ctx context.Context, job provider.Job, first Attempt) []At
 	if last.Outcome == provider.OutcomeNoVerdict && mayAskAgain(p.decision, job) {
 		again := first
 		again.AskedAgain = true
-		attempts = append(attempts, p.attempt(ctx, askAgain(job, last.Answer), again))
+		attempts = append(attempts, p.attempt(ctx, p.askAgain(job, last.Answer), again))
 	}
 	return attempts
 }
@@ -46,17 +46,27 @@ func mayAskAgain(d resolve.Decision, job provider.Job) bool {
 	return job.NeedsVerdict && (!writes(d) || d.ExecutionRole == resolve.ExecutionExternalReviewer)
 }
 
-// askAgain returns the job that follows an unclear answer.
-func askAgain(job provider.Job, answer string) provider.Job {
-	const longest = 128 << 10 // what is left of Codex's limit beside the largest diff
-	if len(answer) > longest {
-		answer = textfile.Shorten(answer, longest/2) + strings.ToValidUTF8(answer[len(answer)-longest/2:], "")
-	}
+// askAgain returns the job that follows an unclear answer. It quotes less of that answer, until the provider takes it.
+func (p *panel) askAgain(job provider.Job, answer string) provider.Job {
+	const longestQuote = 128 << 10
 	rule := againRule
 	if job.FailOn != "" {
 		rule = againFindingsRule
 	}
-	job.Prompt = prompt.Join(strings.TrimSuffix(job.Prompt, "\n"), againHeading, markdown.Fenced("", answer), rule) + "\n"
+	task := strings.TrimSuffix(job.Prompt, "\n")
 	job.Commit, job.Strict = "", false
-	return job
+	for room := longestQuote; ; room /= 2 {
+		job.Prompt = prompt.Join(task, againHeading, markdown.Fenced("", withoutMiddle(answer, room)), rule) + "\n"
+		if room == 0 || p.runner.checkLength(job) == nil {
+			return job
+		}
+	}
+}
+
+// withoutMiddle keeps length bytes of text, from its two ends.
+func withoutMiddle(text string, length int) string {
+	if len(text) <= length {
+		return text
+	}
+	return textfile.Shorten(text, length/2) + strings.ToValidUTF8(text[len(text)-length/2:], "")
 }

@@ -20,16 +20,34 @@ import (
 
 // Prepare returns the command that [Run] would start. It starts nothing, and
 // checks neither trust nor that the executable exists.
-// A prompt above the provider's limit is an error with [diag.CodeLimit].
+// A prompt above the provider's limit is an error with [diag.CodeLimit]. That limit is
+// the CLI's own, or [agentsmode.Adapter.MaxPromptBytes], which says what is added to the job's prompt.
 func Prepare(cfg *agentsmode.Config, job Job, opts Options) (Command, error) {
 	s, err := setupFor(cfg, job, opts)
 	if err != nil {
 		return Command{}, err
 	}
-	if s.answer != nil {
-		return Command{Argv: []string{}, SetEnv: []string{}, UnsetEnv: []string{}, Stdin: job.Prompt, Deviations: []string{}}, nil
+	if s.answer == nil {
+		return s.command(job, opts.Env)
 	}
-	return s.command(job, opts.Env)
+	if err := s.checkLength(job.Prompt); err != nil {
+		return Command{}, err
+	}
+	return Command{Argv: []string{}, SetEnv: []string{}, UnsetEnv: []string{}, Stdin: job.Prompt, Deviations: []string{}}, nil
+}
+
+// checkLength refuses a prompt, as it would be sent, that is above the policy's limit or the CLI's own.
+func (s setup) checkLength(prompt string) error {
+	if limit := s.own.MaxPromptBytes; limit > 0 && len(prompt) > limit {
+		key := adapterKey(string(s.name), contract.FieldMaxPromptBytes)
+		return diag.Errorf(diag.CodeLimit, "the prompt has %d bytes, and %s takes %d", len(prompt), s.name, limit).
+			WithRemedy("shorten it, review a smaller change, or raise " + key)
+	}
+	length := utf8.RuneCountInString(prompt)
+	if s.MaxPrompt > 0 && length > s.MaxPrompt && !s.replaced {
+		return diag.Errorf(diag.CodeLimit, "the prompt has %d characters, and %s takes %d", length, s.name, s.MaxPrompt).WithRemedy(shortenIt)
+	}
+	return nil
 }
 
 func (s setup) project(job Job) string { return cmp.Or(job.Project, s.at.Project) }
@@ -83,8 +101,8 @@ func (s setup) command(job Job, env layout.Env) (Command, error) {
 		return c, nil
 	}
 	prompt := guardPrompt(guards, preamble(job, project, c.Dir)+job.Prompt)
-	if length := utf8.RuneCountInString(prompt); s.MaxPrompt > 0 && length > s.MaxPrompt && !s.replaced {
-		return Command{}, diag.Errorf(diag.CodeLimit, "the prompt has %d characters, and %s takes %d", length, s.name, s.MaxPrompt).WithRemedy(shortenIt)
+	if err := s.checkLength(prompt); err != nil {
+		return Command{}, err
 	}
 	if slices.ContainsFunc(c.Argv, func(arg string) bool { return strings.Contains(arg, promptFileMark) }) {
 		c.PromptFile = prompt

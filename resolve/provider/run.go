@@ -82,13 +82,16 @@ func (r *run) attempt(ctx context.Context, cfg *agentsmode.Config) (err error) {
 	if err != nil {
 		return err
 	}
-	if r.setup.answer != nil {
-		r.job.Project = r.setup.project(r.job) // so that a function need not know the config
-		r.call(ctx, r.setup.answer)
-		r.coolDown()
-		return nil
+	if r.setup.answer == nil {
+		return r.start(ctx)
 	}
-	return r.start(ctx)
+	if err := r.setup.checkLength(r.job.Prompt); err != nil {
+		return err
+	}
+	r.job.Project = r.setup.project(r.job) // so that a function need not know the config
+	r.call(ctx, r.setup.answer)
+	r.coolDown()
+	return nil
 }
 
 // coolDown starts a cooldown if the run hit a usage limit.

@@ -38,10 +38,11 @@ func newSetup(cfg *agentsmode.Config, name agentsmode.Provider, wrapper string, 
 	if s.answer == nil {
 		s.answer = opts.Funcs[Others]
 	}
+	s.own = cfg.Adapter(name)
 	if s.answer != nil {
+		s.own = agentsmode.Adapter{MaxPromptBytes: s.own.MaxPromptBytes} // the rest shapes a command
 		return s, nil
 	}
-	s.own = cfg.Adapter(name)
 	isWrapper := name == agentsmode.ProviderWrapper && wrapper != ""
 	if isWrapper {
 		s.own = agentsmode.Adapter{Command: []string{wrapper}}
