@@ -22,8 +22,8 @@ type repoState struct {
 	env     []string
 	files   map[string]content
 	refs    map[string]string // by the path of the loose file
-	index   digest            // of the entries and their flags
-	movable []string          // the refs that other work trees commit to
+	index   []git.Staged
+	movable []string // the refs that other work trees commit to
 }
 
 type content struct {
@@ -86,7 +86,7 @@ func (s *repoState) addChanges(ctx context.Context, found map[string]Change, exe
 		}
 	}
 	addDifferences(found, s.refs, now.refs)
-	if now.index != s.index {
+	if !slices.Equal(now.index, s.index) {
 		found[filepath.Join(s.private, "index")] = ChangeModified
 	}
 	return nil
@@ -160,17 +160,14 @@ func (s *repoState) addFile(ctx context.Context, h *hasher, base, name string) e
 // these commands are ones that run no hook, filter or pager. Package git turns the
 // file monitor off, and a partial clone is left no way to fetch.
 func (s *repoState) askGit(ctx context.Context) error {
-	env := git.Repo{Env: s.env}.Environ()
-	cli := git.Repo{Dir: s.private, Env: slices.Concat(env, []string{"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none"})}
-	run := func(args ...string) (string, error) {
-		return cli.Run(ctx, append([]string{"--git-dir=.", "--work-tree=."}, args...)...)
-	}
-	entries, err := run("ls-files", "--stage", "-v", "-z")
+	cli := git.Repo{Dir: s.private, Env: s.env}.
+		WithEnv("GIT_DIR=.", "GIT_WORK_TREE=.", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
+	index, err := cli.Index(ctx)
 	if err != nil {
 		return err
 	}
-	s.index = sha256.Sum256([]byte(entries))
-	refs, err := run("for-each-ref", "--format=%(refname) %(if)%(symref)%(then)%(symref)%(else)%(objectname)%(end)")
+	s.index = index
+	refs, err := cli.Run(ctx, "for-each-ref", "--format=%(refname) %(if)%(symref)%(then)%(symref)%(else)%(objectname)%(end)")
 	s.refs = map[string]string{}
 	for line := range strings.Lines(refs) {
 		name, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")

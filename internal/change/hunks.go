@@ -74,10 +74,8 @@ func (w *workspace) tooLarge(ctx context.Context, entries []*entry, limit int) e
 			}
 		}
 	}
-	out, _ := w.git.Pipe(ctx, strings.Join(ids, "\n")+"\n", "cat-file", "--batch-check=%(objectsize)") // or none is named
 	sizes := map[string]int{}
-	for i, line := range strings.SplitN(out, "\n", len(paths)) {
-		size, _ := strconv.Atoi(strings.TrimSpace(line))
+	for i, size := range w.git.Sizes(ctx, ids) {
 		sizes[paths[i]] = max(sizes[paths[i]], size)
 	}
 	return diag.Errorf(diag.CodeLimit, "the diff is larger than %d KiB; %s", limit>>10, Largest(sizes)).At(w.Repo.Dir, 0).
@@ -154,7 +152,7 @@ func (w *workspace) writeContent(ctx context.Context, folder string, entries []*
 		}
 	}
 	var size int64
-	err := w.blobs(ctx, ids, func(i int, content io.Reader) error {
+	err := w.git.Blobs(ctx, ids, func(i int, content io.Reader) error {
 		text, err := w.text(entries[indexes[i]].side(folder), content)
 		if text == nil {
 			return err

@@ -10,9 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/transform"
-
-	"github.com/agentsmode/agents-mode/internal/git"
+	"github.com/agentsmode/agents-mode/internal/jsonl"
 	"github.com/agentsmode/agents-mode/internal/lazy"
 )
 
@@ -81,12 +79,11 @@ func (w *workspace) findRecords(ctx context.Context, entries []*entry) error {
 
 // ledgersInBase maps the base's files that have a ledger's name to their ids.
 func (w *workspace) ledgersInBase(ctx context.Context) (map[string]string, error) {
-	out, err := w.git.Pipe(ctx, "", "ls-tree", "-r", "-z", w.Base)
+	files, err := w.git.ListAll(ctx, w.Base)
 	ids := map[string]string{}
-	for _, field := range git.Fields(out) {
-		about, name, _ := strings.Cut(field, "\t")
-		if path.Base(name) == ledgerName && strings.HasPrefix(about, "100") {
-			ids[name] = strings.Fields(about)[2]
+	for name, file := range files {
+		if path.Base(name) == ledgerName && file.IsFile() {
+			ids[name] = file.ID
 		}
 	}
 	return ids, err
@@ -104,7 +101,7 @@ func (w *workspace) holdings(ctx context.Context, entries []*entry, ids []string
 			ids = append(ids, e.new.id)
 		}
 	}
-	err := w.blobs(ctx, ids, func(i int, content io.Reader) error {
+	err := w.git.Blobs(ctx, ids, func(i int, content io.Reader) error {
 		start, err := sample(content)
 		held[ids[i]] = holds(start)
 		return err
@@ -114,16 +111,12 @@ func (w *workspace) holdings(ctx context.Context, entries []*entry, ids []string
 
 // holds judges a file by its first lines. Each must be an event or a torn line, and one an event.
 func holds(start []byte) holding {
-	text, _, _ := transform.Bytes(decoder(), start) // it replaces what it cannot decode
 	lines, events := 0, 0
-	for line := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		line = bytes.Trim(line, " \t\uFEFF\x1A")
+	for line := range jsonl.Split(start) {
 		switch {
-		case len(line) == 0:
-			continue
-		case isEvent(line):
+		case isEvent(line.Text):
 			events++
-		case !isTorn(line):
+		case !isTorn(line.Text):
 			return holdsOther
 		}
 		lines++

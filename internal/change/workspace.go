@@ -1,11 +1,8 @@
 package change
 
 import (
-	"bufio"
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -49,28 +46,19 @@ func open(ctx context.Context, s Spec) (*workspace, error) {
 	if err != nil {
 		return nil, cannotPrepare(err)
 	}
-	// Git echoes a flag that it does not know. That parts the answers, which may hold newlines.
-	const next = "--next-answer"
-	out, err := s.Repo.Pipe(ctx, "", "rev-parse", "--show-cdup", next, "--show-prefix", next,
-		"--path-format=absolute", "--git-path", "index", next, "--git-path", "objects")
+	at, err := s.Repo.Locate(ctx, "")
 	if err != nil {
 		return nil, err
 	}
-	answers := strings.Split(out, next+"\n")
-	for i := range answers {
-		answers[i] = strings.TrimSuffix(answers[i], "\n")
-	}
-	up, prefix, index, objects := answers[0], answers[1], answers[2], answers[3]
-
-	w := &workspace{Spec: s, prefix: prefix}
-	err = w.makeScratch(index, objects)
+	w := &workspace{Spec: s, prefix: at.Prefix}
+	err = w.makeScratch(at.Index, at.Objects)
 	if err != nil {
 		w.close()
 		return nil, cannotPrepare(err)
 	}
 	w.git = s.Repo.Unreplaced().WithConfig(settings...).WithConfig("core.hooksPath="+w.temp("none")).
 		WithEnv("GIT_INDEX_FILE="+w.temp("index"), "GIT_OBJECT_DIRECTORY="+w.temp("objects"))
-	w.git.Dir = filepath.Join(layout.RealPath(project), up)
+	w.git.Dir = filepath.Join(layout.RealPath(project), at.Up)
 	return w, nil
 }
 
@@ -146,38 +134,6 @@ func (w *workspace) neutral(ctx context.Context) (git.Repo, error) {
 	}
 	_, err := repo.Run(ctx, "init", "--bare", "--template=", "--object-format="+format)
 	return repo, err
-}
-
-// blobs streams the content of each id to visit, which need not read it all.
-func (w *workspace) blobs(ctx context.Context, ids []string, visit func(i int, content io.Reader) error) error {
-	if len(ids) == 0 {
-		return nil
-	}
-	_, err := w.git.Stream(ctx, strings.Join(ids, "\n")+"\n", func(output io.Reader) error {
-		r := bufio.NewReader(output)
-		for i, id := range ids {
-			header, err := r.ReadString('\n')
-			if err != nil {
-				return err
-			}
-			content := &io.LimitedReader{R: r}
-			_, err = fmt.Sscanf(header, id+" blob %d", &content.N)
-			if err != nil {
-				return diag.Errorf(diag.CodeFailed, "git cannot read the object %s", id).At(w.Repo.Dir, 0).
-					WithRemedy("fetch again, or run `git fsck`")
-			}
-			err = visit(i, content)
-			if err != nil {
-				return err
-			}
-			_, err = io.CopyN(io.Discard, r, content.N+1) // a newline follows the content
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	}, "cat-file", "--batch", "--buffer")
-	return err
 }
 
 // attribute maps each path to what it has for an attribute: "unspecified", "set", "unset" or a value.

@@ -88,23 +88,20 @@ func (s staging) stage(ctx context.Context) error {
 // distrustIndex has git look at the files that it was told to assume unchanged or to skip.
 // It also marks files in the folder of a submodule that is not checked out, where git never looks.
 func (s staging) distrustIndex(ctx context.Context) error {
-	out, err := s.git.Pipe(ctx, "", "ls-files", "-z", "-v", "--stage")
+	index, err := s.git.Index(ctx)
 	if err != nil {
 		return err
 	}
 	var flagged, absent []string
-	for _, field := range git.Fields(out) {
-		tag, line, _ := strings.Cut(field, " ")
-		_, path, _ := strings.Cut(line, "\t")
-		if strings.HasPrefix(line, modeSubmodule) && holdsStrayFiles(s.onDisk(path)) {
-			s.marks[path] = Submodule
+	for _, e := range index {
+		if e.IsSubmodule() && holdsStrayFiles(s.onDisk(e.Path)) {
+			s.marks[e.Path] = Submodule
 		}
-		skipped := tag == "S" || tag == "s"
 		switch {
-		case skipped && isAbsent(s.onDisk(path)):
-			absent = append(absent, line)
-		case skipped || tag == "h":
-			flagged = append(flagged, line)
+		case e.Skipped && isAbsent(s.onDisk(e.Path)):
+			absent = append(absent, indexInfo(e))
+		case e.Skipped || e.Assumed && e.Stage == "0":
+			flagged = append(flagged, indexInfo(e))
 		}
 	}
 	if len(absent) > 0 {
@@ -119,6 +116,8 @@ func (s staging) distrustIndex(ctx context.Context) error {
 	s.unusual = s.unusual || len(flagged) > 0
 	return s.update(ctx, s.git, flagged, "--index-info") // an entry that is made anew has no flags
 }
+
+func indexInfo(e git.Staged) string { return e.Mode + " " + e.ID + " " + e.Stage + "\t" + e.Path }
 
 func isAbsent(name string) bool {
 	_, err := os.Lstat(name)

@@ -53,6 +53,37 @@ func (r Repo) Head(ctx context.Context) (commit, ref string, err error) {
 	return commit, ref, err
 }
 
+// Location says where a repo's folder lies, and where git keeps its state.
+type Location struct {
+	Prefix         string // the folder from the top: "", or a path that ends in a slash
+	Up             string // the top from the folder
+	Index, Objects string // absolute paths
+	Ref            string // the full name of the revision: "HEAD" if that is detached, and "" for a hash
+}
+
+// Locate also names the ref that a revision stands for, unless that is "".
+func (r Repo) Locate(ctx context.Context, revision string) (Location, error) {
+	// Git echoes a flag that it does not know. That parts the answers, which may hold newlines.
+	const next = "--next-answer"
+	args := []string{
+		"rev-parse", "--show-prefix", next, "--show-cdup", next,
+		"--path-format=absolute", "--git-path", "index", next, "--git-path", "objects", next,
+	}
+	if revision != "" {
+		args = append(args, "--symbolic-full-name", revision)
+	}
+	out, err := r.Pipe(ctx, "", args...)
+	if err != nil {
+		return Location{}, err
+	}
+	var at Location
+	for _, answer := range []*string{&at.Prefix, &at.Up, &at.Index, &at.Objects, &at.Ref} {
+		*answer, out, _ = strings.Cut(out, next+"\n")
+		*answer = strings.TrimSuffix(*answer, "\n")
+	}
+	return at, nil
+}
+
 // Worktree is one checkout of a repository.
 type Worktree struct {
 	Path, Head string

@@ -11,14 +11,56 @@ type Entry struct{ Mode, Kind, ID string }
 // IsFile reports whether e is a regular file.
 func (e Entry) IsFile() bool { return strings.HasPrefix(e.Mode, "100") }
 
+// IsSubmodule reports whether e is a commit of another repository.
+func (e Entry) IsSubmodule() bool { return e.Mode == "160000" }
+
 // List returns the entries of a tree at the given paths, or else all at its top.
 func (r Repo) List(ctx context.Context, tree string, paths ...string) (map[string]Entry, error) {
-	out, err := r.Run(ctx, append([]string{"ls-tree", "-z", tree, "--"}, paths...)...)
+	return r.list(ctx, append([]string{"ls-tree", "-z", "--", tree}, paths...))
+}
+
+// ListAll is [Repo.List] with each folder replaced by all that it holds.
+func (r Repo) ListAll(ctx context.Context, tree string, paths ...string) (map[string]Entry, error) {
+	return r.list(ctx, append([]string{"ls-tree", "-z", "-r", "--", tree}, paths...))
+}
+
+func (r Repo) list(ctx context.Context, args []string) (map[string]Entry, error) {
+	out, err := r.Run(ctx, args...)
 	entries := map[string]Entry{}
 	for _, field := range Fields(out) {
-		about, path, _ := strings.Cut(field, "\t")
-		if words := strings.Fields(about); len(words) == 3 {
+		if words, path := splitRow(field); len(words) == 3 {
 			entries[path] = Entry{words[0], words[1], words[2]}
+		}
+	}
+	return entries, err
+}
+
+func splitRow(row string) (words []string, path string) {
+	about, path, _ := strings.Cut(row, "\t")
+	return strings.Fields(about), path
+}
+
+// Staged is an entry of the index. Its Kind is always "blob".
+type Staged struct {
+	Entry
+	Path    string
+	Stage   string // "0", or the side of a conflict
+	Skipped bool   // git was told to skip the file on disk
+	Assumed bool   // git was told to assume it unchanged
+}
+
+// Index returns the entries of the index at the given paths, or else all below the repo's folder.
+func (r Repo) Index(ctx context.Context, paths ...string) ([]Staged, error) {
+	out, err := r.Run(ctx, append([]string{"ls-files", "-z", "-v", "--stage", "--"}, paths...)...)
+	rows := Fields(out)
+	entries := make([]Staged, 0, len(rows))
+	for _, row := range rows {
+		if words, path := splitRow(row); len(words) == 4 {
+			tag := words[0]
+			entries = append(entries, Staged{
+				Entry: Entry{words[1], "blob", words[2]}, Path: path, Stage: words[3],
+				Skipped: tag == "S" || tag == "s", Assumed: tag[0] >= 'a', // a small letter
+			})
 		}
 	}
 	return entries, err

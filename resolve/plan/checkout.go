@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/git"
@@ -44,14 +43,16 @@ func (c checkout) inventory(ctx context.Context) (map[string]string, error) {
 
 // unwatched returns the edited files that git was told to assume unchanged, or to skip.
 func (c checkout) unwatched(ctx context.Context) ([]string, error) {
-	out, err := c.tree.Run(ctx, "ls-files", "-v", "--stage", "-z")
+	index, err := c.tree.Index(ctx)
 	var edited []string
-	for _, field := range git.Fields(out) {
-		about, name, _ := strings.Cut(field, "\t")
-		if about[0] != 'H' && layout.Exists(c.inWorker(name)) {
-			if id, err := c.tree.Run(ctx, "hash-object", "--", name); err != nil || !strings.Contains(about, id) {
-				edited = append(edited, name)
-			}
+	for _, e := range index {
+		isWatched := !e.Skipped && !e.Assumed && e.Stage == "0"
+		if isWatched || !layout.Exists(c.inWorker(e.Path)) {
+			continue
+		}
+		id, err := c.tree.Run(ctx, "hash-object", "--", e.Path)
+		if err != nil || id != e.ID {
+			edited = append(edited, e.Path)
 		}
 	}
 	return edited, err

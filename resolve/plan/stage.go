@@ -3,7 +3,6 @@ package plan
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"github.com/agentsmode/agents-mode/internal/git"
 )
@@ -52,11 +51,11 @@ func (in *integration) unstagePlan(ctx context.Context) error {
 }
 
 func (in *integration) stagedPlan(ctx context.Context) (git.Entry, error) {
-	out, err := in.main.Run(ctx, "ls-files", "--stage", "--", planFile(in.slug))
-	if words := strings.Fields(out); len(words) > 1 {
-		return git.Entry{Mode: words[0], Kind: "blob", ID: words[1]}, err
+	index, err := in.main.Index(ctx, planFile(in.slug))
+	if len(index) == 0 {
+		return git.Entry{}, err
 	}
-	return git.Entry{}, err
+	return index[0].Entry, err
 }
 
 // stage sets the plan's entry in main's index, and leaves the file alone.

@@ -16,8 +16,6 @@ import (
 	"github.com/agentsmode/agents-mode/internal/suggest"
 )
 
-const submoduleMode = "160000"
-
 // listing is what git knows of a checkout: its index and its status.
 type listing struct {
 	dir        string
@@ -42,18 +40,17 @@ func (l listing) has(name string) bool {
 // unlisted returns what lies in a folder of a checkout, but is in neither git's index nor its status.
 // Git deletes such files unasked. The name of a folder ends in a slash.
 func unlisted(ctx context.Context, tree git.Repo, status map[string]string, folder string) ([]string, error) {
-	index, err := tree.Run(ctx, "ls-files", "--stage", "-z")
+	index, err := tree.Index(ctx)
 	if err != nil {
 		return nil, err
 	}
 	known := listing{dir: tree.Dir, names: map[string][]string{}, submodules: map[string]bool{}}
 	known.add(".git")
-	for _, field := range git.Fields(index) {
-		about, name, _ := strings.Cut(field, "\t")
-		if strings.HasPrefix(about, submoduleMode) {
-			known.submodules[name] = true
+	for _, e := range index {
+		if e.IsSubmodule() {
+			known.submodules[e.Path] = true
 		} else {
-			known.add(name)
+			known.add(e.Path)
 		}
 	}
 	for name := range status {
@@ -99,10 +96,10 @@ func refuseOverwrite(ctx context.Context, tree git.Repo, revision string) error 
 		return err
 	}
 	for change := range slices.Chunk(git.Fields(out), 2) {
-		newMode := strings.Fields(change[0])[1]
+		coming := git.Entry{Mode: strings.Fields(change[0])[1]}
 		name := change[1]
 		info, err := os.Lstat(filepath.Join(tree.Dir, name))
-		if err != nil || !info.IsDir() || newMode == submoduleMode {
+		if err != nil || !info.IsDir() || coming.IsSubmodule() {
 			continue
 		}
 		lost, err := unlisted(ctx, tree, nil, name)
