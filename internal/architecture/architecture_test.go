@@ -27,7 +27,7 @@ var folders = []string{"agentsmode", "preset", "normalize", "resolve", "internal
 // helpers may be imported by any library package.
 var helpers = []string{
 	"agentsmode/diag", "internal/adapter", "internal/contract", "internal/fault", "internal/glob", "internal/layout",
-	"internal/lazy", "internal/markdown", "internal/prompt", "internal/proptest", "internal/suggest", "internal/textfile", "internal/typed",
+	"internal/jsonsrc", "internal/lazy", "internal/markdown", "internal/prompt", "internal/proptest", "internal/suggest", "internal/textfile", "internal/typed",
 	"internal/waves",
 }
 

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/agentsmode/agents-mode/internal/jsonsrc"
 )
 
 const space = " \t\n"
@@ -24,21 +26,12 @@ type member struct {
 
 // split cuts up text, which must be a valid JSON object that starts at a line and offset of the file.
 func split(text string, line, offset int) object {
-	decoder := json.NewDecoder(strings.NewReader(text))
-	_, _ = decoder.Token() // valid JSON gives no errors
 	var o object
 	at := 1
-	for decoder.More() {
-		var (
-			m     member
-			value json.RawMessage
-		)
-		token, _ := decoder.Token()
-		m.name, _ = token.(string)
-		keyStart, keyEnd := at+strings.IndexByte(text[at:], '"'), int(decoder.InputOffset())
-		_ = decoder.Decode(&value)
-		end := int(decoder.InputOffset())
-		start := end - len(value)
+	for read := range jsonsrc.Members([]byte(text)) {
+		m := member{name: read.Name}
+		keyStart, keyEnd := at+strings.IndexByte(text[at:], '"'), read.NameEnd
+		start, end := read.Start, read.End
 		m.lead, m.key, m.colon, m.value = text[at:keyStart], text[keyStart:keyEnd], text[keyEnd:start], text[start:end]
 		if trail, lead, follows := strings.Cut(m.lead, ","); follows {
 			o.members[len(o.members)-1].trail, m.lead = trail, lead

@@ -12,6 +12,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/jsonsrc"
 )
 
 // Schema is the JSON Schema of the object that a reviewer is asked for. Every
@@ -64,20 +65,16 @@ func Parse(object []byte) (Report, error) {
 // members returns an object's values by their names in lower case. Of a name that comes twice, it keeps the first.
 func members(object []byte) (map[string]json.RawMessage, error) {
 	fields := map[string]json.RawMessage{}
-	decoder := json.NewDecoder(bytes.NewReader(object))
-	if open, _ := decoder.Token(); open != json.Delim('{') || !json.Valid(object) {
+	if !json.Valid(object) || bytes.TrimSpace(object)[0] != '{' {
 		return fields, errors.New("it is no JSON object")
 	}
 	var repeated error
-	for decoder.More() {
-		key, _ := decoder.Token() // the object is valid
-		var value json.RawMessage
-		_ = decoder.Decode(&value)
-		name := strings.ToLower(strings.ReplaceAll(fmt.Sprint(key), "_", ""))
+	for m := range jsonsrc.Members(object) {
+		name := strings.ToLower(strings.ReplaceAll(m.Name, "_", ""))
 		if _, twice := fields[name]; twice {
 			repeated = fmt.Errorf("it has %.40q twice", name)
 		} else {
-			fields[name] = value
+			fields[name] = m.Value
 		}
 	}
 	return fields, repeated

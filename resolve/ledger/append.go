@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/jsonsrc"
 	"github.com/agentsmode/agents-mode/internal/safefile"
 )
 
@@ -102,19 +102,10 @@ func unknownVersion(line []byte) string {
 	if usual && bytes.Count(line, []byte(name)) == 1 { // spares decoding the whole ledger
 		return ""
 	}
-	decoder := json.NewDecoder(bytes.NewReader(line))
-	if opening, _ := decoder.Token(); opening != json.Delim('{') {
-		return ""
-	}
-	for decoder.More() {
-		key, _ := decoder.Token() // after a bad key, the value fails too
-		var value json.RawMessage
-		if decoder.Decode(&value) != nil {
-			break
-		}
+	for m := range jsonsrc.Members(line) {
 		version := 1 // which a null leaves as it is
-		if key == name && (!(field{name, &version}).set(value) || !isKnown(version)) {
-			return brief(string(value))
+		if m.Name == name && (!(field{name, &version}).set(m.Value) || !isKnown(version)) {
+			return brief(string(m.Value))
 		}
 	}
 	return ""

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/agentsmode/agents-mode/internal/adapter"
+	"github.com/agentsmode/agents-mode/internal/jsonsrc"
 	"github.com/agentsmode/agents-mode/internal/proc"
 )
 
@@ -61,19 +62,12 @@ func (s *stream) value(value json.RawMessage) {
 
 // end reads the values that span lines, and passes over any chatter between them.
 func (s *stream) end() {
-	const mostMisses = 100 // each may read all that follows
+	if s.read == nil {
+		return
+	}
 	text := s.rest.String()
-	for misses := 0; text != "" && s.read != nil && misses < mostMisses; _, text, _ = strings.Cut(text, "\n") {
-		if !startsValue(text) {
-			continue
-		}
-		var value json.RawMessage
-		decoder := json.NewDecoder(strings.NewReader(text))
-		if decoder.Decode(&value) != nil {
-			misses++
-			continue
-		}
-		s.value(value)
-		text = text[decoder.InputOffset():]
+	values, _ := jsonsrc.Find(text, jsonsrc.LineStarts())
+	for _, value := range values {
+		s.value(json.RawMessage(text[value.Start:value.End]))
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/jsonsrc"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 )
@@ -96,31 +97,15 @@ func parse[T any](path string, data []byte, build func(object) T) (value T, err 
 	return value, c.err()
 }
 
-// members yields the name, value and offset of each member of a valid object or list.
-func members(raw json.RawMessage, yield func(name string, value json.RawMessage, offset int)) {
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	_, _ = decoder.Token() // raw is valid, so nothing here fails
-	for decoder.More() {
-		var name string
-		if raw[0] == '{' {
-			token, _ := decoder.Token()
-			name, _ = token.(string)
-		}
-		var value json.RawMessage
-		_ = decoder.Decode(&value)
-		yield(name, value, int(decoder.InputOffset())-len(value))
-	}
-}
-
 func (c *checker) object(prefix string, raw json.RawMessage, start int) object {
 	o := object{c, prefix, map[string]json.RawMessage{}}
-	members(raw, func(name string, value json.RawMessage, offset int) {
-		c.source.offsets[prefix+name] = start + offset
-		if old, twice := o.fields[name]; twice && !bytes.Equal(old, value) {
-			c.fail(prefix+name, diag.CodeDuplicateKey, "is set twice", "keep one of them")
+	for m := range jsonsrc.Members(raw) {
+		c.source.offsets[prefix+m.Name] = start + m.Start
+		if old, twice := o.fields[m.Name]; twice && !bytes.Equal(old, m.Value) {
+			c.fail(prefix+m.Name, diag.CodeDuplicateKey, "is set twice", "keep one of them")
 		}
-		o.fields[name] = value
-	})
+		o.fields[m.Name] = m.Value
+	}
 	return o
 }
 
@@ -183,16 +168,16 @@ func (o object) items(name string, objectsToo bool) []string {
 	if !o.decode(name, new([]json.RawMessage), `a list, such as ["a", "b"]`) {
 		return texts
 	}
-	members(o.fields[name], func(_ string, value json.RawMessage, offset int) {
+	for m := range jsonsrc.Members(o.fields[name]) {
 		field, text := item(o.prefix+name, len(texts)), ""
-		o.source.offsets[field] = o.source.offsets[o.prefix+name] + offset
-		if objectsToo && value[0] == '{' {
-			text = string(value)
-		} else if json.Unmarshal(value, &text) != nil || isBlank(text) {
+		o.source.offsets[field] = o.source.offsets[o.prefix+name] + m.Start
+		if objectsToo && m.Value[0] == '{' {
+			text = string(m.Value)
+		} else if json.Unmarshal(m.Value, &text) != nil || isBlank(text) {
 			o.fail(field, diag.CodeWrongShape, "is empty, or is not text", "write text in double quotes")
 		}
 		texts = append(texts, text)
-	})
+	}
 	return texts
 }
 

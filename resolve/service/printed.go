@@ -2,10 +2,10 @@ package service
 
 import (
 	"encoding/json"
-	"errors"
 	"slices"
 	"strings"
 
+	"github.com/agentsmode/agents-mode/internal/jsonsrc"
 	"github.com/agentsmode/agents-mode/internal/lazy"
 )
 
@@ -18,13 +18,7 @@ type printed struct {
 	agrees bool
 }
 
-// span is a part of an answer.
-type span struct{ start, end int }
-
-func (s span) holds(offset int) bool { return s.start <= offset && offset < s.end }
-
 var (
-	objectStart = lazy.Regexp(`\{\s*"[^"\n]*"\s*:`)
 	// cutOpening is an answer that ends before an object's first value.
 	cutOpening = lazy.Regexp(`(?:(?:^|\n)[ \t]*\{|\{\s*` + quote + `\w+` + quote + `?\s*:?)[\s\x60]*$`)
 
@@ -44,8 +38,8 @@ func lastResult(answer string, anyStatus bool) (last printed, found bool) {
 	objects, cutAt := findObjects(answer)
 	traces := findTraces(answer)
 	for _, o := range objects {
-		if anyStatus && hasStatus(answer[o.start:o.end]) {
-			traces = append(traces, trace{offset: o.start})
+		if anyStatus && hasStatus(answer[o.Start:o.End]) {
+			traces = append(traces, trace{offset: o.Start})
 		}
 	}
 	if cutAt >= 0 {
@@ -56,7 +50,7 @@ func lastResult(answer string, anyStatus bool) (last printed, found bool) {
 	}
 	slices.SortStableFunc(traces, func(a, b trace) int { return a.offset - b.offset })
 	offset := traces[len(traces)-1].offset
-	i := slices.IndexFunc(objects, func(o span) bool { return o.holds(offset) })
+	i := slices.IndexFunc(objects, func(o jsonsrc.Span) bool { return o.Holds(offset) })
 	if i < 0 {
 		return brokenResult(answer, objects, traces), true
 	}
@@ -64,25 +58,10 @@ func lastResult(answer string, anyStatus bool) (last printed, found bool) {
 }
 
 // findObjects returns the valid JSON objects that are part of no other, and where one is cut off by the end, or -1.
-func findObjects(answer string) (objects []span, cutAt int) {
-	for next := 0; ; {
-		at := objectStart().FindStringIndex(answer[next:])
-		if at == nil {
-			break
-		}
-		start := next + at[0]
-		decoder := json.NewDecoder(strings.NewReader(answer[start:]))
-		err := decoder.Decode(new(json.RawMessage))
-		var syntax *json.SyntaxError
-		switch {
-		case err == nil:
-			next = start + int(decoder.InputOffset())
-			objects = append(objects, span{start, next})
-		case errors.As(err, &syntax):
-			next = start + max(1, int(syntax.Offset)-1) // all before the fault is part of the broken object
-		default:
-			return objects, start
-		}
+func findObjects(answer string) (objects []jsonsrc.Span, cutAt int) {
+	objects, cutAt = jsonsrc.Find(answer, jsonsrc.Objects())
+	if cutAt >= 0 {
+		return objects, cutAt
 	}
 	if at := cutOpening().FindStringIndex(answer); at != nil {
 		return objects, at[0] + strings.IndexByte(answer[at[0]:], '{')
@@ -97,21 +76,21 @@ func hasStatus(object string) bool {
 }
 
 // sinceResult returns where the last of the objects that holds a trace ends, and the traces from there on.
-func sinceResult(objects []span, traces []trace) (int, []trace) {
+func sinceResult(objects []jsonsrc.Span, traces []trace) (int, []trace) {
 	from := func(offset int) []trace {
 		i, _ := slices.BinarySearchFunc(traces, offset, func(t trace, offset int) int { return t.offset - offset })
 		return traces[i:]
 	}
 	for _, o := range slices.Backward(objects) {
-		if later := from(o.end); len(later) < len(from(o.start)) {
-			return o.end, later
+		if later := from(o.End); len(later) < len(from(o.Start)) {
+			return o.End, later
 		}
 	}
 	return 0, traces
 }
 
 // brokenResult describes a last result that is not JSON.
-func brokenResult(answer string, objects []span, traces []trace) printed {
+func brokenResult(answer string, objects []jsonsrc.Span, traces []trace) printed {
 	since, traces := sinceResult(objects, traces)
 	first := traces[0].offset
 	start := first
@@ -119,21 +98,21 @@ func brokenResult(answer string, objects []span, traces []trace) printed {
 		start = since + brace
 	}
 	last := printed{text: answer[start:], rest: answer[start:], agrees: allPass(traces)}
-	if answer[start] != '{' || slices.ContainsFunc(objects, func(o span) bool { return o.start == start }) {
+	if answer[start] != '{' || slices.ContainsFunc(objects, func(o jsonsrc.Span) bool { return o.Start == start }) {
 		last.fault = "its last word on the status is no JSON object"
 	}
 	return last
 }
 
 // wholeResult describes the last of the objects, which is valid JSON but may not stand by itself.
-func wholeResult(answer string, objects []span, traces []trace) printed {
+func wholeResult(answer string, objects []jsonsrc.Span, traces []trace) printed {
 	o := objects[len(objects)-1]
-	before, after := answer[:o.start], answer[o.end:]
-	last := printed{text: answer[o.start:o.end], rest: after}
+	before, after := answer[:o.Start], answer[o.End:]
+	last := printed{text: answer[o.Start:o.End], rest: after}
 	if strings.Count(before, "```")%2 == 1 {
 		last.rest = "```\n" + after // or the end of its fence would start another
 	}
-	own := slices.IndexFunc(traces, func(t trace) bool { return t.offset >= o.start })
+	own := slices.IndexFunc(traces, func(t trace) bool { return t.offset >= o.Start })
 	_, loose := sinceResult(objects[:len(objects)-1], traces[:own])
 	isValue := valueBefore().MatchString(before) || valueAfter().MatchString(after)
 	switch {
