@@ -78,8 +78,7 @@ func Take(ctx context.Context, root string, env []string) (*Snapshot, error) {
 
 // Violations looks again, and returns the changes that are not allowed, sorted by path.
 //
-// Allowed holds paths or doublestar globs from the root. Each also matches its own
-// spelling, and a trailing slash means all that is below. None can allow git's own
+// Allowed holds paths or globs from the root, as [glob.Exact] reads them. None can allow git's own
 // state or a path outside the root. Exempt holds absolute folders, or existing
 // files, that the caller itself writes to. An error means that the audit could not be completed.
 func (s *Snapshot) Violations(ctx context.Context, allowed []string, exempt ...string) ([]Violation, error) {

@@ -3,15 +3,18 @@ package audit
 import (
 	"context"
 	"crypto/sha256"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/git"
+	"github.com/agentsmode/agents-mode/internal/glob"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 )
 
@@ -22,8 +25,8 @@ type repoState struct {
 	env     []string
 	files   map[string]content
 	refs    map[string]string // by the path of the loose file
-	index   []git.Staged
-	movable []string // the refs that other work trees commit to
+	index   digest            // of the entries and their flags
+	movable []string          // the refs that other work trees commit to
 }
 
 type content struct {
@@ -40,10 +43,12 @@ var shared = []string{
 // unwatched is what does not count in the private folder: what is compared in
 // another way, and what git writes when it only reads, or works in another work tree.
 // Nor do the notes that agent CLIs keep there.
-var unwatched = append([]string{
-	"index", "index.lock", "sharedindex.*", "refs", "packed-refs", "packed-refs.lock", "logs/refs",
-	"objects", "lfs", "rr-cache", "info/refs", "gc.pid", "gc.log", "fsmonitor--daemon*",
-}, adapter.GitFiles()...)
+var unwatched = sync.OnceValue(func() []glob.Pattern {
+	return glob.ExactAll(append([]string{
+		"index", "index.lock", "sharedindex.*", "refs", "packed-refs", "packed-refs.lock", "logs/refs",
+		"objects", "lfs", "rr-cache", "info/refs", "gc.pid", "gc.log", "fsmonitor--daemon*",
+	}, adapter.GitFiles()...)...)
+})
 
 func (r repo) record(ctx context.Context, env []string) (*repoState, error) {
 	s := &repoState{repo: r, env: env}
@@ -86,7 +91,7 @@ func (s *repoState) addChanges(ctx context.Context, found map[string]Change, exe
 		}
 	}
 	addDifferences(found, s.refs, now.refs)
-	if !slices.Equal(now.index, s.index) {
+	if now.index != s.index {
 		found[filepath.Join(s.private, "index")] = ChangeModified
 	}
 	return nil
@@ -110,7 +115,7 @@ func (s *repoState) addFolder(ctx context.Context, h *hasher, base, dir string) 
 	}
 	for _, name := range names {
 		name = strings.TrimPrefix(dir+"/"+name, "/")
-		if slices.ContainsFunc(unwatched, func(pattern string) bool { return matches(pattern, name) }) {
+		if glob.Any(unwatched(), name) {
 			continue
 		}
 		if err := s.addFile(ctx, h, base, name); err != nil {
@@ -166,7 +171,11 @@ func (s *repoState) askGit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.index = index
+	hash := sha256.New()
+	for _, e := range index {
+		fmt.Fprintln(hash, e.Mode, e.ID, e.Stage, e.Skipped, e.Assumed, len(e.Path), e.Path)
+	}
+	s.index = digest(hash.Sum(nil))
 	refs, err := cli.Run(ctx, "for-each-ref", "--format=%(refname) %(if)%(symref)%(then)%(symref)%(else)%(objectname)%(end)")
 	s.refs = map[string]string{}
 	for line := range strings.Lines(refs) {

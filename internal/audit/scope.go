@@ -6,33 +6,25 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/glob"
 )
 
 // scope is where changes are allowed.
 type scope struct {
 	root, top string
-	patterns  []string // clean; one for all below a folder ends in a slash
+	patterns  []glob.Pattern
 	exempt    []string // spelled as the snapshot spells paths
 }
 
 func (s *Snapshot) newScope(allowed, exempt []string) (*scope, error) {
-	sc := &scope{root: s.root, top: s.top}
+	sc := &scope{root: s.root, top: s.top, patterns: glob.ExactAll(allowed...)}
 	for _, given := range allowed {
-		pattern := path.Clean(given)
-		if given == "" || path.IsAbs(pattern) || filepath.IsAbs(pattern) || strings.HasPrefix(pattern+"/", "../") {
+		clean := path.Clean(given)
+		if given == "" || path.IsAbs(clean) || filepath.IsAbs(clean) || strings.HasPrefix(clean+"/", "../") {
 			return nil, diag.Errorf(diag.CodeBadRequest, "the allowed path %q is not inside the project", given).
 				At(s.root, 0).WithRemedy("give a path from the project's root, such as docs/notes.md")
 		}
-		if strings.HasSuffix(given, "/") {
-			pattern += "/"
-		}
-		if pattern == "./" {
-			pattern = "**"
-		}
-		sc.patterns = append(sc.patterns, pattern)
 	}
 	for _, given := range exempt {
 		dir := s.locate(filepath.Clean(given))
@@ -119,23 +111,7 @@ func (sc *scope) name(file string) (string, bool) {
 
 func (sc *scope) allows(file string) bool {
 	name, ok := sc.name(file)
-	return ok && Allows(sc.patterns, name)
-}
-
-// Allows reports whether one of some clean patterns, as [Snapshot.Violations] takes them, matches a path from the root.
-func Allows(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		if strings.HasSuffix(pattern, "/") {
-			return strings.HasPrefix(name, pattern) || matches(pattern+"**/*", name)
-		}
-		return matches(pattern, name)
-	})
-}
-
-// matches takes a pattern that is no valid glob as a plain name.
-func matches(pattern, name string) bool {
-	matched, err := doublestar.Match(pattern, name)
-	return pattern == name || matched && err == nil
+	return ok && glob.Any(sc.patterns, name)
 }
 
 // above reports whether an allowed path could lie below file, and
@@ -146,19 +122,8 @@ func (sc *scope) above(file string) (could, singledOut bool) {
 		return false, false
 	}
 	for _, pattern := range sc.patterns {
-		if strings.HasPrefix(pattern, name+"/") {
-			return true, true
-		}
-		for i, c := range pattern {
-			if c != '/' {
-				continue
-			}
-			start := pattern[:i]
-			unclosed := max(0, strings.Count(start, "{")-strings.Count(start, "}"))
-			if matches(start+strings.Repeat("}", unclosed), name) {
-				could, singledOut = true, singledOut || !strings.Contains(start, "**")
-			}
-		}
+		holds, singlesOut := pattern.Below(name)
+		could, singledOut = could || holds, singledOut || singlesOut
 	}
 	return could, singledOut
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentsmode/agents-mode/internal/glob"
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/lazy"
 )
@@ -23,8 +24,14 @@ func Named(argv []string, top string, files []string) []string {
 			patterns = append(patterns, filepath.ToSlash(target))
 		}
 	}
+	var globs []glob.Pattern
+	for _, pattern := range patterns {
+		// To a shell, a folder is not its files, and ** is one star.
+		parsed, _ := glob.Exact(strings.ReplaceAll(path.Clean(pattern), "**", "*"))
+		globs = append(globs, parsed)
+	}
 	return slices.DeleteFunc(slices.Clone(files), func(file string) bool {
-		return !slices.ContainsFunc(patterns, func(pattern string) bool { return standsFor(pattern, file) })
+		return !glob.Any(globs, file) && !slices.ContainsFunc(patterns, func(pattern string) bool { return standsFor(pattern, file) })
 	})
 }
 
@@ -57,11 +64,10 @@ var (
 
 // standsFor reports whether a path in a command may mean a file of the project.
 func standsFor(pattern, file string) bool {
-	matches, _ := path.Match(pattern, file) // a word that is no glob matches nothing
 	inSubmodule := strings.HasPrefix(pattern, file+"/")
 	// The start of such a path differs from one checkout to the next.
 	rooted := path.IsAbs(pattern) || filepath.IsAbs(pattern) || strings.ContainsAny(pattern, "$%~")
-	return pattern == file || matches || inSubmodule || rooted && strings.HasSuffix(pattern, "/"+file)
+	return pattern == file || inSubmodule || rooted && strings.HasSuffix(pattern, "/"+file)
 }
 
 // paths returns each word of the command as a path, from the top and from each folder that it changes to.

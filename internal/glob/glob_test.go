@@ -1,6 +1,7 @@
 package glob_test
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -67,6 +68,9 @@ func FuzzParse(f *testing.F) {
 		if p, err := glob.Parse(pattern); err == nil && p.Match(path) != p.Match(strings.ToLower(path)) {
 			t.Error("letter case matters")
 		}
+		if p, err := glob.Exact(pattern); err == nil && !p.Covers(p) {
+			t.Error("it does not cover itself")
+		}
 		if strings.Join(glob.Split(pattern), ",") != pattern {
 			t.Error("splitting loses text")
 		}
@@ -84,4 +88,53 @@ func TestCovers(t *testing.T) {
 			t.Errorf("%s covers %s: want %t", pair[0], pair[1], want)
 		}
 	}
+}
+
+func TestExact(t *testing.T) {
+	for pattern, c := range map[string]struct{ takes, leaves string }{
+		"auth":       {"auth", "auth/a Auth"},
+		"./auth/":    {"auth/a auth/b/c", "auth author"},
+		"./":         {"a a/b", ""},
+		"auth/**":    {"auth auth/a/b", "author"},
+		"a*/**":      {"a/b ab/c ab", "a"},
+		"**.sql":     {"a.sql", "db/a.sql a.SQL"},
+		"**{,.md}":   {"a a.md", "a/b"},
+		"a/{,b}/c":   {"a/b/c", "a/c"},
+		"{a, b}":     {"a", "b"},
+		"app/[id]":   {"app/[id] app/i", "app/id"},
+		"app/[id]/*": {"app/i/page", "app/[id]/page"},
+		"[x]/":       {"[x]/a x/a", "[x]"},
+		"[a-c-_]":    {"b - _", "d"},
+		"[!{,]":      {"a", "{ ,"},
+		`\{a,b\}\*`:  {"{a,b}*", "a* {a,b}x"},
+		"a[":         {"a[", "a"},
+		"!a":         {"!a", "b"},
+	} {
+		p, _ := glob.Exact(pattern)
+		for path := range strings.FieldsSeq(c.takes + " " + c.leaves) {
+			if want := slices.Contains(strings.Fields(c.takes), path); p.Match(path) != want {
+				t.Errorf("%s on %s: want %t", pattern, path, want)
+			}
+		}
+	}
+}
+
+// Stored lists of allowed writes were written for doublestar.
+func TestExactTakesNoPathThatDoublestarLeaves(t *testing.T) {
+	pieces := strings.Fields(`a b A / / / * ** ? [ab] [!a] [a-] {a,b} {a/b,} {*,a} {.,b} \* \{ , ] [ }`)
+	var files []string
+	for _, folder := range []string{"", "a/", "b/", "a/b/", "[ab]/"} {
+		for name := range strings.FieldsSeq("a b A ab aab - * { , [ab]") {
+			files = append(files, folder+name)
+		}
+	}
+	proptest.Check(t, func(t *rapid.T) {
+		pattern := path.Clean(strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 6).Draw(t, "pattern"), "") + rapid.SampledFrom([]string{"a", "/*", "/**", "?"}).Draw(t, "end"))
+		p, _ := glob.Exact(pattern)
+		for _, file := range files {
+			if p.Match(file) && file != pattern && !doublestar.MatchUnvalidated(pattern, file) {
+				t.Fatalf("%s takes %s", pattern, file)
+			}
+		}
+	})
 }

@@ -3,6 +3,8 @@ package waves
 import (
 	"context"
 	"strings"
+
+	"github.com/agentsmode/agents-mode/internal/glob"
 )
 
 // index is a tree of the segments of some items' scopes. An item can be marked with a number.
@@ -16,7 +18,7 @@ type index struct {
 
 // node is a segment. A scope ends before any segment that may span folders, and covers all below its end.
 type node struct {
-	head, tail string // as literalEnds returns them
+	head, tail string // as glob.LiteralEnds returns them
 	isGlob     bool
 
 	names, globs *heads // the children; nil if there are none
@@ -52,8 +54,8 @@ func (n *node) grow(s scope) []*node {
 
 // child treats globs with the same ends as one, since nothing else of them is compared.
 func (n *node) child(segment string) *node {
-	head, tail := literalEnds(segment)
-	isGlob := strings.ContainsAny(segment, wildcards)
+	head, tail := glob.LiteralEnds(segment)
+	isGlob := strings.ContainsAny(segment, glob.Wildcards)
 	children := &n.names
 	if isGlob {
 		children = &n.globs

@@ -5,13 +5,12 @@ import (
 	"strings"
 
 	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/glob"
 	"github.com/agentsmode/agents-mode/internal/lazy"
 )
 
 // scope is a path or glob, split into its segments. With none it covers everything.
 type scope []string
-
-const wildcards = "*?[{"
 
 // escaped finds a backslash that may quote a glob's special character.
 var escaped = lazy.Regexp(`\\[*?[\]{}]`)
@@ -29,9 +28,8 @@ func parseScopes(patterns []string) []scope {
 }
 
 func parseScope(pattern string) scope {
-	// Letter case is dropped because some file systems do.
-	pattern = strings.ToLower(strings.ReplaceAll(strings.TrimSpace(pattern), `\`, "/"))
-	if first := strings.IndexAny(pattern, wildcards); first >= 0 && strings.Contains(pattern[first:], "../") {
+	pattern = glob.Fold(strings.TrimSpace(pattern))
+	if first := strings.IndexAny(pattern, glob.Wildcards); first >= 0 && strings.Contains(pattern[first:], "../") {
 		return nil // there is no telling where it climbs to
 	}
 	// A path that does not start in the project may be any path in it.
@@ -48,13 +46,4 @@ func spansFolders(segment string) bool {
 	_, class, hasClass := strings.Cut(segment, "[")
 	return strings.Contains(segment, "**") || strings.Count(segment, "{") != strings.Count(segment, "}") ||
 		hasClass && (strings.ContainsAny(class, "!^-") || strings.LastIndex(segment, "[") > strings.LastIndex(segment, "]"))
-}
-
-// literalEnds returns the text before the first wildcard, and after the last.
-func literalEnds(segment string) (head, tail string) {
-	first := strings.IndexAny(segment, wildcards)
-	if first < 0 {
-		return segment, segment
-	}
-	return segment[:first], segment[strings.LastIndexAny(segment, wildcards+"]}")+1:]
 }

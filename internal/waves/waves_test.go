@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/agentsmode/agents-mode/internal/glob"
 	"github.com/agentsmode/agents-mode/internal/proptest"
 )
 
@@ -33,11 +34,11 @@ func (a scope) mayOverlap(b scope) bool {
 
 // segmentsMayMatch compares the literal text before the first wildcard and after the last.
 func segmentsMayMatch(a, b string) bool {
-	if !strings.ContainsAny(a, wildcards) && !strings.ContainsAny(b, wildcards) {
+	if !strings.ContainsAny(a, glob.Wildcards) && !strings.ContainsAny(b, glob.Wildcards) {
 		return a == b
 	}
-	headA, tailA := literalEnds(a)
-	headB, tailB := literalEnds(b)
+	headA, tailA := glob.LiteralEnds(a)
+	headB, tailB := glob.LiteralEnds(b)
 	return (strings.HasPrefix(headA, headB) || strings.HasPrefix(headB, headA)) &&
 		(strings.HasSuffix(tailA, tailB) || strings.HasSuffix(tailB, tailA))
 }

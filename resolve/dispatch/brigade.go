@@ -11,6 +11,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/change"
 	"github.com/agentsmode/agents-mode/internal/git"
+	"github.com/agentsmode/agents-mode/internal/glob"
 	"github.com/agentsmode/agents-mode/resolve"
 )
 
@@ -152,7 +153,8 @@ func newBrigade(r *runner, items []Item, s Schedule, facts resolve.Facts) *briga
 		b.members = append(b.members, m)
 		b.byID[item.ID] = m
 		if writes(d) {
-			b.writers.scopes = append(b.writers.scopes, allowedPaths(item.Scope, item.project(r.cfg))...)
+			allowed := allowedPaths(item.Scope, item.project(r.cfg))
+			b.writers.scopes = append(b.writers.scopes, glob.ExactAll(allowed...)...)
 		}
 	}
 	return b

@@ -8,13 +8,13 @@ import (
 	"sync"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
-	"github.com/agentsmode/agents-mode/internal/audit"
+	"github.com/agentsmode/agents-mode/internal/glob"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 )
 
 // writers knows where a brigade's writers may write, and which of them run at the same time.
 type writers struct {
-	scopes []string // of them all, as allowedPaths returns them
+	scopes []glob.Pattern // of them all
 
 	mu      sync.Mutex
 	running []*shift
@@ -56,7 +56,7 @@ func (w *writers) outside(item Item, changed []string) []string {
 	if len(item.Scope) == 0 {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(changed), func(name string) bool { return audit.Allows(w.scopes, name) })
+	return slices.DeleteFunc(slices.Clone(changed), func(name string) bool { return glob.Any(w.scopes, name) })
 }
 
 // allowedPaths returns scopes as patterns for an audit. It leaves out those that are not in the project.

@@ -13,9 +13,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/glob"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 )
 
@@ -136,8 +135,10 @@ func parseDeclaration(o object) Declaration {
 	}
 	o.checkCount("allowedWriteScopes", d.Mode, d.AllowedWriteScopes)
 	for i, scope := range d.AllowedWriteScopes {
-		if field := item("allowedWriteScopes", i); o.checkPath(field, scope) && !doublestar.ValidatePattern(scope) {
-			o.fail(field, diag.CodeInvalidValue, "is not a valid glob", "close each [ and {")
+		field := item("allowedWriteScopes", i)
+		_, err := glob.Exact(scope)
+		if o.checkPath(field, scope) && err != nil {
+			o.fail(field, diag.CodeInvalidValue, "is not a valid glob", err.Error())
 		}
 	}
 	return d

@@ -2,14 +2,12 @@ package service
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/glob"
 )
 
 const (
@@ -70,76 +68,23 @@ func (c *checker) checkWrites(d Declaration, writes []string) {
 	}
 }
 
-const wildcards = "*?[{"
-
-// spellOut cleans a pattern, and writes a trailing slash as the glob that it means.
-func spellOut(pattern string) string {
-	if strings.HasSuffix(pattern, "/") {
-		pattern += "**/*"
-	}
-	return path.Clean(pattern)
-}
-
 // covers reports whether all that write permits lies in scope. In doubt it says no.
 func covers(scope, write string) bool {
-	if write = spellOut(write); !strings.ContainsAny(scope, wildcards) && !strings.HasSuffix(scope, "/") {
+	if !strings.ContainsAny(scope, glob.Wildcards) && !strings.HasSuffix(scope, "/") {
 		scope += "/**"
 	}
-	if scope = spellOut(scope); scope == write {
-		return true
+	wide, _ := glob.Exact(scope) // loading has checked it
+	narrow, err := glob.Exact(write)
+	if err != nil { // it permits only what it spells
+		return !strings.HasSuffix(write, "/") && wide.Match(write)
 	}
-	if !strings.ContainsAny(write, wildcards) {
-		return matches(scope, write)
-	}
-	// held[i] says that the scope's segments so far cover the first i of the write's.
-	segments := strings.Split(write, "/")
-	held := make([]bool, len(segments)+1)
-	held[0] = !slices.ContainsFunc(segments, mayCrossFolders)
-	outers := strings.Split(scope, "/")
-	for n, outer := range outers {
-		next := make([]bool, len(held))
-		for i := range next {
-			if outer == "**" {
-				// After a wildcard, a last "**" does not dependably match nothing.
-				mayBeEmpty := n == 0 || n < len(outers)-1
-				next[i] = held[i] && mayBeEmpty || i > 0 && (next[i-1] || held[i-1])
-			} else {
-				next[i] = i > 0 && held[i-1] && coversSegment(outer, segments[i-1])
-			}
+	// It also permits a file with its very braces in the name, so those must fit too, or be the scope's own.
+	names := strings.Split(write, "/")
+	for i, name := range names {
+		if !slices.Contains(strings.Split(scope, "/"), name) {
+			names[i] = strings.NewReplacer("{", "\x01", "}", "\x01").Replace(name)
 		}
-		held = next
 	}
-	return held[len(segments)]
-}
-
-// mayCrossFolders reports whether a segment other than "**" might match a slash,
-// as a negated class or a range can, or a star beside braces.
-func mayCrossFolders(segment string) bool {
-	if !doublestar.ValidatePattern(segment) || strings.Contains(segment, "{") && strings.ContainsAny(segment, "*[") {
-		return true
-	}
-	_, classes, _ := strings.Cut(segment, "[")
-	return strings.ContainsAny(classes[:max(0, strings.LastIndexByte(classes, ']'))], "!^-")
-}
-
-func coversSegment(outer, inner string) bool {
-	first := strings.IndexAny(inner, wildcards)
-	switch {
-	case inner == "**":
-		return false
-	case outer == inner:
-		return true
-	case first < 0:
-		return matches(outer, inner)
-	case strings.ContainsAny(outer, "?["):
-		return false
-	}
-	// The part that varies becomes a character that only a star can match.
-	last := max(first, strings.LastIndexAny(inner, "*?]}"))
-	return matches(outer, inner[:first]+"\x00"+inner[last+1:])
-}
-
-func matches(pattern, name string) bool {
-	matched, err := doublestar.Match(pattern, name)
-	return matched && err == nil
+	spelled, err := glob.Exact(strings.Join(names, "/"))
+	return err == nil && wide.Covers(narrow) && wide.Covers(spelled)
 }
