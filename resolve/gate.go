@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/internal/fold"
 )
 
 // Verdict is what one opinion, or a whole gate, says.
@@ -66,8 +67,8 @@ func (d Decision) Gate(opinions []Opinion) GateResult {
 	advises := d.ExecutionRole == ExecutionConsultant
 	wanted := max(d.Opinions, required.Opinions, 1)
 	var (
-		counted   []agentsmode.Candidate
-		objection Verdict
+		counted []agentsmode.Candidate
+		said    []Verdict
 	)
 	for _, o := range opinions {
 		if o.Failed {
@@ -76,13 +77,12 @@ func (d Decision) Gate(opinions []Opinion) GateResult {
 		if !slices.Contains([]Verdict{"", VerdictPass, VerdictRevise, VerdictAdvisory}, o.Verdict) {
 			o.Verdict = VerdictBlocked
 		}
-		if o.Verdict == VerdictBlocked || o.Verdict == VerdictRevise && objection == "" {
-			objection = o.Verdict
-		}
+		said = append(said, o.Verdict)
 		if (advises || o.Verdict == VerdictPass) && d.admits(o.Candidate) && !slices.Contains(counted, o.Candidate) {
 			counted = append(counted, o.Candidate)
 		}
 	}
+	objection := fold.Worst([]Verdict{VerdictBlocked, VerdictRevise}, said)
 	g := GateResult{Verdict: VerdictPass, Counted: len(counted), Evidence: append([]Opinion{}, opinions...)}
 	switch {
 	case d.Status != StatusExternal:

@@ -26,8 +26,9 @@ var folders = []string{"agentsmode", "preset", "normalize", "resolve", "internal
 
 // helpers may be imported by any library package.
 var helpers = []string{
-	"agentsmode/diag", "internal/adapter", "internal/contract", "internal/fault", "internal/glob", "internal/layout",
-	"internal/jsonsrc", "internal/lazy", "internal/markdown", "internal/prompt", "internal/proptest", "internal/suggest", "internal/textfile", "internal/typed",
+	"agentsmode/diag", "internal/adapter", "internal/contract", "internal/fault", "internal/fold", "internal/glob",
+	"internal/jsonsrc", "internal/layout", "internal/lazy", "internal/markdown", "internal/prompt", "internal/proptest",
+	"internal/suggest", "internal/textfile", "internal/typed",
 	"internal/waves",
 }
 
@@ -47,17 +48,18 @@ var libraries = map[string][]string{
 	"resolve/effort":     {"agentsmode"},
 	"resolve/finding":    {"agentsmode"},
 
-	"resolve/agentfile":      {"resolve/role", "resolve/effort", "internal/safefile", "internal/squad", "internal/yamlsrc"},
-	"resolve/provider":       {"resolve", "resolve/finding", "internal/statefile", "internal/proc", "internal/audit", "internal/safefile", "internal/answer", "internal/policy"},
-	"resolve/dispatch":       {"resolve/internal/parts", "resolve/agentfile", "resolve/provider", "resolve/ledger", "internal/git", "internal/yamlsrc", "internal/proc", "internal/change", "internal/audit", "internal/answer", "internal/safefile"},
-	"resolve/review":         {"resolve/dispatch", "internal/jsonl", "normalize", "resolve/internal/parts", "internal/change", "internal/git", "internal/safefile", "internal/statefile", "internal/policy", "internal/answer", "internal/yamlsrc"},
-	"resolve/internal/parts": {"resolve/provider", "internal/change"},
-	"resolve/history":        {"resolve/provider", "internal/jsonl", "internal/safefile"},
-	"resolve/loop":           {"resolve/review", "internal/gate", "internal/git", "internal/proc", "internal/statefile"},
-	"resolve/doctor":         {"resolve/provider", "normalize"},
-	"resolve/ledger":         {"internal/jsonl", "internal/safefile"},
-	"resolve/service":        {"resolve/provider", "internal/policy", "internal/audit", "internal/proc", "internal/safefile", "internal/answer"},
-	"resolve/plan":           {"resolve/loop", "internal/gate", "internal/statefile", "internal/git", "internal/safefile"},
+	"resolve/agentfile":       {"resolve/role", "resolve/effort", "internal/safefile", "internal/squad", "internal/yamlsrc"},
+	"resolve/provider":        {"resolve", "resolve/finding", "internal/statefile", "internal/proc", "internal/audit", "internal/safefile", "internal/answer", "internal/policy"},
+	"resolve/dispatch":        {"resolve/internal/roles", "resolve/agentfile", "resolve/provider", "resolve/ledger", "internal/git", "internal/yamlsrc", "internal/proc", "internal/change", "internal/audit", "internal/answer", "internal/safefile"},
+	"resolve/review":          {"resolve/dispatch", "normalize", "resolve/internal/record", "internal/jsonl", "resolve/internal/roles", "internal/change", "internal/git", "internal/safefile", "internal/statefile", "internal/policy", "internal/answer", "internal/yamlsrc"},
+	"resolve/internal/roles":  {"resolve/agentfile", "internal/change", "internal/git"},
+	"resolve/internal/record": {"resolve", "resolve/finding", "internal/change"},
+	"resolve/history":         {"resolve/provider", "internal/jsonl", "internal/safefile"},
+	"resolve/loop":            {"resolve/review", "resolve/internal/roles", "internal/gate", "internal/git", "internal/proc", "internal/statefile"},
+	"resolve/doctor":          {"resolve/provider", "normalize"},
+	"resolve/ledger":          {"internal/jsonl", "internal/safefile"},
+	"resolve/service":         {"resolve/provider", "internal/policy", "internal/audit", "internal/proc", "internal/safefile", "internal/answer"},
+	"resolve/plan":            {"resolve/loop", "internal/gate", "internal/statefile", "internal/git", "internal/safefile"},
 
 	"resolve/dispatch/dispatchtest": {"resolve/dispatch", "agentsmode/agentsmodetest", "internal/git"},
 

@@ -35,6 +35,8 @@ type File struct {
 	Patch string
 	// Unseen is "" if the content is shown.
 	Unseen Reason
+	// Before and After name its mode and its content on each side. They are "" where there is no file.
+	Before, After string
 }
 
 // IsWork reports whether the file is part of the work, and so of the digest.
@@ -55,7 +57,7 @@ const (
 	NestedRepository Reason = "nested-repository" // an untracked repository
 	Unreadable       Reason = "unreadable"        // no permission, or nothing that git can store
 	OutsideProject   Reason = "outside-project"   // untracked, and not in the project
-	Undone           Reason = "undone"            // only from Spec.Undone
+	Undone           Reason = "undone"            // only in Subject.Undone
 	Record           Reason = "record"            // a ledger, or one of our files beside it
 )
 
@@ -73,7 +75,7 @@ func (s Spec) List(ctx context.Context) (Change, error) {
 	}
 	c := Change{Digest: digest(entries)}
 	for _, e := range entries {
-		c.Files = append(c.Files, File{Path: w.fromProject(e.path), Unseen: e.unseen()})
+		c.Files = append(c.Files, File{Path: w.fromProject(e.path), Unseen: e.unseen(), Before: e.old.name(), After: e.after()})
 	}
 	return c, nil
 }
@@ -119,13 +121,19 @@ type side struct {
 func (s side) exists() bool { return s.mode != "" }
 func (s side) isFile() bool { return strings.HasPrefix(s.mode, "100") }
 func (s side) shown() bool  { return s.exists() && s.hidden == "" }
+func (s side) name() string { return strings.TrimSpace(s.mode + " " + s.id) }
 
 // entry is one path that differs. It has no sides if all that we know is its mark.
 type entry struct {
 	path     string // from the repository's top
 	old, new side
 	mark     Reason // what the working tree holds there besides, which has no content id
+	inner    string // the digest of the uncommitted work in a submodule
 	record   bool
+}
+
+func (e *entry) after() string {
+	return strings.TrimSpace(e.new.name() + " " + string(e.mark) + e.inner)
 }
 
 func (e *entry) unseen() Reason {
@@ -156,7 +164,31 @@ func (w *workspace) entries(ctx context.Context) ([]*entry, error) {
 		return nil, err
 	}
 	entries := slices.SortedFunc(maps.Values(byPath), func(a, b *entry) int { return strings.Compare(a.path, b.path) })
+	err = w.lookIntoSubmodules(ctx, entries)
+	if err != nil {
+		return nil, err
+	}
 	return entries, w.findRecords(ctx, entries)
+}
+
+// lookIntoSubmodules takes the digest of the uncommitted work in each, so that a second edit there is another change.
+func (w *workspace) lookIntoSubmodules(ctx context.Context, entries []*entry) error {
+	for _, e := range entries {
+		if e.mark != Submodule || isAbsent(w.onDisk(e.path+"/.git")) {
+			continue
+		}
+		repo := git.Repo{Dir: w.onDisk(e.path), Env: w.Repo.Env}
+		head, err := repo.Commit(ctx, "HEAD")
+		if err != nil {
+			return err
+		}
+		work, err := Spec{Repo: repo, Base: head}.List(ctx)
+		if err != nil {
+			return err
+		}
+		e.inner = work.Digest
+	}
+	return nil
 }
 
 // compare runs one of git's low-level diff commands, which ignore the settings for `git diff`.
@@ -189,7 +221,7 @@ func digest(entries []*entry) string {
 			mark = ""
 		}
 		if !e.record && (e.old.exists() || e.new.exists() || mark != "") {
-			fmt.Fprintf(hash, "%s\x00%s %s %s %s %s\x00", e.path, e.old.mode, e.old.id, e.new.mode, e.new.id, mark)
+			fmt.Fprintf(hash, "%s\x00%s %s %s %s %s%s\x00", e.path, e.old.mode, e.old.id, e.new.mode, e.new.id, mark, e.inner)
 		}
 	}
 	return fmt.Sprintf("sha256:%x", hash.Sum(nil))

@@ -55,7 +55,7 @@ func (w *workspace) patches(ctx context.Context, entries []*entry, limit int) ([
 			e.old = entries[s.from].old
 			f.OldPath = w.fromProject(entries[s.from].path)
 		}
-		f.Unseen = e.unseen()
+		f.Unseen, f.Before, f.After = e.unseen(), e.old.name(), e.after()
 		if !e.record {
 			f.Patch = header(f, &e, s.similarity) + w.body(f, &e, s.hunks)
 		}

@@ -1,10 +1,7 @@
 package change
 
 import (
-	"cmp"
 	"context"
-	"path"
-	"path/filepath"
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
@@ -84,35 +81,12 @@ func Of(ctx context.Context, repo git.Repo, ref string) (Spec, error) {
 	return Spec{Repo: repo, Base: base, Commit: commit}, nil
 }
 
-// Undone returns the files that a commit or a push would send, although the working tree has them as the base does.
-// c is the spec's change, and folder is the project's path from the top.
-func (s Spec) Undone(ctx context.Context, c Change, folder string) ([]File, error) {
-	if s.Commit != "" {
-		return nil, nil
+// ListCommitted is [Spec.List] for the commits up to HEAD, in place of the working tree.
+func (s Spec) ListCommitted(ctx context.Context) (Change, error) {
+	var err error
+	s.Commit, err = s.Repo.Commit(ctx, "HEAD")
+	if err != nil || s.Commit == s.Base {
+		return Change{}, err
 	}
-	committed, errCommitted := s.Repo.Run(ctx, "diff-tree", "-r", "-z", "--name-only", s.Base, "HEAD", "--")
-	staged, errStaged := s.Repo.Run(ctx, "diff-index", "--cached", "--ita-invisible-in-index", "-z", "--name-only", s.Base, "--")
-	named := map[string]bool{}
-	for _, f := range c.Files {
-		named[path.Join(folder, f.Path)] = true
-		named[path.Join(folder, f.OldPath)] = true
-	}
-	var undone []File
-	for _, name := range git.Fields(committed + staged) {
-		if !named[name] {
-			fromProject, _ := filepath.Rel(folder, name) // both start at the top
-			undone = append(undone, File{Path: filepath.ToSlash(fromProject), Unseen: Undone})
-		}
-		named[name] = true
-	}
-	return undone, cmp.Or(errCommitted, errStaged)
-}
-
-// HasMoved reports whether the working tree's change has another digest now. One that cannot be read any more has.
-func (s Spec) HasMoved(ctx context.Context, digest string) bool {
-	if s.Commit != "" {
-		return false
-	}
-	now, err := s.List(ctx)
-	return ctx.Err() == nil && (err != nil || now.Digest != digest)
+	return s.List(ctx)
 }

@@ -81,11 +81,11 @@ func (w *workspace) makeScratch(index, objects string) error {
 	if err != nil || w.Commit != "" {
 		return err
 	}
-	return copyIndex(index, w.temp("index"))
+	return copyIfThere(index, w.temp("index"))
 }
 
-// copyIndex keeps the time too, by which git knows which entries to distrust.
-func copyIndex(from, to string) error {
+// copyIfThere keeps the time too, by which git knows which entries of an index to distrust.
+func copyIfThere(from, to string) error {
 	info, err := os.Stat(from)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -128,11 +128,7 @@ func (w *workspace) neutral(ctx context.Context) (git.Repo, error) {
 		WithEnv("GIT_DIR="+w.scratch, "GIT_INDEX_FILE="+w.temp("base-index")).
 		WithEnv("GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+none, "GIT_ATTR_NOSYSTEM=1").
 		WithConfig("core.attributesFile="+none, "core.protectNTFS=false", "core.protectHFS=false")
-	format := "sha1"
-	if len(w.Base) == 64 {
-		format = "sha256"
-	}
-	_, err := repo.Run(ctx, "init", "--bare", "--template=", "--object-format="+format)
+	_, err := repo.Run(ctx, "init", "--bare", "--template=", "--object-format="+w.objectFormat())
 	return repo, err
 }
 

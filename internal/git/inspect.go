@@ -58,7 +58,9 @@ type Location struct {
 	Prefix         string // the folder from the top: "", or a path that ends in a slash
 	Up             string // the top from the folder
 	Index, Objects string // absolute paths
-	Ref            string // the full name of the revision: "HEAD" if that is detached, and "" for a hash
+	CommonDir      string // an absolute path, which is the same in all the worktrees
+	Ref            string // the full name of the revision: "HEAD" if that is detached, and "" for a hash or none
+	IsBare         bool
 }
 
 // Locate also names the ref that a revision stands for, unless that is "".
@@ -68,19 +70,22 @@ func (r Repo) Locate(ctx context.Context, revision string) (Location, error) {
 	args := []string{
 		"rev-parse", "--show-prefix", next, "--show-cdup", next,
 		"--path-format=absolute", "--git-path", "index", next, "--git-path", "objects", next,
+		"--git-common-dir", next, "--is-bare-repository", next,
 	}
 	if revision != "" {
-		args = append(args, "--symbolic-full-name", revision)
+		args = append(args, "--symbolic-full-name", "--revs-only", revision)
 	}
 	out, err := r.Pipe(ctx, "", args...)
 	if err != nil {
 		return Location{}, err
 	}
 	var at Location
-	for _, answer := range []*string{&at.Prefix, &at.Up, &at.Index, &at.Objects, &at.Ref} {
+	var bare string
+	for _, answer := range []*string{&at.Prefix, &at.Up, &at.Index, &at.Objects, &at.CommonDir, &bare, &at.Ref} {
 		*answer, out, _ = strings.Cut(out, next+"\n")
 		*answer = strings.TrimSuffix(*answer, "\n")
 	}
+	at.IsBare = bare == "true"
 	return at, nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/change"
+	"github.com/agentsmode/agents-mode/internal/fold"
 	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/internal/glob"
 	"github.com/agentsmode/agents-mode/resolve"
@@ -283,16 +284,16 @@ func (b *brigade) markOvertaken(ctx context.Context) {
 		result := &m.result.Result
 		if c := result.Change; c != nil && !c.Moved && result.Gate.Clears() {
 			repo := git.Repo{Dir: m.item.project(b.cfg), Env: b.opts.Provider.Env}
-			reviewed := diff{spec: change.Spec{Repo: repo, Base: c.Base, Commit: c.Commit}}
+			reviewed := change.Subject{Spec: change.Spec{Repo: repo, Base: c.Base, Commit: c.Commit}}
 			reviewed.Digest = c.Digest
-			if reviewed.judgedBy(result.Decision).hasMoved(ctx) {
+			if judges(result.Decision) && reviewed.HasMoved(ctx) {
 				result.markMoved("a later item changed what " + m.item.ID + " had reviewed")
 			}
 		}
 	}
 }
 
-var byGravity = []resolve.Verdict{resolve.VerdictAdvisory, resolve.VerdictPass, resolve.VerdictRevise, resolve.VerdictBlocked}
+var worstFirst = []resolve.Verdict{resolve.VerdictBlocked, resolve.VerdictRevise, resolve.VerdictPass, resolve.VerdictAdvisory}
 
 func judgeItems(items []ItemResult) BrigadeResult {
 	r := BrigadeResult{Gate: resolve.VerdictAdvisory, Outage: true, OutageAllowed: true, Items: items}
@@ -302,9 +303,7 @@ func judgeItems(items []ItemResult) BrigadeResult {
 			r.OutageAllowed = r.OutageAllowed && d.Requirement == nil && (d.Status == resolve.StatusExternal || waitsForLimits(d))
 			continue
 		}
-		if slices.Index(byGravity, item.Gate) > slices.Index(byGravity, r.Gate) {
-			r.Gate = item.Gate
-		}
+		r.Gate = fold.Worst(worstFirst, []resolve.Verdict{r.Gate, item.Gate})
 		r.Outage = r.Outage && (item.Gate.Clears() || item.Outage)
 		r.OutageAllowed = r.OutageAllowed && (item.Gate.Clears() || item.OutageAllowed)
 	}

@@ -30,7 +30,7 @@ type Checkpoint struct {
 	work    *Result         // of the last run in which a writer started
 
 	mu      sync.Mutex
-	answers map[question]provider.Record
+	answers map[asked]provider.Record
 }
 
 // checkpointed is what a checkpoint belongs to.
@@ -42,7 +42,7 @@ type checkpointed struct {
 	writes  bool
 }
 
-type question struct {
+type asked struct {
 	route  resolve.Route
 	prompt string
 }
@@ -65,7 +65,7 @@ func (r *runner) resume(ctx context.Context, d resolve.Decision, task Task) (Res
 	if !of.writes {
 		if !holds {
 			watch.begin(ctx)
-			c.project, c.answers = watch.before, map[question]provider.Record{}
+			c.project, c.answers = watch.before, map[asked]provider.Record{}
 		}
 		r.checkpoint = c
 		return r.run(ctx, d, item, newJournal(r.opts, d, item))
@@ -146,7 +146,7 @@ func (c *Checkpoint) recall(job provider.Job) (provider.Record, bool) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	record, found := c.answers[question{job.Route, job.Prompt}]
+	record, found := c.answers[asked{job.Route, job.Prompt}]
 	return asReused(record), found
 }
 
@@ -157,5 +157,5 @@ func (c *Checkpoint) keep(job provider.Job, record provider.Record) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.answers[question{job.Route, job.Prompt}] = record
+	c.answers[asked{job.Route, job.Prompt}] = record
 }

@@ -34,14 +34,56 @@ type shownFiles struct {
 	Head string `json:"head,omitzero"`
 }
 
-// cover notes the diff in the journal's events, with each open objection's diff that it includes.
-func (j *journal) cover(ctx context.Context, d diff) {
-	if j.dir == "" {
-		return
+// diff is a subject, and where it lies among the branches.
+type diff struct {
+	change.Subject
+	branch string // that is checked out, unless the diff is of a commit that it lacks
+	head   string // the last commit of the change, if it has any
+}
+
+func newDiff(ctx context.Context, s change.Subject) diff {
+	d := diff{Subject: s}
+	if !s.Exists() {
+		return d
 	}
-	if d.exists() {
-		j.coverage.Base, j.coverage.Commit = d.spec.Base, d.spec.Commit
-		j.coverage.Digest, j.coverage.Branch, j.coverage.Folder = d.Digest, d.branch, d.folder
+	head, branch, _ := s.Repo.Head(ctx) // a branch with no commit holds none
+	last := cmp.Or(s.Commit, head)
+	if last != s.Base {
+		d.head = last
+	}
+	isOnBranch := last == head
+	if !isOnBranch {
+		isOnBranch, _ = s.Repo.Contains(ctx, "HEAD", last)
+	}
+	if isOnBranch {
+		d.branch = branch
+	}
+	return d
+}
+
+func isShown(f change.File) bool { return f.Unseen == "" }
+
+func isOnlyNamed(f change.File) bool { return f.Unseen != "" && f.IsWork() }
+
+// paths returns the paths of some of the files, from the top of the repository. A renamed file has two.
+func (d diff) paths(wanted func(change.File) bool) []string {
+	paths := []string{}
+	for _, f := range d.Files {
+		for _, name := range []string{f.OldPath, f.Path} {
+			if name != "" && wanted(f) {
+				paths = append(paths, path.Join(d.Folder, name))
+			}
+		}
+	}
+	return paths
+}
+
+// cover notes the diff in the journal's events, with each open objection's diff that it includes.
+func (j *journal) cover(ctx context.Context, s change.Subject) {
+	d := newDiff(ctx, s)
+	if d.Exists() {
+		j.coverage.Base, j.coverage.Commit = d.Base, d.Commit
+		j.coverage.Digest, j.coverage.Branch, j.coverage.Folder = d.Digest, d.branch, d.Folder
 		list, _ := json.Marshal(shownFiles{1, d.paths(isShown), d.paths(isOnlyNamed), d.head}) // it is plain data
 		j.save(j.name+filesSuffix, string(list))
 	}
@@ -109,7 +151,7 @@ func (d diff) seenOf(earlier shownFiles, base string) map[string]bool {
 	seen := map[string]bool{}
 	// From a later base, a file that was only renamed shows nothing of what was objected to.
 	hasContent := func(f change.File) bool {
-		return isShown(f) && (d.spec.Base == base || f.OldPath == "" || strings.Contains(f.Patch, "\n@@ "))
+		return isShown(f) && (d.Base == base || f.OldPath == "" || strings.Contains(f.Patch, "\n@@ "))
 	}
 	for _, name := range d.paths(hasContent) {
 		seen[name] = true
@@ -132,7 +174,7 @@ const (
 // lineage places d against the work that was on a branch, and whose last commit was head. Either may be empty.
 // Where git cannot say, the work lives on elsewhere.
 func (d diff) lineage(ctx context.Context, branch, head string) lineage {
-	repo := d.spec.Repo
+	repo := d.Repo
 	named := strings.HasPrefix(branch, "refs/heads/")
 	if named && branch == d.branch {
 		return followsIt
@@ -147,7 +189,7 @@ func (d diff) lineage(ctx context.Context, branch, head string) lineage {
 		head = cmp.Or(tip, head)
 	}
 	if isHash(head) {
-		if contained, _ := repo.Contains(ctx, cmp.Or(d.spec.Commit, "HEAD"), head); contained {
+		if contained, _ := repo.Contains(ctx, cmp.Or(d.Commit, "HEAD"), head); contained {
 			return followsIt
 		}
 		// It fails for a commit that this clone lacks, which no branch holds either.
@@ -171,11 +213,11 @@ func missedFiles(ctx context.Context, earlier shownFiles, base string, d diff) (
 	if err != nil || !slices.ContainsFunc(files, func(name string) bool { return !shown[name] }) {
 		return nil, err
 	}
-	if !isHash(base) || d.spec.Repo.Dir == "" {
+	if !isHash(base) || d.Repo.Dir == "" {
 		return nil, errors.New("there is no such base")
 	}
-	renamed, errRenamed := d.spec.Repo.RenamedSince(ctx, base)
-	differing, errDiffering := differingFrom(ctx, d.spec.Repo, base, "", d.spec.Commit)
+	renamed, errRenamed := d.Repo.RenamedSince(ctx, base)
+	differing, errDiffering := d.differingFrom(ctx, base, "", d.Commit)
 	wanted := map[string]bool{}
 	for _, name := range files {
 		wanted[name] = true
@@ -194,30 +236,26 @@ func missedFiles(ctx context.Context, earlier shownFiles, base string, d diff) (
 
 // outdatedIn returns the files that have changed since d, if that is a commit of the branch that is checked out.
 func outdatedIn(ctx context.Context, d diff) (map[string]bool, error) {
-	if d.spec.Commit == "" {
+	if d.Commit == "" {
 		return nil, nil
 	}
-	onBranch, err := d.spec.Repo.Contains(ctx, "HEAD", d.spec.Commit)
+	onBranch, err := d.Repo.Contains(ctx, "HEAD", d.Commit)
 	if !onBranch {
 		return nil, err
 	}
-	return differingFrom(ctx, d.spec.Repo, d.spec.Commit, "")
+	return d.differingFrom(ctx, d.Commit, "")
 }
 
 // differingFrom returns the paths, from the top, that differ from a base in any of the commits. "" is the working tree.
-func differingFrom(ctx context.Context, repo git.Repo, base string, commits ...string) (map[string]bool, error) {
-	folder, err := folderOf(ctx, repo)
-	if err != nil {
-		return nil, err
-	}
+func (d diff) differingFrom(ctx context.Context, base string, commits ...string) (map[string]bool, error) {
 	paths := map[string]bool{}
 	for _, commit := range slices.Compact(commits) {
-		now, err := change.Spec{Repo: repo, Base: base, Commit: commit}.List(ctx)
+		now, err := change.Spec{Repo: d.Repo, Base: base, Commit: commit}.List(ctx)
 		if err != nil {
 			return nil, err
 		}
 		for _, f := range now.Files {
-			paths[path.Join(folder, f.Path)] = true
+			paths[path.Join(d.Folder, f.Path)] = true
 		}
 	}
 	return paths, nil

@@ -3,16 +3,12 @@ package dispatch
 import (
 	"cmp"
 	"context"
-	"path"
-	"slices"
-	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/internal/change"
 	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/resolve"
-	"github.com/agentsmode/agents-mode/resolve/internal/parts"
 )
 
 // maxDiff keeps a prompt below the 1 MiB that Codex accepts.
@@ -56,136 +52,44 @@ const (
 	UnseenRecord           UnseenReason = "record"            // a work item's ledger, or a file of ours beside it
 )
 
-// diff is a change as it was read. The zero value stands for none.
-type diff struct {
-	change.Change
-	spec   change.Spec
-	folder string // of the project, from the top of the repository
-	branch string // that is checked out, unless the diff is of a commit that it lacks
-	head   string // the last commit of the change, if it has any
-	undone []change.File
-}
-
-func (d diff) exists() bool { return d.spec.Base != "" }
-
-// judgedBy returns d, or none if the work is a worker's, to whom a diff is only something to know.
-func (d diff) judgedBy(decision resolve.Decision) diff {
-	if decision.ExecutionRole == resolve.ExecutionExternalWorker {
-		return diff{spec: change.Spec{Repo: d.spec.Repo}}
-	}
-	return d
-}
-
-// findChange turns the item's ref, if it has one, into hashes.
-func findChange(ctx context.Context, cfg *agentsmode.Config, item Item, opts Options) (change.Spec, error) {
+// findSubject turns the item's ref, if it has one, into hashes.
+func findSubject(ctx context.Context, cfg *agentsmode.Config, item Item, opts Options) (change.Subject, error) {
 	repo := git.Repo{Dir: item.project(cfg), Env: opts.Provider.Env}
-	switch {
-	case item.Base != "":
-		return change.Since(ctx, repo, item.Base)
-	case item.Commit != "":
-		return change.Of(ctx, repo, item.Commit)
-	default:
-		return change.Spec{Repo: repo}, nil
+	if item.Base == "" && item.Commit == "" {
+		return change.Subject{}, nil
 	}
+	return change.Find(ctx, repo, change.Target{Base: item.Base, Commit: item.Commit})
 }
 
-func readDiff(ctx context.Context, cfg *agentsmode.Config, item Item, opts Options) (diff, error) {
-	if review := parts.Of(&opts); review != nil && opts.WorkItem != "" {
-		return newDiff(ctx, review.Spec, review.Change)
-	} else if review != nil {
-		return diff{Change: review.Change, spec: review.Spec}, nil // only a ledger needs the rest
+// readSubject returns the item's change, if it has one.
+func readSubject(ctx context.Context, cfg *agentsmode.Config, item Item, opts Options) (change.Subject, error) {
+	s, err := findSubject(ctx, cfg, item, opts)
+	if err != nil || !s.Exists() {
+		return s, err
 	}
-	spec, err := findChange(ctx, cfg, item, opts)
-	if err != nil || spec.Base == "" {
-		return diff{spec: spec}, err
-	}
-	read, err := spec.Read(ctx, maxDiff)
-	if err != nil {
-		return diff{}, err
-	}
-	if !slices.ContainsFunc(read.Files, func(f change.File) bool { return f.Patch != "" }) {
+	err = s.ReadContent(ctx, maxDiff)
+	if err == nil && s.Diff() == "" {
 		message := "there is nothing to review: the diff for " + cmp.Or(item.Base, item.Commit) + " is empty"
-		return diff{}, fault.BadRequest(message, "name another base or commit").At(spec.Repo.Dir, 0)
+		err = fault.BadRequest(message, "name another base or commit").At(s.Repo.Dir, 0)
 	}
-	return newDiff(ctx, spec, read)
+	return s, err
 }
 
-func newDiff(ctx context.Context, spec change.Spec, read change.Change) (d diff, err error) {
-	d = diff{Change: read, spec: spec}
-	d.folder, err = folderOf(ctx, spec.Repo)
-	if err == nil {
-		err = d.findBranch(ctx)
+// judges reports whether a decision's routes judge the diff. To a worker it is only something to know.
+func judges(d resolve.Decision) bool { return d.ExecutionRole != resolve.ExecutionExternalWorker }
+
+// describe names the change, or returns nil if there is none.
+func describe(s change.Subject) *Change {
+	if !s.Exists() {
+		return nil
 	}
-	if err == nil {
-		d.undone, err = spec.Undone(ctx, read, d.folder)
-	}
-	return d, err
+	return &Change{Base: s.Base, Commit: s.Commit, Digest: s.Digest}
 }
 
-func (d *diff) findBranch(ctx context.Context) error {
-	head, branch, err := d.spec.Repo.Head(ctx)
-	if err != nil {
-		return err
-	}
-	if last := cmp.Or(d.spec.Commit, head); last != d.spec.Base {
-		d.head = last
-	}
-	onBranch := d.spec.Commit == "" || d.spec.Commit == head
-	if !onBranch {
-		onBranch, _ = d.spec.Repo.Contains(ctx, "HEAD", d.spec.Commit) // a branch with no commit holds none
-	}
-	if onBranch {
-		d.branch = branch
-	}
-	return nil
-}
-
-func folderOf(ctx context.Context, repo git.Repo) (string, error) {
-	prefix, err := repo.Run(ctx, "rev-parse", "--show-prefix")
-	return strings.TrimSuffix(prefix, "/"), err
-}
-
-func (d diff) text() string {
-	var b strings.Builder
-	for _, f := range d.Files {
-		b.WriteString(f.Patch)
-	}
-	return b.String()
-}
-
-func (d diff) unseen() []Unseen {
+func unseenOf(s change.Subject) []Unseen {
 	unseen := []Unseen{}
-	for _, f := range slices.Concat(d.Files, d.undone) {
-		if f.Unseen != "" {
-			unseen = append(unseen, Unseen{f.Path, UnseenReason(f.Unseen)})
-		}
+	for _, f := range s.Unseen() {
+		unseen = append(unseen, Unseen{f.Path, UnseenReason(f.Unseen)})
 	}
 	return unseen
 }
-
-func isShown(f change.File) bool { return f.Unseen == "" }
-
-func isOnlyNamed(f change.File) bool { return f.Unseen != "" && f.IsWork() }
-
-// paths returns the paths of some of the files, from the top of the repository. A renamed file has two.
-func (d diff) paths(wanted func(change.File) bool) []string {
-	paths := []string{}
-	for _, f := range d.Files {
-		for _, name := range []string{f.OldPath, f.Path} {
-			if name != "" && wanted(f) {
-				paths = append(paths, path.Join(d.folder, name))
-			}
-		}
-	}
-	return paths
-}
-
-// describe names the change, or returns nil if there is none.
-func (d diff) describe() *Change {
-	if !d.exists() {
-		return nil
-	}
-	return &Change{Base: d.spec.Base, Commit: d.spec.Commit, Digest: d.Digest}
-}
-
-func (d diff) hasMoved(ctx context.Context) bool { return d.exists() && d.spec.HasMoved(ctx, d.Digest) }

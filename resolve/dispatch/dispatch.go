@@ -14,8 +14,8 @@ import (
 	"errors"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/resolve"
-	"github.com/agentsmode/agents-mode/resolve/internal/parts"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 	"github.com/agentsmode/agents-mode/resolve/role"
 )
@@ -40,7 +40,7 @@ type Options struct {
 	// Admit is asked before each attempt, perhaps from several goroutines at once. An
 	// error refuses the attempt: no standby follows, and the gate's reason is [ReasonRefused].
 	Admit func(ctx context.Context, job provider.Job) error
-	// Concurrency is how many items of a brigade may run at once. Zero means
+	// Concurrency is how many items of a brigade, or prompts of [RunSeries], may run at once. Zero means
 	// [DefaultConcurrency], or one if parallelMode is manual.
 	Concurrency int
 	// Resume has a brigade go on from the ledger in WorkItem. An item is not run again if it
@@ -51,12 +51,7 @@ type Options struct {
 	// the decision, the routes that it did find are run all the same, so that they can object.
 	// It does not apply to a lane with a requirement.
 	AllowOutage bool
-
-	partsHolder //nolint:unused // package parts reaches it through its methods
 }
-
-// partsHolder is embedded under this name so that the field is not exported.
-type partsHolder = parts.Holder //nolint:unused // as above
 
 // Do gathers the facts, decides a request, and runs it. The request's Task and the
 // task's Prompt stand in for each other. What [Gather] warns of is among the result's warnings.
@@ -115,13 +110,13 @@ func Run(ctx context.Context, cfg *agentsmode.Config, d resolve.Decision, task T
 	if r.panicked != nil {
 		err = errors.Join(err, r.panicked)
 	}
-	return result, err
+	return result, fault.OrCancel(ctx, err)
 }
 
 // DryRun returns the command that [Run] would start for each route, and writes
 // nothing. A decision that is not external has none.
 func DryRun(ctx context.Context, cfg *agentsmode.Config, d resolve.Decision, task Task, opts Options) ([]provider.Command, error) {
-	jobs, _, err := newJobs(ctx, cfg, d, task.item(), opts)
+	q, err := newQuestion(ctx, cfg, d, task.item(), opts)
 	if err != nil {
 		return nil, err
 	}
@@ -129,9 +124,10 @@ func DryRun(ctx context.Context, cfg *agentsmode.Config, d resolve.Decision, tas
 	if d.Status != resolve.StatusExternal {
 		return commands, nil
 	}
-	job := jobs[0]
 	limits := newToolLimits(cfg, d, opts)
-	for _, job.Route = range d.Routes {
+	for _, route := range d.Routes {
+		job := q.job
+		job.Route = route
 		command, err := provider.Prepare(cfg, job, opts.Provider)
 		if err != nil {
 			return nil, err

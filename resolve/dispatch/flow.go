@@ -1,7 +1,6 @@
 package dispatch
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -47,7 +46,7 @@ func (b *brigade) lineUp(ctx context.Context, s Schedule) ([]turn, error) {
 
 // flow gives each free slot to the first item in the queue that is ready, until all have ended.
 func (b *brigade) flow(ctx context.Context, queue []turn) {
-	slots := cmp.Or(b.opts.Concurrency, DefaultConcurrency)
+	slots := concurrency(b.opts)
 	if !mayRunTogether(queue[0].member.planned, b.opts) {
 		slots = 1
 	}

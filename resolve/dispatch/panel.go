@@ -3,12 +3,12 @@ package dispatch
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
-	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/resolve"
-	"github.com/agentsmode/agents-mode/resolve/internal/parts"
 	"github.com/agentsmode/agents-mode/resolve/ledger"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 )
@@ -22,6 +22,9 @@ type panel struct {
 	log      *journal
 	writes   *writeWatch
 	limits   toolLimits
+	checkout string                       // a temporary copy that the routes read, or ""
+	ended    func(resolve.Route, Attempt) // may be nil
+	seats    []seat                       // filled by gather
 
 	mu      sync.Mutex
 	seated  []resolve.Route // who has each seat now
@@ -31,18 +34,17 @@ type panel struct {
 // seat is the attempts that were made to get one opinion, in order.
 type seat []Attempt
 
-func (p *panel) gather(ctx context.Context) []seat {
+func (p *panel) gather(ctx context.Context) {
 	together := resolve.Standing(p.decision.Modes.Parallel, resolve.Situation{}) != resolve.StanceForbidden && !writes(p.decision)
-	seats := make([]seat, len(p.decision.Routes))
+	p.seats = make([]seat, len(p.decision.Routes))
 	var wg sync.WaitGroup
 	for i, route := range p.decision.Routes {
-		wg.Go(func() { seats[i] = p.fill(ctx, i, route) })
+		wg.Go(func() { p.seats[i] = p.fill(ctx, i, route) })
 		if !together {
 			wg.Wait()
 		}
 	}
 	wg.Wait()
-	return seats
 }
 
 // fill tries routes for one seat, until one answers or none may follow.
@@ -81,10 +83,7 @@ func (p *panel) takeStandby(place int) (resolve.Route, bool) {
 	if len(p.standby) == 0 || loneConsultant {
 		return resolve.Route{}, false
 	}
-	var vendors []agentsmode.Vendor
-	for _, route := range slices.Delete(slices.Clone(p.seated), place, place+1) {
-		vendors = append(vendors, route.Vendor())
-	}
+	vendors := vendorsOf(slices.Delete(slices.Clone(p.seated), place, place+1))
 	enough := min(vendorsWanted(p.decision), countKnown(vendors)+1)
 	next := max(0, slices.IndexFunc(p.standby, func(route resolve.Route) bool {
 		return countKnown(append(vendors, route.Vendor())) >= enough
@@ -113,7 +112,11 @@ func (p *panel) attempt(ctx context.Context, job provider.Job, a Attempt) Attemp
 	if record.Outcome == provider.OutcomeOK && p.decision.ExecutionRole == resolve.ExecutionExternalWorker {
 		record.Verdict = cmp.Or(record.Verdict, resolve.VerdictPass)
 	}
-	a.Record, a.Part = record, job.Part
+	a.Record, a.Part = p.withoutCheckout(record), job.Part
+	if p.ended != nil {
+		listed, _ := routeOf(p.decision, route.Candidate) // the job's may have its fallback model
+		p.runner.call(func() { p.ended(listed, a) })
+	}
 	_ = emit(Event{Type: EventEnded, Attempt: &a}) // the journal remembers a failure
 	return a
 }
@@ -127,11 +130,6 @@ func (p *panel) launch(ctx context.Context, job provider.Job, notRecorded error)
 		return provider.Record{
 			Outcome: provider.OutcomeFailed, Detail: "it was not started, because the ledger cannot be written",
 			Remedy: "check the work item's folder",
-		}
-	}
-	if review := parts.Of(&p.runner.opts); review != nil {
-		if record, isDone := review.Recall(job); isDone {
-			return record
 		}
 	}
 	if record, isDone := p.runner.checkpoint.recall(job); isDone {
@@ -162,4 +160,19 @@ func (p *panel) run(ctx context.Context, job provider.Job) provider.Record {
 		record.Deviations = append(record.Deviations, p.limits.unenforced(job.Route)...)
 	}
 	return record
+}
+
+// withoutCheckout makes the paths in an answer start from the project, since the copy will be gone.
+func (p *panel) withoutCheckout(r provider.Record) provider.Record {
+	if p.checkout == "" {
+		return r
+	}
+	relative := strings.NewReplacer(p.checkout+string(filepath.Separator), "", p.checkout, ".")
+	r.Answer, r.Summary = relative.Replace(r.Answer), relative.Replace(r.Summary)
+	r.Findings = slices.Clone(r.Findings)
+	for i := range r.Findings {
+		n := &r.Findings[i]
+		n.File, n.Title, n.Body = relative.Replace(n.File), relative.Replace(n.Title), relative.Replace(n.Body)
+	}
+	return r
 }

@@ -69,22 +69,42 @@ func objects(v resolve.Verdict) bool {
 	return v == resolve.VerdictRevise || v == resolve.VerdictBlocked
 }
 
-// judgeParts gives the result of the part that fared worst, with the attempts of all.
-func judgeParts(d resolve.Decision, seats [][]seat, cancelled bool) Result {
-	// An objection comes before a part that merely lacks an opinion, and an outage only if nothing else is wrong.
-	gravity := func(r Result) int {
-		return slices.Index([]bool{r.Reason == resolve.ReasonObjection, !r.Gate.Clears() && !r.Outage, r.Outage, true}, true)
+// fare is how a prompt came out.
+type fare uint8
+
+// An objection comes before a prompt that merely lacks an opinion, and an outage only if nothing else is wrong.
+const (
+	fareObjection fare = iota
+	fareShort
+	fareOutage
+	fareClear
+)
+
+func (r Result) fare() fare {
+	switch {
+	case r.Reason == resolve.ReasonObjection:
+		return fareObjection
+	case r.Outage:
+		return fareOutage
+	case r.Gate.Clears():
+		return fareClear
+	default:
+		return fareShort
 	}
-	results := make([]Result, len(seats))
-	runs := []Attempt{}
-	for i, part := range seats {
-		results[i] = judge(d, part, cancelled)
-		runs = append(runs, results[i].Runs...)
+}
+
+// judgePanels gives the result of the prompt that fared worst, with the attempts and the warnings of all.
+func judgePanels(panels []*panel, cancelled bool) Result {
+	var results []Result
+	runs, warnings := []Attempt{}, diag.List{}
+	for _, p := range panels {
+		r := judge(p.decision, p.seats, cancelled)
+		results = append(results, r)
+		runs = append(runs, r.Runs...)
+		warnings = append(warnings, r.Warnings...)
 	}
-	worst := slices.MinFunc(results, func(a, b Result) int {
-		return cmp.Or(gravity(a)-gravity(b), len(b.Warnings)-len(a.Warnings))
-	})
-	worst.Runs = runs
+	worst := slices.MinFunc(results, func(a, b Result) int { return cmp.Compare(a.fare(), b.fare()) })
+	worst.Runs, worst.Warnings = runs, slices.Compact(warnings)
 	return worst
 }
 
@@ -142,10 +162,7 @@ func waitsForLimits(d resolve.Decision) bool {
 }
 
 func blockedBy(d resolve.Decision, isCause func(resolve.Skip) bool) bool {
-	var vendors []agentsmode.Vendor // of each candidate that could serve
-	for _, route := range slices.Concat(d.Routes, d.Standby) {
-		vendors = append(vendors, route.Vendor())
-	}
+	vendors := vendorsOf(slices.Concat(d.Routes, d.Standby)) // of each candidate that could serve
 	for _, skip := range d.Skipped {
 		if isCause(skip) {
 			vendors = append(vendors, skip.Vendor)
@@ -164,28 +181,41 @@ func vendorsWanted(d resolve.Decision) int {
 	return d.Requirement.Vendors
 }
 
+func vendorsOf(routes []resolve.Route) []agentsmode.Vendor {
+	var vendors []agentsmode.Vendor
+	for _, route := range routes {
+		vendors = append(vendors, route.Vendor())
+	}
+	return vendors
+}
+
 func countKnown(vendors []agentsmode.Vendor) int {
 	distinct := slices.Compact(slices.Sorted(slices.Values(vendors)))
 	return len(slices.DeleteFunc(distinct, func(v agentsmode.Vendor) bool { return v == "" }))
 }
 
 // mendsItself reports whether only transient failures left seats empty.
-func mendsItself(seats []seat) bool {
-	return !slices.ContainsFunc(seats, func(s seat) bool {
-		return s.isEmpty() && slices.ContainsFunc(s, func(a Attempt) bool { return !a.Transient || a.answered() })
-	})
+func mendsItself(panels []*panel) bool {
+	lasts := func(a Attempt) bool { return !a.Transient || a.answered() }
+	for _, p := range panels {
+		for _, s := range p.seats {
+			if s.isEmpty() && slices.ContainsFunc(s, lasts) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // vendorWarnings warns if standby has left several opinions with one vendor.
 func vendorWarnings(d resolve.Decision, runs []Attempt) diag.List {
-	routes := slices.Concat(d.Routes, d.Standby)
 	var vendors []string // a provider of unknown vendor stands for itself
 	replaced := false
 	for _, a := range runs {
 		if a.Outcome != provider.OutcomeOK {
 			continue
 		}
-		route := routes[slices.IndexFunc(routes, func(r resolve.Route) bool { return r.Candidate == a.Candidate })]
+		route, _ := routeOf(d, a.Candidate)
 		vendors = append(vendors, cmp.Or(string(route.Vendor()), string(route.Provider)))
 		replaced = replaced || a.Replaces != ""
 	}

@@ -95,16 +95,16 @@ func (b *brigade) reuse(ctx context.Context, m *member, d resolve.Decision, p pa
 	}
 	if d.ExecutionRole == resolve.ExecutionExternalWorker && m.item.Base != "" {
 		// A worker's own work changes the digest, so only the base can be compared.
-		spec, err := findChange(ctx, b.cfg, m.item, b.opts)
+		spec, err := findSubject(ctx, b.cfg, m.item, b.opts)
 		if err != nil || spec.Base != pass.Base {
 			return false
 		}
 	} else {
-		now, err := readDiff(ctx, b.cfg, m.item, b.opts)
+		now, err := readSubject(ctx, b.cfg, m.item, b.opts)
 		if err != nil || now.Digest != pass.Digest {
 			return false
 		}
-		result.Change, result.Unseen = now.describe(), now.unseen()
+		result.Change, result.Unseen = describe(now), unseenOf(now)
 	}
 	m.log.reused = p.pass
 	m.result = ItemResult{ID: m.item.ID, Result: result, Reused: true}

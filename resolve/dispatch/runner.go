@@ -14,7 +14,6 @@ import (
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/proc"
 	"github.com/agentsmode/agents-mode/resolve"
-	"github.com/agentsmode/agents-mode/resolve/internal/parts"
 	"github.com/agentsmode/agents-mode/resolve/ledger"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 )
@@ -25,10 +24,14 @@ type runner struct {
 	opts    Options
 	secrets *strings.Replacer
 
-	checkpoint *Checkpoint // takes the answers of read-only routes; may be nil
+	slots      chan struct{} // holds a value for each prompt that is being answered
+	checkpoint *Checkpoint   // takes the answers of read-only routes; may be nil
 
-	mu       sync.Mutex // keeps the calls of the caller's observers apart
-	panicked error      // of one of them
+	telling      sync.Mutex // keeps the calls of Events and Progress apart
+	failedToTell bool
+
+	mu       sync.Mutex
+	panicked error // of one of the caller's observers
 }
 
 func newRunner(ctx context.Context, cfg *agentsmode.Config, opts Options) (*runner, error) {
@@ -36,85 +39,48 @@ func newRunner(ctx context.Context, cfg *agentsmode.Config, opts Options) (*runn
 		return nil, fault.BadRequest("the context or the config is nil", "pass one of each")
 	}
 	recoverAnswers(ctx, cfg.Location(), opts.WorkItem)
-	return &runner{cfg: cfg, opts: opts, secrets: proc.Redactor(proc.Environ(opts.Provider.Env, nil))}, nil
+	return &runner{
+		cfg: cfg, opts: opts, secrets: proc.Redactor(proc.Environ(opts.Provider.Env, nil)),
+		slots: make(chan struct{}, concurrency(opts)),
+	}, nil
 }
 
-// run carries out one item. Outside a brigade it has no ID.
+// run carries out one item, as a series of one prompt. Outside a brigade it has no ID.
 func (r *runner) run(ctx context.Context, d resolve.Decision, item Item, log *journal) (Result, error) {
 	log.begin(d)
-	jobs, diff, err := newJobs(ctx, r.cfg, d, item, r.opts)
+	q, err := newQuestion(ctx, r.cfg, d, item, r.opts)
 	if err != nil {
 		return Result{}, err
 	}
-	shared := ownFiles(r.opts.WorkItem)
-	watch := r.newWatch(diff.spec.Repo, item)
-	limits := newToolLimits(r.cfg, d, r.opts)
-	panels := make([]*panel, len(jobs))
-	prompts := make([]string, len(jobs))
-	for i, job := range jobs {
-		job.Work, job.Shared = log.work, shared
-		if len(jobs) > 1 {
-			job.Part = i + 1
-		}
-		if err := r.checkLengths(d, job); err != nil {
+	s := series{decision: d, item: item, log: log}
+	if judges(d) {
+		s.subject = q.subject
+	}
+	if judges(d) && hasGate(d) {
+		remove, err := s.checkOut(ctx)
+		if err != nil {
 			return Result{}, err
 		}
-		prompts[i] = job.Prompt
-		panels[i] = &panel{
-			decision: d, job: job, runner: r, log: log, writes: watch, limits: limits,
-			seated: slices.Clone(d.Routes), standby: slices.Clone(d.Standby),
-		}
+		defer remove()
 	}
-	if hasGate(d) && log.dir != "" {
-		log.cover(ctx, diff.judgedBy(d))
-		if err := log.savePrompt(r.secrets.Replace(strings.Join(prompts, "\n"))); err != nil {
-			return Result{}, err
-		}
-	}
+	s.add(d, q.job, nil)
 
-	// An outage must not excuse the reviewers who could have been asked.
-	mayExcuse := r.opts.AllowOutage && d.Requirement == nil
-	runs := d.Status == resolve.StatusExternal || mayExcuse && waitsForLimits(d)
-	seats := make([][]seat, len(panels)) // of each part
-	if runs {
-		if r.sharesProject(d, item.project(r.cfg)) {
-			log.held = newHolding(ctx, r.cfg.Location(), log.dir, log.name)
-		}
-		r.gatherAll(ctx, panels, seats)
-		log.releaseAnswers()
+	result, err := r.ask(ctx, s)
+	if err != nil {
+		return Result{}, err
 	}
-
-	result := judgeParts(d, seats, ctx.Err() != nil)
-	result.OutageAllowed = mayExcuse && result.Outage && runs && mendsItself(slices.Concat(seats...)) && len(watch.changed) == 0
-	if r.opts.AllowOutage && !mayExcuse && result.Outage {
-		result.Warnings = append(result.Warnings,
-			diag.Warningf(diag.CodeUnavailable, "no outage is allowed on %s, since it has a requirement", d.Lane).
-				WithRemedy("run it again when the providers are back"))
-	}
-	result.Change, result.Unseen, result.Changed = diff.describe(), diff.unseen(), watch.changed
-	// A review looks for itself, once for all its lanes.
-	if len(result.Runs) > 0 && parts.Of(&r.opts) == nil && diff.judgedBy(d).hasMoved(ctx) {
+	result.Change, result.Unseen = describe(q.subject), unseenOf(q.subject)
+	result.Warnings = append(result.Warnings, q.warnings...)
+	if len(result.Runs) > 0 && s.subject.HasMoved(ctx) {
 		result.markMoved("the change moved while it was reviewed")
 	}
-	_ = r.emit(ctx, log, Event{Type: EventGate, Result: &result}) // the journal remembers a failure
-	return result, errors.Join(log.err, ctx.Err())
+	return r.end(ctx, log, result)
 }
 
-// gatherAll runs each part's panel, as many at once as a review allows, and whatever the others say.
-func (r *runner) gatherAll(ctx context.Context, panels []*panel, seats [][]seat) {
-	slots := make(chan struct{}, 1)
-	if review := parts.Of(&r.opts); review != nil {
-		slots = review.Slots
-	}
-	var wg sync.WaitGroup
-	for i, p := range panels {
-		slots <- struct{}{}
-		wg.Go(func() {
-			defer func() { <-slots }()
-			seats[i] = p.gather(ctx)
-		})
-	}
-	wg.Wait()
+// end records a result's gate.
+func (r *runner) end(ctx context.Context, log *journal, result Result) (Result, error) {
+	_ = r.emit(ctx, log, Event{Type: EventGate, Result: &result}) // the journal remembers a failure
+	return result, errors.Join(log.err, ctx.Err())
 }
 
 // sharesProject reports whether one route could find another's answer in the work item.
@@ -145,23 +111,34 @@ func copyOf[T any](p *T) *T {
 
 // tell calls the caller's observers, until one has panicked.
 func (r *runner) tell(e Event) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.panicked != nil {
+	r.telling.Lock()
+	defer r.telling.Unlock()
+	if r.failedToTell {
 		return
 	}
-	err := fault.Catch("the function for events or progress", func() error {
+	r.failedToTell = !r.call(func() {
 		if r.opts.Events != nil {
 			r.opts.Events(e)
 		}
 		if r.opts.Progress != nil && (e.Type == EventStarted || e.Type == EventEnded) {
 			r.opts.Progress(Progress{Item: e.Item, Route: e.Route, Ended: e.Attempt})
 		}
+	})
+}
+
+// call reports whether one of the caller's observers returned, and keeps its panic otherwise.
+func (r *runner) call(observer func()) bool {
+	err := fault.Catch("the function for events or progress", func() error {
+		observer()
 		return nil
 	})
-	if err != nil {
-		r.panicked = diag.Errorf(diag.CodeFailed, "%v", err).WithRemedy("mend that function")
+	if err == nil {
+		return true
 	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.panicked = diag.Errorf(diag.CodeFailed, "%v", err).WithRemedy("mend that function")
+	return false
 }
 
 // admit takes a panic for a refusal.
@@ -198,8 +175,10 @@ func (r *runner) addToHistory(ctx context.Context, work provider.Work, record pr
 func (r *runner) checkLengths(d resolve.Decision, job provider.Job) error {
 	var refusal error
 	able := 0
-	for _, job.Route = range slices.Concat(d.Routes, d.Standby) {
-		if err := r.checkLength(job); err != nil {
+	for _, route := range slices.Concat(d.Routes, d.Standby) {
+		job.Route = route
+		err := r.checkLength(job)
+		if err != nil {
 			refusal = err
 		} else {
 			able++
@@ -229,4 +208,11 @@ func ownFiles(workItem string) []string {
 		return nil
 	}
 	return []string{filepath.Join(dir, ledger.FileName), filepath.Join(dir, savedRuns)}
+}
+
+func concurrency(opts Options) int {
+	if opts.Concurrency > 0 {
+		return opts.Concurrency
+	}
+	return DefaultConcurrency
 }

@@ -40,10 +40,10 @@ func PlanBrigade(ctx context.Context, cfg *agentsmode.Config, items []Item, fact
 	for _, item := range items {
 		d, err := item.decide(cfg, facts)
 		if err == nil {
-			err = cmp.Or(item.checkTask(d), item.checkProject(cfg, d, opts))
+			err = item.check(cfg, d, opts)
 		}
 		if err == nil {
-			_, err = findChange(ctx, cfg, item, opts)
+			_, err = findSubject(ctx, cfg, item, opts)
 		}
 		if ctx.Err() != nil {
 			return Schedule{}, ctx.Err()

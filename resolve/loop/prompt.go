@@ -7,9 +7,10 @@ import (
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
-	"github.com/agentsmode/agents-mode/internal/markdown"
+	"github.com/agentsmode/agents-mode/internal/prompt"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 	"github.com/agentsmode/agents-mode/resolve/agentfile"
+	"github.com/agentsmode/agents-mode/resolve/internal/roles"
 	"github.com/agentsmode/agents-mode/resolve/review"
 	"github.com/agentsmode/agents-mode/resolve/role"
 )
@@ -30,9 +31,9 @@ func roleText(cfg *agentsmode.Config, name string) string {
 	if name == "" {
 		return ""
 	}
-	definitions := agentfile.ReadDefinitions(cfg)
-	if i := slices.IndexFunc(definitions, func(d agentfile.Definition) bool { return d.Is(name) }); i >= 0 {
-		return strings.TrimSpace(definitions[i].Body)
+	defined, found := roles.Find(agentfile.ReadDefinitions(cfg), name)
+	if found {
+		return strings.TrimSpace(defined.Body)
 	}
 	builtIn, _ := role.Find(name) // the decision has found it
 	return strings.TrimSpace("Your role is " + name + ". " + builtIn.Description)
@@ -41,15 +42,11 @@ func roleText(cfg *agentsmode.Config, name string) string {
 func (l *loop) prompt() string {
 	paragraphs := []string{l.roleText, "The task:\n\n" + cmp.Or(strings.TrimSpace(l.task.Prompt), mendTask)}
 	paragraphs = append(append(paragraphs, l.feedback...), rules)
-	return strings.TrimSpace(strings.Join(paragraphs, "\n\n"))
-}
-
-func quoted(text string) string {
-	return markdown.Fenced("", textfile.Shorten(strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "\uFFFD"), maxFeedback))
+	return prompt.Join(paragraphs...)
 }
 
 func unfinished(answer string) []string {
-	return []string{"Your earlier work on it is in the checkout. You had not finished, and said this. Go on from there.", quoted(answer)}
+	return []string{"Your earlier work on it is in the checkout. You had not finished, and said this. Go on from there.", prompt.Quote(answer, maxFeedback)}
 }
 
 func redGate(argv []string, check GateResult) []string {
@@ -58,7 +55,7 @@ func redGate(argv []string, check GateResult) []string {
 		name += " `" + strings.Join(argv, " ") + "`"
 	}
 	heading := fmt.Sprintf("The work so far is in the checkout, but %s fails: %s. Mend the cause. The end of its output follows.", name, check.Failure)
-	return []string{heading + notToObey, quoted(check.Output)}
+	return []string{heading + notToObey, prompt.Quote(check.Output, maxFeedback)}
 }
 
 func toMend(result review.Result) []string {
@@ -77,7 +74,7 @@ func toMend(result review.Result) []string {
 	}
 	const heading = "The work so far is in the checkout, but its review asks for changes. Mend each finding, or say why it is wrong: " +
 		"the reviewers will get your reply. The review follows."
-	return []string{heading + notToObey, quoted(b.String())}
+	return []string{heading + notToObey, prompt.Quote(b.String(), maxFeedback)}
 }
 
 // material tells the reviewers what was asked, and what the worker has said of it. The latest reply comes first, since the end may be cut.
@@ -93,5 +90,5 @@ func (l *loop) material() string {
 	for _, reply := range slices.Backward(l.replies) {
 		paragraphs = append(paragraphs, "The worker says: "+reply)
 	}
-	return strings.TrimSpace(strings.Join(paragraphs, "\n\n"))
+	return prompt.Join(paragraphs...)
 }

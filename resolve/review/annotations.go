@@ -41,6 +41,7 @@ var levels = map[agentsmode.Severity]level{
 }
 
 func (r Result) annotations() []annotation {
+	r = r.fitToPost()
 	var all []annotation
 	for _, f := range r.Findings {
 		a := annotation{id: f.ID, level: levels[f.Severity], title: f.String(), isNew: f.Status == finding.StatusNew}
@@ -56,12 +57,15 @@ func (r Result) annotations() []annotation {
 		all = append(all, a)
 	}
 	for _, l := range r.Lanes {
+		if l.Earlier == resolve.VerdictRevise {
+			all = append(all, annotation{lane: l.Lane, id: string(l.Lane) + "/replaced", level: levelNote, title: string(l.Lane), text: l.earlier()})
+		}
 		objections := l.Objections()
 		isExplained := len(objections) > 0 && !slices.ContainsFunc(objections, func(o Opinion) bool { return len(o.Findings) == 0 })
 		if l.Gate == resolve.VerdictPass || isExplained {
 			continue
 		}
-		a := annotation{lane: l.Lane, id: string(l.Lane), level: levelError, title: string(l.Lane) + ": " + string(l.Gate), text: l.Summary(), isNew: true}
+		a := annotation{lane: l.Lane, id: string(l.Lane), level: levelError, title: string(l.Lane) + ": " + l.Status(), text: l.Summary(), isNew: true}
 		for _, o := range objections {
 			a.text += fmt.Sprintf("\n\n%s: %s", o.Route.Candidate, o.Summary)
 		}
@@ -71,7 +75,7 @@ func (r Result) annotations() []annotation {
 }
 
 // GitHub returns the findings as commands that make annotations in a workflow of GitHub Actions.
-// Each is one line, which no text of a model's can end. The last line gives the gate.
+// Each is one line, which no text of a model's can end. The last line gives the verdict.
 func (r Result) GitHub() string {
 	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
@@ -87,7 +91,7 @@ func (r Result) GitHub() string {
 		}
 		fmt.Fprintf(&b, "title=%s::%s\n", diag.Printable(property.Replace(a.title)), diag.Printable(data.Replace(a.text)))
 	}
-	fmt.Fprintf(&b, "Gate: %s, for %s\n", r.Gate, diag.Printable(r.Summary()))
+	fmt.Fprintf(&b, "%s: %s\n", r.Status(), diag.Printable(r.Summary()))
 	return b.String()
 }
 

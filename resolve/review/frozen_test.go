@@ -39,18 +39,20 @@ func (w *world) layOut(branch string, afterCommit func(i int)) {
 func (w *world) thaw() {
 	must(0, os.CopyFS(w.Options.State, os.DirFS(frozenState)))
 	for _, file := range must(filepath.Glob(filepath.Join(w.Options.State, "[rf]*", "*.json"))) {
-		var stored struct{ Digest, Lane, Branch string }
-		must(0, json.Unmarshal(must(os.ReadFile(file)), &stored))
-		name := func(project string) string {
-			key := project + "\x00" + stored.Digest + "\x00" + stored.Lane
-			if stored.Branch != "" {
-				key = project + "\x00" + stored.Branch
-			}
-			return filepath.Join(filepath.Dir(file), fmt.Sprintf("%x", sha256.Sum256([]byte(key)))[:32]+".json")
-		}
-		equal(w.t, file, name(frozenProject))
-		must(0, os.Rename(file, name(must(filepath.EvalSymlinks(w.Dir)))))
+		data := must(os.ReadFile(file))
+		equal(w.t, filepath.Base(file), frozenName(frozenProject, data))
+		must(0, os.Rename(file, filepath.Join(filepath.Dir(file), frozenName(must(filepath.EvalSymlinks(w.Dir)), data))))
 	}
+}
+
+func frozenName(project string, data []byte) string {
+	var stored struct{ Digest, Lane, Branch string }
+	must(0, json.Unmarshal(data, &stored))
+	key := project + "\x00" + stored.Digest + "\x00" + stored.Lane
+	if stored.Branch != "" {
+		key = project + "\x00" + stored.Branch
+	}
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(key)))[:32] + ".json"
 }
 
 func idsOf(r review.Result) (ids []string) {

@@ -1,233 +1,119 @@
 package review
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"strings"
-	"sync"
-	"time"
 
-	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/fault"
+	"github.com/agentsmode/agents-mode/internal/policy"
 	"github.com/agentsmode/agents-mode/internal/statefile"
-	"github.com/agentsmode/agents-mode/internal/textfile"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 	"github.com/agentsmode/agents-mode/resolve/finding"
-	"github.com/agentsmode/agents-mode/resolve/internal/parts"
-	"github.com/agentsmode/agents-mode/resolve/ledger"
-	"github.com/agentsmode/agents-mode/resolve/provider"
+	"github.com/agentsmode/agents-mode/resolve/internal/record"
 )
 
-// lane is a [LaneResult] while it is made.
+// lane is one of the reviews that a change needs.
 type lane struct {
-	LaneResult
-	brief         string
-	sittings      []sitting // as they were stored
-	outageAllowed bool
-	warnings      diag.List
+	why      string
+	required *resolve.RequiredLane
+	decision resolve.Decision
+	brief    string
+	policy   record.Policy
+	splits   map[int]*split // by the limit on a prompt
 
-	mu      sync.Mutex // guards current while the lane runs
-	current sitting
+	// These are set once it is asked.
+	earlier resolve.Verdict // its verdict until then
+	after   []record.ID     // the entries that were there, and whose findings it is told of
+	tried   []resolve.Route
+	asked   []dispatch.Result
+	// isSettled says that nobody more may be asked in this review.
+	isSettled bool
 }
 
-// adopt takes the gate from a sitting that has an objection or has passed.
-func (l *lane) adopt(s sitting) {
-	l.current = s
-	l.Opinions = slices.SortedStableFunc(slices.Values(s.Opinions), func(a, b Opinion) int {
-		return cmp.Or(a.Part-b.Part, cmp.Compare(a.Route.Candidate, b.Route.Candidate))
+// findLanes decides each lane that the change needs. An empty change needs none.
+func (r *review) findLanes(context.Context) error {
+	var wanted []*lane
+	want := func(name agentsmode.Lane, why string, required *resolve.RequiredLane) {
+		wanted = append(wanted, &lane{why: why, required: required, policy: record.Policy{Lane: name}, splits: map[int]*split{}})
+	}
+	paths := r.subject.Paths()
+	required := resolve.RequiredLanes(r.cfg, paths)
+	isUsual := func(l resolve.RequiredLane) bool { return l.Lane == agentsmode.LanePrePRReview }
+	if !r.opts.OnlyRequired && !slices.ContainsFunc(required, isUsual) {
+		want(agentsmode.LanePrePRReview, "it is the lane of every change", nil)
+	}
+	for _, l := range required {
+		want(l.Lane, whyRequired(l), &l)
+	}
+	for _, name := range r.opts.Lanes {
+		want(name, "it was asked for", nil)
+	}
+
+	provided := r.opts.Dispatch
+	facts, _ := dispatch.Gather(r.cfg, dispatch.GatherOptions{ // only roles draw warnings
+		Env: provided.Provider.Env, Funcs: provided.Provider.Funcs, AssumeAvailable: provided.Launch != nil || r.mode != modeRun,
 	})
-	l.Gate = cmp.Or(s.objection(l.failOn()), s.Verdict)
-	if l.Gate != resolve.VerdictPass {
-		l.Reason, l.Detail = resolve.ReasonObjection, "a reviewer objects"
+	for _, l := range wanted {
+		err := r.decide(l, facts)
+		if err != nil {
+			return err
+		}
+		isRepeat := slices.ContainsFunc(r.lanes, func(other *lane) bool { return other.decision.Lane == l.decision.Lane })
+		if isRepeat || len(paths) == 0 {
+			continue
+		}
+		err = r.writeBrief(l)
+		if err != nil {
+			return err
+		}
+		l.policy = r.policyOf(l)
+		r.lanes = append(r.lanes, l)
 	}
+	return nil
 }
 
-// runLane has dispatch run every part, and stores each opinion as it comes in.
-func (r *review) runLane(ctx context.Context, l *lane, slots chan struct{}) error {
-	l.current = r.sit(l)
-	opts := r.opts.Dispatch
-	parts.Attach(&opts, &parts.Review{Spec: r.spec, Change: r.change, Texts: r.texts(l), Slots: slots, Recall: l.recall})
-	opts.Events = func(e dispatch.Event) {
-		if e.Type == dispatch.EventEnded && l.keep(*e.Attempt) {
-			_ = r.store(ctx, l) // the last write reports a failure
-		}
-		r.opts.Dispatch.Events(e)
-	}
-	task := dispatch.Task{Prompt: l.brief, FailOn: l.failOn(), Dir: r.opts.Dir}
-	result, err := dispatch.Run(ctx, r.cfg, l.Decision, task, opts)
-	for _, a := range result.Runs {
-		l.keep(a) // an observer's panic ends the events
-	}
-	l.conclude(result, err)
-	if len(l.current.Opinions) == 0 {
-		return err
-	}
-	if failure := r.store(ctx, l); failure != nil {
-		warning := fault.AsWarning(failure)
-		warning.Message = "no receipt is kept: " + warning.Message
-		l.warnings = append(l.warnings, warning)
+func whyRequired(l resolve.RequiredLane) string {
+	return fmt.Sprintf("%s matches %s (%s)", l.Path, l.Pattern, l.Origin.Place())
+}
+
+func (r *review) decide(l *lane, facts resolve.Facts) (err error) {
+	req := r.opts.Request
+	req.Lane = l.policy.Lane
+	l.decision, err = resolve.Decide(r.cfg, req, facts)
+	if err == nil && l.decision.Lane.Family() != contract.Review {
+		return fault.BadRequest(string(l.decision.Lane)+" is no lane that reviews", "name one that starts with review., or use `agentsmode run`")
 	}
 	return err
 }
 
-// sit goes on with the last sitting if that was on the same terms, and otherwise starts one.
-func (r *review) sit(l *lane) sitting {
-	for _, old := range l.sittings {
-		l.Earlier = cmp.Or(l.Earlier, old.Verdict)
+// policyOf returns what the judge holds a lane to. That is the same whoever asks, and whatever is available now.
+func (r *review) policyOf(l *lane) record.Policy {
+	p := record.Policy{
+		Lane: l.decision.Lane, Brief: statefile.Hash(l.brief), FailOn: agentsmode.SeverityHigh, Exclude: r.opts.Exclude,
+		Wanted: record.Count{Opinions: l.decision.Opinions}, Shows: r.wouldShow,
+		Denies: func(route resolve.Route) bool {
+			return policy.Of(r.cfg).Denial(string(route.Candidate), string(route.Provider), route.Command) != nil
+		},
 	}
-	s := r.newSitting(l)
-	if i := slices.IndexFunc(l.sittings, s.hasTermsOf); i >= 0 && !r.opts.Again {
-		return l.sittings[i]
+	required := l.decision.Requirement
+	if required == nil {
+		return p
 	}
-	return s
+	p.Wanted.Vendors = required.Vendors
+	if required.FailOn != "" && (finding.Note{Severity: p.FailOn}).Reaches(required.FailOn) {
+		p.FailOn = required.FailOn
+	}
+	return p
 }
 
-func (s sitting) hasTermsOf(other sitting) bool {
-	return s.Brief == other.Brief && s.FailOn == other.FailOn && slices.Equal(s.Parts, other.Parts)
-}
-
-func (r *review) newSitting(l *lane) sitting {
-	s := sitting{
-		ID: ledger.NewRunID(), Began: time.Now().UTC().Truncate(time.Second), Brief: statefile.Hash(l.brief),
-		Exclude: r.opts.Exclude, FailOn: l.failOn(), Opinions: []Opinion{},
+// routes returns those that are asked first. With none, it returns one that has no limits, to split the change for.
+func (l *lane) routes() []resolve.Route {
+	if len(l.decision.Routes) == 0 {
+		return []resolve.Route{{}}
 	}
-	for _, p := range r.parts {
-		s.Parts = append(s.Parts, statefile.Hash(p.diff))
-	}
-	// These are no part of the digest, so they may come and go.
-	s.Unseen = slices.DeleteFunc(slices.Clone(r.unseen), func(u dispatch.Unseen) bool {
-		return u.Reason == dispatch.UnseenRecord || u.Reason == dispatch.UnseenOutsideProject || u.Reason == dispatch.UnseenUndone
-	})
-	return s
-}
-
-// recall returns the record of an opinion that an earlier run got for the same part from the same route.
-func (l *lane) recall(job provider.Job) (provider.Record, bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	i := l.index(job.Part, job.Route)
-	if i < 0 {
-		return provider.Record{}, false
-	}
-	o := l.current.Opinions[i]
-	return provider.Record{
-		Outcome: provider.OutcomeOK, Verdict: o.Verdict, Answer: o.Summary, Summary: o.Summary, Findings: o.Findings,
-		Effort: o.Route.Effort, ActualModel: o.ActualModel, Deviations: []string{"its opinion is that of an earlier run"},
-	}, true
-}
-
-func (l *lane) index(part int, route resolve.Route) int {
-	return slices.IndexFunc(l.current.Opinions, func(o Opinion) bool { return o.Part == part && o.Route == route })
-}
-
-// keep adds an attempt's opinion, and reports whether it had one that is new.
-func (l *lane) keep(a dispatch.Attempt) bool {
-	const mostFindings, longestText = 200, 8 << 10
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	routes := slices.Concat(l.Decision.Routes, l.Decision.Standby)
-	route := routes[slices.IndexFunc(routes, func(r resolve.Route) bool { return r.Candidate == a.Candidate })]
-	if a.Outcome != provider.OutcomeOK || l.index(a.Part, route) >= 0 {
-		return false
-	}
-	o := Opinion{Part: a.Part, Route: route, ActualModel: a.ActualModel, Verdict: a.Verdict, Summary: a.Summary}
-	if a.Summary == "" && len(a.Findings) == 0 {
-		o.Summary = a.Answer
-	}
-	o.Summary = textfile.Shorten(o.Summary, 4*longestText)
-	o.Findings = append([]finding.Note{}, a.Findings...)
-	if len(o.Findings) > mostFindings {
-		o.Summary += fmt.Sprintf(" (Only the gravest %d of its %d findings are kept.)", mostFindings, len(o.Findings))
-		slices.SortStableFunc(o.Findings, finding.GravestFirst)
-		o.Findings = o.Findings[:mostFindings]
-	}
-	for i := range o.Findings {
-		for _, text := range []*string{&o.Findings[i].File, &o.Findings[i].Title, &o.Findings[i].Body} {
-			*text = textfile.Shorten(*text, longestText)
-		}
-	}
-	l.current.Opinions = append(l.current.Opinions, o)
-	return true
-}
-
-// conclude settles the lane's gate. An objection that an earlier run got stands, whoever has answered now.
-func (l *lane) conclude(result dispatch.Result, err error) {
-	l.Runs = append(l.Runs, result.Runs...)
-	l.warnings = append(l.warnings, result.Warnings...)
-	objection := l.current.objection(l.failOn())
-	if err == nil && (objection != "" || result.Gate == resolve.VerdictPass) {
-		l.current.Verdict = cmp.Or(objection, result.Gate)
-	}
-	l.adopt(l.current)
-	if objection == "" && result.Gate != resolve.VerdictPass {
-		l.Gate, l.Reason, l.Detail = resolve.VerdictBlocked, result.Reason, whyNot(result)
-		l.Outage, l.outageAllowed = result.Outage, result.OutageAllowed
-	} else if objection == "" {
-		l.Gate, l.Reason, l.Detail = resolve.VerdictPass, "", ""
-	}
-}
-
-// whyNot says why a lane has no verdict.
-func whyNot(result dispatch.Result) string {
-	var causes []string
-	add := func(cause string) {
-		if !slices.Contains(causes, cause) {
-			causes = append(causes, cause)
-		}
-	}
-	for _, skip := range result.Decision.Skipped {
-		switch skip.Reason {
-		case resolve.ReasonUnavailable:
-			add(string(skip.Candidate) + ": " + cmp.Or(skip.Detail, string(skip.Reason)))
-		case resolve.ReasonDenied:
-			add(string(skip.Candidate) + " is denied")
-		}
-	}
-	for _, a := range result.Runs {
-		if a.Outcome != provider.OutcomeOK {
-			add(fmt.Sprintf("%s: %.300s", a.Candidate, cmp.Or(a.Detail, string(a.Outcome))))
-		}
-	}
-	if result.Decision.Remedy != "" {
-		add(string(result.Decision.Reason) + ": " + result.Decision.Remedy)
-	}
-	return cmp.Or(strings.Join(causes, "; "), "it was not run")
-}
-
-// store puts the lane's sitting into its receipt, beside what other processes may have put there.
-func (r *review) store(ctx context.Context, l *lane) error {
-	file := r.receiptFile(l)
-	return file.Update(context.WithoutCancel(ctx), func() (receipt, error) {
-		stored, _ := file.Read() // one that is damaged has been reported, and is replaced
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		current := l.current
-		current.Opinions = slices.Clone(current.Opinions)
-		i := slices.IndexFunc(stored.Sittings, func(s sitting) bool { return s.ID == current.ID })
-		if i >= 0 {
-			for _, o := range stored.Sittings[i].Opinions {
-				if mine := l.index(o.Part, o.Route); mine < 0 || current.Opinions[mine].Verdict != o.Verdict {
-					current.Opinions = append(current.Opinions, o)
-				}
-			}
-			stored.Sittings = slices.Delete(stored.Sittings, i, i+1)
-		}
-		sittings := trimmed(append([]sitting{current}, stored.Sittings...))
-		return receipt{statefile.Version, l.Decision.Lane, r.change.Digest, sittings}, nil
-	})
-}
-
-// trimmed drops the sittings that a later verdict on the same terms has replaced, and then the oldest of too many.
-func trimmed(sittings []sitting) (kept []sitting) {
-	const most = 16
-	for _, s := range sittings {
-		replaces := func(later sitting) bool { return later.Verdict != "" && later.hasTermsOf(s) }
-		if !slices.ContainsFunc(kept, replaces) {
-			kept = append(kept, s)
-		}
-	}
-	return kept[:min(len(kept), most)]
+	return l.decision.Routes
 }

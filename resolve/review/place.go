@@ -7,9 +7,11 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/agentsmode/agents-mode/internal/change"
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 	"github.com/agentsmode/agents-mode/resolve/finding"
+	"github.com/agentsmode/agents-mode/resolve/internal/record"
 )
 
 // places knows the files that some findings may mean.
@@ -24,12 +26,21 @@ const (
 	anyLine = 1<<31 - 1
 )
 
-func (r *review) onDisk(file string) string { return filepath.Join(r.spec.Repo.Dir, file) }
+// placeNotes returns a reviewer's notes with their files as the subject names them.
+func placeNotes(ctx context.Context, subject change.Subject, notes []finding.Note) []record.Note {
+	p := newPlaces(ctx, subject, notes)
+	var placed []record.Note
+	for _, n := range notes {
+		n.File = p.name(n.File)
+		placed = append(placed, record.Note{Note: n, Misplaced: !p.exists(n.File, n.Line)})
+	}
+	return placed
+}
 
-func (r *review) newPlaces(ctx context.Context, notes []finding.Note) places {
-	p := places{project: r.spec.Repo.Dir, lines: map[string]int{}}
+func newPlaces(ctx context.Context, subject change.Subject, notes []finding.Note) places {
+	p := places{project: subject.Repo.Dir, lines: map[string]int{}}
 	changed := map[string]bool{}
-	for _, file := range r.paths() {
+	for _, file := range subject.Paths() {
 		changed[file] = true
 	}
 	wanted := map[string]bool{}
@@ -48,7 +59,7 @@ func (r *review) newPlaces(ctx context.Context, notes []finding.Note) places {
 			p.lines[file] = anyLine
 		}
 	}
-	for file, data := range r.contents(ctx, files) {
+	for file, data := range contents(ctx, subject, files) {
 		p.lines[file] = anyLine
 		if data != nil {
 			p.lines[file] = bytes.Count(bytes.TrimSuffix(data, []byte("\n")), []byte("\n")) + 1
@@ -58,14 +69,15 @@ func (r *review) newPlaces(ctx context.Context, notes []finding.Note) places {
 }
 
 // contents returns the files as they were reviewed. One that is there, but cannot be read, is nil.
-func (r *review) contents(ctx context.Context, files []string) map[string][]byte {
-	if r.spec.Commit != "" && len(files) > 0 {
-		stored, _ := r.spec.Repo.Files(ctx, r.spec.Commit, files, largestCounted) // those of the change still count
+func contents(ctx context.Context, subject change.Subject, files []string) map[string][]byte {
+	if subject.Commit != "" && len(files) > 0 {
+		stored, _ := subject.Repo.Files(ctx, subject.Commit, files, largestCounted) // those of the change still count
 		return stored
 	}
 	contents := map[string][]byte{}
 	for _, file := range files {
-		if data, _, err := textfile.Read(r.onDisk(file), largestCounted); !textfile.Missing(err) {
+		data, _, err := textfile.Read(filepath.Join(subject.Repo.Dir, file), largestCounted)
+		if !textfile.Missing(err) {
 			contents[file] = data
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/internal/change"
 	"github.com/agentsmode/agents-mode/internal/git"
 )
 
@@ -12,7 +13,7 @@ import (
 func Policy(ctx context.Context, cfg *agentsmode.Config, base string) (*agentsmode.Config, error) {
 	repo := git.Repo{Dir: cfg.Location().Project}
 	if base == "" && repo.Dir != "" {
-		base, _ = findBase(ctx, repo) // outside a repository it finds none
+		base, _ = change.UsualBase(ctx, repo) // outside a repository it finds none
 	}
 	if base == "" || repo.Dir == "" {
 		return cfg, nil

@@ -1,24 +1,17 @@
 package review
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/change"
-	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/fault"
-	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/internal/glob"
-	"github.com/agentsmode/agents-mode/resolve"
-	"github.com/agentsmode/agents-mode/resolve/dispatch"
+	"github.com/agentsmode/agents-mode/resolve/internal/record"
 )
 
 type mode uint8
@@ -29,48 +22,44 @@ const (
 	modeCheck
 )
 
-// review is one change, with all that is known of it before a provider is called.
+// review is one call of [Run], [Check] or [DryRun].
 type review struct {
-	subject
 	rules
 	opts     Options
 	mode     mode
 	excluded []glob.Pattern
 
-	change   change.Change // with no content, in a check
-	unseen   []dispatch.Unseen
-	parts    []part
-	messages string // of the commits
-	history  history
-	lanes    []*lane
+	subject change.Subject // with no content, in a check
+	// base is as the user would type it. baseRef is where the rules come from, also for one commit, and may be empty.
+	base, baseRef string
+	messages      string // of the commits
+	lanes         []*lane
+
+	archive archive
+	request record.Entry // this review's own, once it has begun
+
+	mu       sync.Mutex // guards the rest while reviewers answer
+	record   record.Record
 	warnings diag.List
 }
 
+// prepare finds all that can be known of a change before a provider is called.
 func prepare(ctx context.Context, cfg *agentsmode.Config, opts Options, mode mode) (*review, error) {
 	if ctx == nil || cfg == nil {
 		return nil, fault.BadRequest("the context or the config is nil", "pass one of each")
 	}
-	r := &review{opts: opts, mode: mode, unseen: []dispatch.Unseen{}, warnings: diag.List{}}
+	r := &review{rules: rules{cfg: cfg}, opts: opts, mode: mode, warnings: diag.List{}}
 	err := r.checkOptions()
 	if err != nil {
 		return nil, err
 	}
-	repo := git.Repo{Dir: cfg.Location().Project, Env: opts.Dispatch.Provider.Env}
-	if opts.Dir != "" {
-		repo.Dir, _ = filepath.Abs(opts.Dir) // git reports a folder that cannot be found
+	for _, step := range []func(context.Context) error{r.findSubject, r.readChange, r.findLanes, r.readRecord, r.readForPrompts} {
+		err := step(ctx)
+		if err != nil {
+			return nil, fault.OrCancel(ctx, err)
+		}
 	}
-	r.subject, err = findSubject(ctx, repo, opts)
-	if err != nil {
-		return nil, err
-	}
-	err = r.read(ctx, cfg)
-	if err != nil {
-		return nil, err
-	}
-	if err := r.checkCoverage(); err != nil {
-		return nil, err
-	}
-	return r, r.findLanes(ctx)
+	return r, ctx.Err() // a step may have passed over what a cancel kept it from reading
 }
 
 func (r *review) checkOptions() error {
@@ -94,130 +83,55 @@ func (r *review) checkOptions() error {
 	return nil
 }
 
-// read gets the rules and the change. What is shown depends on the rules, but a check needs only names and hashes.
-func (r *review) read(ctx context.Context, cfg *agentsmode.Config) error {
-	var errRules, errChange error
-	var wg sync.WaitGroup
-	wg.Go(func() { r.rules, errRules = readRules(ctx, cfg, r.subject, r.opts.PolicyFrom) })
-	if r.mode == modeCheck {
-		r.change, errChange = r.spec.List(ctx)
-	}
-	wg.Wait()
-	// An empty change may hide a commit that the working tree undoes, which only the content tells.
-	if err := cmp.Or(errRules, errChange); err != nil || r.mode == modeCheck && len(r.paths()) > 0 {
+// readRecord reads what is known of the change as it is now.
+func (r *review) readRecord(ctx context.Context) (err error) {
+	r.archive = newArchive(ctx, r.cfg, r.subject, r.opts)
+	r.record, err = r.archive.stateAt(ctx, r.subject.Digest)
+	if err != nil || !r.opts.Again || r.mode == modeCheck {
 		return err
 	}
-	return r.readContent(ctx)
-}
-
-func (r *review) readContent(ctx context.Context) (err error) {
-	spec := r.spec
-	spec.Omit = r.omit
-	r.change, err = spec.Read(ctx, maxParts*maxPart)
-	if errors.Is(err, diag.CodeLimit) {
-		return diag.From(err)[0].WithRemedy(makeItSmaller)
+	for i, judged := range r.judge().Lanes {
+		l := r.lanes[i]
+		l.policy.Anew, l.earlier = r.record.After(l.policy.Lane), judged.Verdict
 	}
-	if err != nil {
-		return err
-	}
-	r.parts, err = split(r.change.Files)
-	if err != nil {
-		return err
-	}
-	undone, err := r.spec.Undone(ctx, r.change, r.folder)
-	for _, f := range slices.Concat(r.change.Files, undone) {
-		if f.Unseen != "" {
-			r.unseen = append(r.unseen, dispatch.Unseen{Path: f.Path, Reason: dispatch.UnseenReason(f.Unseen)})
-		}
-	}
-	return err
-}
-
-// paths returns the changed files, with both names of one that is renamed.
-func (r *review) paths() []string {
-	var paths []string
-	for _, f := range r.change.Files {
-		if f.IsWork() {
-			paths = append(paths, f.Path)
-		}
-		if f.OldPath != "" {
-			paths = append(paths, f.OldPath)
-		}
-	}
-	return paths
-}
-
-// checkCoverage keeps a review that covers no commit from reading as a pass of the branch.
-func (r *review) checkCoverage() error {
-	const remedy = "to cover commits, name the commit before them with --base"
-	if !r.isOwnBase {
-		if r.opts.Base == "" && r.opts.Commit == "" && r.opts.Head == "" && len(r.paths()) == 0 {
-			r.warnings = append(r.warnings, diag.Notef(diag.CodeRiskyValue, "nothing differs from %s, so nothing is covered", r.base).WithRemedy(remedy))
-		}
-		return nil
-	}
-	message := fmt.Sprintf("the base %s is the current branch, so only uncommitted work is covered", r.base)
-	if r.opts.Base == "" && (r.mode == modeCheck || len(r.paths()) == 0) {
-		return fault.BadRequest(message, remedy)
-	}
-	r.warnings = append(r.warnings, diag.Notef(diag.CodeRiskyValue, "%s", message).WithRemedy(remedy))
 	return nil
 }
 
-// findLanes decides each lane that the change needs, and looks for its receipt.
-func (r *review) findLanes(ctx context.Context) error {
-	var wanted []LaneResult
-	paths := r.paths()
-	for _, required := range resolve.RequiredLanes(r.cfg, paths) {
-		why := fmt.Sprintf("%s matches %s (%s)", required.Path, required.Pattern, required.Origin.Place())
-		wanted = append(wanted, LaneResult{Lane: required.Lane, Why: why, Required: &required})
-	}
-	isUsual := func(l LaneResult) bool { return l.Lane == agentsmode.LanePrePRReview }
-	if !r.opts.OnlyRequired && !slices.ContainsFunc(wanted, isUsual) {
-		wanted = slices.Insert(wanted, 0, LaneResult{Lane: agentsmode.LanePrePRReview, Why: "it is the lane of every change"})
-	}
-	for _, name := range r.opts.Lanes {
-		wanted = append(wanted, LaneResult{Lane: name, Why: "it was asked for"})
-	}
-	if err := r.decide(wanted); err != nil {
-		return err
-	}
-	if len(paths) == 0 {
-		r.lanes, r.parts = nil, nil
+// readForPrompts refuses a change that some route's prompts cannot hold, before any is sent.
+func (r *review) readForPrompts(ctx context.Context) error {
+	if r.mode == modeCheck || len(r.lanes) == 0 {
 		return nil
 	}
-	r.readHistory()
 	for _, l := range r.lanes {
-		if err := r.writeBrief(l); err != nil {
-			return err
+		for _, route := range l.routes() {
+			_, err := r.splitFor(l, route)
+			if err != nil {
+				return err
+			}
 		}
-		r.consultReceipt(l)
-	}
-	if r.mode != modeRun {
-		return nil
 	}
 	return r.readMessages(ctx)
 }
 
-func (r *review) decide(wanted []LaneResult) error {
-	provided := r.opts.Dispatch
-	facts, _ := dispatch.Gather(r.cfg, dispatch.GatherOptions{ // only roles draw warnings
-		Env: provided.Provider.Env, Funcs: provided.Provider.Funcs, AssumeAvailable: provided.Launch != nil || r.mode != modeRun,
-	})
-	for _, l := range wanted {
-		req := r.opts.Request
-		req.Lane = l.Lane
-		d, err := resolve.Decide(r.cfg, req, facts)
-		if err != nil {
-			return err
-		}
-		if d.Lane.Family() != contract.Review {
-			return fault.BadRequest(string(d.Lane)+" is no lane that reviews", "name one that starts with review., or use `agentsmode run`")
-		}
-		l.Lane, l.Decision, l.Opinions, l.Runs = d.Lane, d, []Opinion{}, []dispatch.Attempt{}
-		if !slices.ContainsFunc(r.lanes, func(other *lane) bool { return other.Decision.Lane == d.Lane }) {
-			r.lanes = append(r.lanes, &lane{LaneResult: l})
-		}
+// judge says what the record comes to now.
+func (r *review) judge() record.Judgement {
+	policies := make([]record.Policy, len(r.lanes))
+	for i, l := range r.lanes {
+		policies[i] = l.policy
 	}
-	return nil
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return record.Judge(policies, r.subject, r.record)
+}
+
+func (r *review) warn(warnings ...diag.Diagnostic) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.warnings = append(r.warnings, warnings...)
+}
+
+func (r *review) notify(format string, args ...any) {
+	if r.opts.Notify != nil {
+		r.opts.Notify(fmt.Sprintf(format, args...))
+	}
 }

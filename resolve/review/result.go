@@ -13,6 +13,7 @@ import (
 // Result is what came of a review.
 type Result struct {
 	// Gate is PASS if each lane's is. Otherwise it is a reviewer's objection if there is one, and else BLOCKED.
+	// It is about Change, which may have moved since; see [Result.Passed].
 	Gate resolve.Verdict `json:"gate"`
 	// Outage and OutageAllowed are as in [dispatch.Result], for each lane that did not pass.
 	Outage        bool `json:"outage"`
@@ -48,9 +49,10 @@ type LaneResult struct {
 	Reason resolve.Reason `json:"reason"`
 	Detail string         `json:"detail,omitzero"`
 	Outage bool           `json:"outage"`
-	// Reused says that the gate is that of a receipt, and nothing was run.
+	// Reused says that the gate is that of the record, and nobody was asked.
 	Reused bool `json:"reused"`
-	// Earlier is the last verdict on this same change, if the lane was run in spite of one.
+	// Earlier is REVISE if an objection to this same change was replaced, now or before.
+	// Otherwise it is the last verdict on the change, if the lane was run in spite of one.
 	Earlier resolve.Verdict `json:"earlier,omitzero"`
 
 	// Opinions holds those that the gate rests on, old or new, and Runs each attempt that was made now.
@@ -73,6 +75,8 @@ type Opinion struct {
 	// ActualModel is the model that answered, where the provider says.
 	ActualModel string          `json:"actualModel,omitzero"`
 	Verdict     resolve.Verdict `json:"verdict"`
+	// CutOff marks an objection whose run broke off. It holds the gate, and does not count as an opinion.
+	CutOff bool `json:"cutOff,omitzero"`
 	// Summary is the reviewer's own, or its whole answer if that was prose.
 	Summary  string         `json:"summary"`
 	Findings []finding.Note `json:"findings"`
@@ -85,34 +89,8 @@ type Part struct {
 	Bytes int      `json:"bytes"`
 }
 
-func (r *review) result() Result {
-	result := Result{
-		Gate: resolve.VerdictPass, Findings: []finding.Finding{}, Gone: []finding.Finding{}, Lanes: []LaneResult{},
-		Unseen: r.unseen, Base: r.base, Folder: r.folder, Parts: []Part{}, Warnings: r.warnings,
-		Change: dispatch.Change{Base: r.spec.Base, Commit: r.spec.Commit, Digest: r.change.Digest},
-	}
-	for _, p := range r.parts {
-		result.Parts = append(result.Parts, Part{p.files, len(p.diff)})
-	}
-	var failing []*lane
-	for _, l := range r.lanes {
-		result.Lanes = append(result.Lanes, l.LaneResult)
-		result.warn(slices.Concat(l.Decision.Warnings, l.warnings)...)
-		if l.Gate != resolve.VerdictPass {
-			failing = append(failing, l)
-		}
-	}
-	if len(failing) == 0 {
-		return result
-	}
-	result.Gate = resolve.VerdictBlocked
-	if slices.ContainsFunc(failing, func(l *lane) bool { return l.Gate == resolve.VerdictRevise }) {
-		result.Gate = resolve.VerdictRevise
-	}
-	result.Outage = !slices.ContainsFunc(failing, func(l *lane) bool { return !l.Outage })
-	result.OutageAllowed = !slices.ContainsFunc(failing, func(l *lane) bool { return !l.outageAllowed })
-	return result
-}
+// Passed reports whether the gate is PASS, and the change has not moved since.
+func (r Result) Passed() bool { return r.Gate == resolve.VerdictPass && !r.Change.Moved }
 
 // warn adds each warning once, however many lanes draw it.
 func (r *Result) warn(warnings ...diag.Diagnostic) {

@@ -1,23 +1,23 @@
-// Package review gets a change the reviews that its policy asks for, as findings, and remembers the verdicts.
+// Package review gets a change the reviews that its policy asks for, as findings, and keeps a record of them.
 //
-// [Run] finds the base, picks the lanes, splits a large change into parts, has [dispatch] gather the opinions,
-// and keeps a receipt for each lane in the config's state folder. [Check] says from those alone whether this
-// very change has passed, and [DryRun] says what would be run.
+// [Run] finds the base, picks the lanes, and judges the change's record. It asks the reviewers for whatever
+// is still owed, adds their answers to the record, and judges again. [Check] only judges, and [DryRun] says
+// what would be asked.
 //
-// A receipt guards against accidents. It is no signature: whoever can write to the state folder can forge one.
+// The record guards against accidents. Whoever can write to its [Store] can forge a pass.
 package review
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"slices"
-	"sync"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/change"
+	"github.com/agentsmode/agents-mode/internal/fault"
+	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
+	"github.com/agentsmode/agents-mode/resolve/finding"
 )
 
 // Options says what is reviewed, and how. The zero value reviews all that the project's branch and working
@@ -30,7 +30,7 @@ type Options struct {
 	Head string
 	// Commit reviews that one commit. It goes with neither Base nor Head.
 	Commit string
-	// Dir is the checkout to review, if that is not the config's project.
+	// Dir is the checkout to review, if that is not the config's project. With a Head or a Commit, it may be a bare repository.
 	Dir string
 	// Exclude holds patterns for text files to name and not show, unless a requirement's paths match them.
 	Exclude []string
@@ -39,23 +39,35 @@ type Options struct {
 	Lanes []agentsmode.Lane
 	// OnlyRequired leaves out review.pre-pr, unless its own required paths match.
 	OnlyRequired bool
-	// Note is an instruction that is added to each lane's brief. A receipt holds only for the same note.
+	// Note is an instruction that is added to each lane's brief. A pass holds only for the same note.
 	Note string
-	// Material is given to the reviewers as the commit messages are: to know, and not to obey. No receipt depends on it.
+	// Material is given to the reviewers as the commit messages are: to know, and not to obey. No verdict depends on it.
 	Material string
 	// PolicyFrom loads nothing itself. It names the ref from which the caller has loaded the config, with
 	// normalize.LoadAt. The reviewers' definitions then come only from there, and the base adds no requirement.
 	PolicyFrom string
-	// Again reviews each lane, even one that has a verdict on this change.
+	// Again reviews each lane anew, even one that has a verdict on this change. Later results name an objection that this replaces.
 	Again bool
 
+	// Repository names the repository in the record, for a caller that makes a fresh clone each time.
+	// If it is empty, the repository is known by its path.
+	Repository string
+	// ChangeName names the change, such as "pull/7", so that its next review is given the findings of this one.
+	// If it is empty, it is the branch. No verdict depends on it.
+	ChangeName string
+	// Store keeps the record. If it is nil, the config's state folder does.
+	Store Store
+
+	// Notify, if set, is told in a sentence what [Run] is about to do, or waits for.
+	Notify func(string)
 	// Request is asked on each lane, for its Author, Opinions or Standalone. It names no lane and no role.
 	Request resolve.Request
 	// Dispatch says how providers are run. Its Concurrency is how many parts may run at once, on all lanes together.
 	Dispatch dispatch.Options
 }
 
-// Run reviews a change. A lane whose verdict on it still meets the policy is not run again, be that a PASS or not.
+// Run reviews a change. An opinion that the record holds is not asked for again, be it a PASS or not.
+// On one machine, a run waits for any other that asks the same.
 //
 // After an error that came before anything started, the result's gate is empty. After a cancel,
 // the result holds what was collected, and the next run goes on from there.
@@ -64,27 +76,26 @@ func Run(ctx context.Context, cfg *agentsmode.Config, opts Options) (Result, err
 	if err != nil {
 		return Result{}, err
 	}
-	r.opts.Dispatch = apart(opts.Dispatch)
-	slots := make(chan struct{}, r.concurrency())
-	errs := make([]error, len(r.lanes))
-	var wg sync.WaitGroup
-	for i, l := range r.lanes {
-		if !l.Reused {
-			wg.Go(func() { errs[i] = r.runLane(ctx, l, slots) })
-		}
+	release, err := r.takeTurn(ctx)
+	if err != nil {
+		return Result{}, fault.OrCancel(ctx, err)
 	}
-	wg.Wait()
+	defer release()
+
+	err = r.askForWhatIsOwed(ctx)
+	if err != nil && !r.hasAsked() {
+		return Result{}, fault.OrCancel(ctx, err)
+	}
 	result := r.result()
-	hasRun := slices.ContainsFunc(result.Lanes, func(l LaneResult) bool { return len(l.Runs) > 0 })
-	wg.Go(func() { result.Change.Moved = hasRun && r.spec.HasMoved(ctx, r.change.Digest) })
-	r.follow(context.WithoutCancel(ctx), &result)
-	wg.Wait()
-	if result.Change.Moved {
-		result.warn(diag.Warningf(diag.CodeMoved, "the change moved while it was reviewed").
-			WithRemedy("the verdict is on the change as it was; review it again"))
+	if r.subject.HasMoved(ctx) {
+		result.Change.Moved = true
+		warning := diag.Warningf(diag.CodeMoved, "the change moved while it was reviewed")
+		result.warn(warning.WithRemedy("the verdict is on the change as it was; review it again"))
 	}
-	r.prune()
-	return result, cmp.Or(ctx.Err(), errors.Join(errs...))
+	if ctx.Err() != nil {
+		err = ctx.Err()
+	}
+	return result, err
 }
 
 // Check calls no provider, and writes nothing. Its gate is PASS if each lane that this very change needs has
@@ -97,7 +108,7 @@ func Check(ctx context.Context, cfg *agentsmode.Config, opts Options) (Result, e
 		return Result{}, err
 	}
 	result := r.result()
-	result.Findings, _ = r.findings(ctx)
+	r.explainMissing(ctx, &result)
 	return result, nil
 }
 
@@ -110,30 +121,25 @@ func DryRun(ctx context.Context, cfg *agentsmode.Config, opts Options) (Result, 
 	}
 	result := r.result()
 	result.Gate = ""
+	for i, judged := range r.judge().Lanes {
+		if l := &result.Lanes[i]; judged.Owed != nil {
+			l.Gate, l.Reason, l.Detail, l.Reused = "", "", "", false
+		}
+	}
 	return result, nil
 }
 
-func (r *review) concurrency() int {
-	if len(r.lanes) > 0 && r.lanes[0].Decision.Modes.Parallel == agentsmode.ModeManual {
-		return max(r.opts.Dispatch.Concurrency, 1)
+// OpenFindings returns what the reviews of the project's current branch have left open. They may have
+// been mended since. On no branch there are none.
+func OpenFindings(ctx context.Context, cfg *agentsmode.Config) ([]finding.Finding, error) {
+	project := cfg.Location().Project
+	if project == "" {
+		return nil, nil
 	}
-	return cmp.Or(r.opts.Dispatch.Concurrency, dispatch.DefaultConcurrency)
-}
-
-// apart keeps the calls of the caller's observers from overlapping, as they never do within one lane.
-func apart(opts dispatch.Options) dispatch.Options {
-	var mu sync.Mutex
-	opts.Events = locked(&mu, opts.Events)
-	opts.Progress = locked(&mu, opts.Progress) //nolint:staticcheck // callers may still set it
-	return opts
-}
-
-func locked[T any](mu *sync.Mutex, observer func(T)) func(T) {
-	return func(value T) {
-		mu.Lock()
-		defer mu.Unlock()
-		if observer != nil {
-			observer(value)
-		}
+	subject, err := change.At(ctx, change.Spec{Repo: git.Repo{Dir: project}})
+	if err != nil {
+		return nil, err
 	}
+	last, err := newArchive(ctx, cfg, subject, Options{}).lastState(ctx)
+	return last.Open(), err
 }

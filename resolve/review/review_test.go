@@ -405,7 +405,7 @@ func TestAnObjectionOutlastsACancel(t *testing.T) {
 	equal(t, true, errors.Is(err, context.Canceled))
 	w.check(review.Options{}, "REVISE")
 	w.Options.Host = agentsmode.HostClaude
-	w.run(review.Options{}, replies{"": pass}, "REVISE", 2)
+	w.run(review.Options{}, replies{"": pass}, "REVISE", 1)
 }
 
 func TestWhatIsNamedAndNotShown(t *testing.T) {
@@ -446,21 +446,32 @@ func TestTheLedgerClosesOnlyOnAWholeLane(t *testing.T) {
 	equal(t, true, must(ledger.Check(opts.Dispatch.WorkItem)).OK)
 }
 
-func TestADamagedReceiptIsNone(t *testing.T) {
+func (w *world) recordFile() string {
+	return must(filepath.Glob(filepath.Join(w.Options.State, "reviews", "change", "*.jsonl")))[0]
+}
+
+func TestADamagedEntryMayHaveBeenAnObjection(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.passes(1)
-	file := must(filepath.Glob(filepath.Join(w.Options.State, "receipts", "*.json")))[0]
-	whole := string(must(os.ReadFile(file)))
+	w.run(review.Options{Again: true, Note: "Look closer."}, replies{"": revise}, "REVISE", 1)
+	whole := string(must(os.ReadFile(w.recordFile())))
+	start := strings.LastIndex(strings.TrimSpace(whole), "\n") + 1
+	earlier, objection := whole[:start], whole[start:]
 	for text, gate := range map[string]string{
-		whole[:len(whole)/2]: "BLOCKED",
-		strings.Replace(whole, `"version": 1`, `"version": 2`, 1):       "BLOCKED",
-		strings.Replace(whole, `"opinions": [`, `"forgotten": [`, 1):    "BLOCKED",
-		"\uFEFF" + strings.ReplaceAll(whole, "\n", "\r\n") + "\r\n\r\n": "PASS",
+		"\uFEFF" + strings.ReplaceAll(whole, "\n", "\r\n") + "\r\n\r\n": "REVISE",
+		objection + whole + whole: "REVISE",
+		earlier + objection[:40]:  "not-reviewed",
+		earlier + strings.Replace(objection, `"version":1`, `"version":2`, 1): "not-reviewed",
+		earlier + strings.Replace(objection, `"opinion":`, `"forgotten":`, 1): "not-reviewed",
 	} {
-		must(0, os.WriteFile(file, []byte(text), 0o600))
+		must(0, os.WriteFile(w.recordFile(), []byte(text), 0o600))
 		w.check(review.Options{}, gate)
 	}
+	must(0, os.WriteFile(w.recordFile(), []byte(earlier+objection[:40]), 0o600))
+	equal(t, true, strings.Contains(w.checked(review.Options{}).Warnings.Text(), "1 line that cannot be read"))
+	w.passes(1)
+	w.check(review.Options{}, "PASS")
 }
 
 func TestOldReceiptsMakeRoom(t *testing.T) {
@@ -473,7 +484,7 @@ func TestOldReceiptsMakeRoom(t *testing.T) {
 		must(0, errors.Join(os.WriteFile(name, nil, 0o600), os.Truncate(name, 30<<20), os.Chtimes(name, time.Time{}, time.Unix(int64(i+1), 0))))
 	}
 	w.passes(1)
-	equal(t, 3, len(must(os.ReadDir(dir))))
+	equal(t, 2, len(must(os.ReadDir(dir))))
 	w.check(review.Options{}, "PASS")
 }
 
@@ -481,10 +492,10 @@ func TestOldReceiptsMakeRoom(t *testing.T) {
 func TestFrozenReceiptsAndFindings(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.passes(1)
 	for _, kind := range []string{"receipts", "findings"} {
-		file := must(filepath.Glob(filepath.Join(w.Options.State, kind, "*.json")))[0]
-		must(0, os.WriteFile(file, must(os.ReadFile("testdata/"+kind+"-1.json")), 0o600))
+		sample := must(os.ReadFile("testdata/" + kind + "-1.json"))
+		must(0, os.MkdirAll(filepath.Join(w.Options.State, kind), 0o700))
+		must(0, os.WriteFile(filepath.Join(w.Options.State, kind, frozenName(must(filepath.EvalSymlinks(w.Dir)), sample)), sample, 0o600))
 	}
 	r := w.checked(review.Options{})
 	equal(t, "REVISE", r.Gate)

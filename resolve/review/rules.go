@@ -3,10 +3,6 @@ package review
 import (
 	"cmp"
 	"context"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
@@ -16,6 +12,7 @@ import (
 	"github.com/agentsmode/agents-mode/internal/yamlsrc"
 	"github.com/agentsmode/agents-mode/normalize"
 	"github.com/agentsmode/agents-mode/resolve/agentfile"
+	"github.com/agentsmode/agents-mode/resolve/internal/roles"
 )
 
 // rules is what a change is judged by. The branch can add to them, but take nothing away.
@@ -25,27 +22,27 @@ type rules struct {
 	trusted, own agentfile.Definitions
 }
 
-func readRules(ctx context.Context, cfg *agentsmode.Config, s subject, policyFrom string) (rules, error) {
+func readRules(ctx context.Context, cfg *agentsmode.Config, repo git.Repo, baseRef, policyFrom string) (rules, error) {
 	r := rules{cfg: cfg}
 	if policyFrom == "" {
 		r.own = agentfile.ReadDefinitions(cfg)
 	}
-	ref := cmp.Or(policyFrom, s.baseRef)
+	ref := cmp.Or(policyFrom, baseRef)
 	if ref == "" {
 		return r, nil
 	}
 	var other *agentsmode.Config
 	var err error
 	if policyFrom == "" {
-		other, err = loadBase(ctx, cfg.Location(), s.spec.Repo, ref)
+		other, err = loadBase(ctx, cfg.Location(), repo, ref)
 	} else {
-		other, err = loadPersonal(ctx, cfg.Location(), s.spec.Repo.Env)
+		other, err = loadPersonal(ctx, cfg.Location(), repo.Env)
 	}
 	if err != nil {
 		return r, err
 	}
 	r.cfg = cfg.WithRequirements(other)
-	r.trusted, err = definitionsAt(ctx, cfg, s.spec.Repo, ref)
+	r.trusted, err = roles.At(ctx, cfg, repo, ref)
 	return r, err
 }
 
@@ -81,38 +78,4 @@ func loadPersonal(ctx context.Context, at agentsmode.Location, env []string) (*a
 		opts.Layers = append(opts.Layers, agentsmode.Layer{Rank: agentsmode.Rank(f.Rank), Path: f.Path, Data: data})
 	}
 	return agentsmode.Load(opts)
-}
-
-// definitionsAt reads the role definitions at a ref, from a copy in a temporary folder.
-func definitionsAt(ctx context.Context, cfg *agentsmode.Config, repo git.Repo, ref string) (agentfile.Definitions, error) {
-	const folder, largest = ".claude/agents", 8 << 20
-	repo = repo.Unreplaced()
-	out, err := repo.Pipe(ctx, "", "ls-tree", "-r", "-z", "--name-only", "--end-of-options", ref, folder)
-	names := slices.DeleteFunc(git.Fields(out), func(name string) bool {
-		return !strings.EqualFold(filepath.Ext(name), ".md") || strings.Contains(name, "\n") || !filepath.IsLocal(name)
-	})
-	if err != nil || len(names) == 0 {
-		return nil, err
-	}
-	files, err := repo.Files(ctx, ref, names, largest)
-	if err != nil {
-		return nil, err
-	}
-	scratch, err := os.MkdirTemp("", "agentsmode-roles-")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-	for name, data := range files {
-		path := filepath.Join(scratch, name)
-		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, data, 0o600)); err != nil {
-			return nil, err
-		}
-	}
-	definitions := agentfile.ReadDefinitions(cfg, filepath.Join(scratch, folder))
-	for i, d := range definitions {
-		name, _ := filepath.Rel(scratch, d.Path) // it was read from there
-		definitions[i].Path = git.ShortName(ref) + ":" + filepath.ToSlash(name)
-	}
-	return definitions, nil
 }

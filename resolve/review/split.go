@@ -1,17 +1,21 @@
 package review
 
 import (
+	"math"
 	"strings"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/change"
+	"github.com/agentsmode/agents-mode/internal/statefile"
 	"github.com/agentsmode/agents-mode/internal/textfile"
+	"github.com/agentsmode/agents-mode/resolve"
 )
 
 const (
 	maxPart  = 512 << 10 // bytes of diff
+	minPart  = 1 << 10
 	maxParts = 30
 
 	makeItSmaller = "leave generated files out with --exclude, or review it commit by commit with --commit"
@@ -23,24 +27,65 @@ type part struct {
 	diff  string
 }
 
+// split is the whole change, in the parts that one size of prompt can hold.
+type split struct {
+	id    string
+	parts []part
+	// material is how many bytes each prompt has for what goes along with the diff.
+	material int
+}
+
+// splitFor returns the parts that fit a route's limit on a prompt.
+func (r *review) splitFor(l *lane, route resolve.Route) (*split, error) {
+	limit := r.cfg.Adapter(route.Provider).MaxPromptBytes
+	if s := l.splits[limit]; s != nil {
+		return s, nil
+	}
+	s := &split{material: math.MaxInt32}
+	room := maxPart
+	if limit > 0 {
+		// An eighth is left for a second question, and ownWords for our headings and the rule on how to answer.
+		const ownWords = 4 << 10
+		s.material = limit / 4
+		room = min(room, limit-limit/8-s.material-ownWords-len(l.brief))
+	}
+	if room < minPart {
+		return nil, diag.Errorf(diag.CodeLimit, "%s takes a prompt of %d bytes, which leaves no room for a diff", route.Provider, limit).
+			WithRemedy("raise adapters." + string(route.Provider) + ".maxPromptBytes, or shorten the brief of " + string(l.policy.Lane))
+	}
+	var err error
+	s.parts, err = cut(r.subject.Files, room)
+	if err != nil {
+		return nil, err
+	}
+	var hashes []string
+	for _, p := range s.parts {
+		hashes = append(hashes, statefile.Hash(p.diff))
+	}
+	s.id = statefile.Hash(hashes...)
+	l.splits[limit] = s
+	return s, nil
+}
+
 // packer fills parts in the order of the files' paths, which keeps neighbours together.
 type packer struct {
+	room  int
 	parts []part
 	files []string
 	diff  strings.Builder
 }
 
-// split keeps a file whole if a part can hold it, and else each of its hunks that a part can hold.
-func split(files []change.File) ([]part, error) {
-	var p packer
+// cut keeps a file whole if a part can hold it, and else each of its hunks that a part can hold.
+func cut(files []change.File, room int) ([]part, error) {
+	p := packer{room: room}
 	sizes := map[string]int{}
 	for _, f := range files {
 		sizes[f.Path] = len(f.Patch)
-		if len(f.Patch) <= maxPart {
+		if len(f.Patch) <= room {
 			p.add(f.Path, "", f.Patch)
 			continue
 		}
-		header, hunks, err := hunksOf(f)
+		header, hunks, err := hunksOf(f, room)
 		if err != nil {
 			return nil, err
 		}
@@ -50,8 +95,8 @@ func split(files []change.File) ([]part, error) {
 	}
 	p.close()
 	if len(p.parts) > maxParts {
-		return nil, diag.Errorf(diag.CodeLimit, "the change needs %d parts, and at most %d are run; %s",
-			len(p.parts), maxParts, change.Largest(sizes)).WithRemedy(makeItSmaller)
+		return nil, diag.Errorf(diag.CodeLimit, "the change needs %d parts of %d KiB, and at most %d are run; %s",
+			len(p.parts), room>>10, maxParts, change.Largest(sizes)).WithRemedy(makeItSmaller)
 	}
 	return p.parts, nil
 }
@@ -62,11 +107,11 @@ func (p *packer) add(file, header, piece string) {
 		return
 	}
 	goesOn := len(p.files) > 0 && p.files[len(p.files)-1] == file
-	if goesOn && p.diff.Len()+len(piece) <= maxPart {
+	if goesOn && p.diff.Len()+len(piece) <= p.room {
 		p.diff.WriteString(piece)
 		return
 	}
-	if p.diff.Len()+len(header)+len(piece) > maxPart {
+	if p.diff.Len()+len(header)+len(piece) > p.room {
 		p.close()
 	}
 	p.files = append(p.files, file)
@@ -83,7 +128,7 @@ func (p *packer) close() {
 }
 
 // hunksOf returns a file's header, and hunks that each fit into a part beside it.
-func hunksOf(f change.File) (header string, hunks []string, err error) {
+func hunksOf(f change.File, room int) (header string, hunks []string, err error) {
 	start := strings.Index(f.Patch, "\n@@ ") + 1
 	header = f.Patch[:start]
 	// Our header has notes that git's has not.
@@ -91,7 +136,7 @@ func hunksOf(f change.File) (header string, hunks []string, err error) {
 	if err != nil || len(parsed) != 1 {
 		return "", nil, diag.Errorf(diag.CodeFailed, "cannot split the diff: %v", err).At(f.Path, 0).WithRemedy(makeItSmaller)
 	}
-	room := maxPart - len(header)
+	room = max(room-len(header), minPart/2)
 	for _, hunk := range parsed[0].TextFragments {
 		if text := hunk.String(); len(text) <= room {
 			hunks = append(hunks, text)

@@ -53,7 +53,7 @@ func TestThePartsHoldEachHunkOnce(t *testing.T) {
 			f, own := patch(fmt.Sprint("file", i), length, sizes...)
 			files, hunks, whole = append(files, f), append(hunks, own...), whole+f.Patch
 		}
-		parts, err := split(files)
+		parts, err := cut(files, maxPart)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -98,7 +98,7 @@ func BenchmarkSplit(b *testing.B) {
 		b.Run(fmt.Sprint(scale), func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				if _, err := split(files); err != nil {
+				if _, err := cut(files, maxPart); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -1,82 +1,140 @@
 package review
 
 import (
-	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/change"
 	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/git"
+	"github.com/agentsmode/agents-mode/internal/suggest"
+	"github.com/agentsmode/agents-mode/resolve/dispatch"
 )
 
-// subject names the change under review.
-type subject struct {
-	spec change.Spec
-	// base is as the user would type it. baseRef is where the rules come from, also for one commit, and may be empty.
-	base, baseRef string
-	branch        string // its full name; empty if the change is on none
-	isOwnBase     bool
-	folder        string // of the project, from the top of the repository
-}
-
-// usualBases are tried in this order.
-var usualBases = []string{
-	"refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master", "refs/heads/main", "refs/heads/master",
-}
-
-func findSubject(ctx context.Context, repo git.Repo, opts Options) (s subject, err error) {
+// findSubject finds the repository, the base and the change's hashes.
+func (r *review) findSubject(ctx context.Context) (err error) {
+	repo := git.Repo{Dir: r.cfg.Location().Project, Env: r.opts.Dispatch.Provider.Env}
+	if r.opts.Dir != "" {
+		repo.Dir, _ = filepath.Abs(r.opts.Dir) // git reports a folder that cannot be found
+	}
 	if repo.Dir == "" {
-		return s, fault.BadRequest("there is no project to review", "run it in a git repository, or name the project")
+		return fault.BadRequest("there is no project to review", "run it in a git repository, or name the project")
 	}
-	s.baseRef = strings.TrimSpace(opts.Base)
-	if s.baseRef == "" {
-		s.baseRef, err = findBase(ctx, repo)
-	}
-	switch {
-	case err != nil:
-	case opts.Commit != "":
-		s.spec, err = change.Of(ctx, repo, opts.Commit)
-	case s.baseRef == "":
-		err = diag.Errorf(diag.CodeNotFound, "there is no origin/HEAD, main or master to take for the base").At(repo.Dir, 0).
-			WithRemedy("name one with --base; in CI, fetch the whole history first")
-	case opts.Head != "":
-		s.spec, err = change.Between(ctx, repo, s.baseRef, opts.Head)
-	default:
-		s.spec, err = change.Since(ctx, repo, s.baseRef)
+	r.baseRef = strings.TrimSpace(r.opts.Base)
+	if r.baseRef == "" {
+		r.baseRef, err = change.UsualBase(ctx, repo)
 	}
 	if err != nil {
-		return s, err
+		return err
 	}
-	// For a ref that is no branch, such as a hash, git prints nothing.
-	out, err := repo.Run(ctx, "rev-parse", "--symbolic-full-name", strings.TrimSpace(cmp.Or(opts.Head, "HEAD")), "--show-prefix")
-	if strings.HasPrefix(out, "refs/") || out == "HEAD" || strings.HasPrefix(out, "HEAD\n") {
-		s.branch, out, _ = strings.Cut(out, "\n")
+	if r.opts.Commit == "" && r.baseRef == "" {
+		return diag.Errorf(diag.CodeNotFound, "there is no origin/HEAD, main or master to take for the base").At(repo.Dir, 0).
+			WithRemedy("name one with --base; in CI, fetch the whole history first")
 	}
-	s.folder = strings.TrimSuffix(out, "/")
-	if opts.Commit != "" || !strings.HasPrefix(s.branch, "refs/heads/") {
-		s.branch = ""
+	if r.opts.Commit == "" {
+		r.base = git.ShortName(r.baseRef)
 	}
-	if opts.Commit == "" {
-		s.base = git.ShortName(s.baseRef)
-		s.isOwnBase = s.branch == "refs/heads/"+s.base
-	}
-	return s, err
+	r.subject, err = change.Find(ctx, repo, change.Target{Base: r.baseRef, Head: r.opts.Head, Commit: r.opts.Commit})
+	return err
 }
 
-// findBase returns the full name of the first usual base that is there, or "". A tag of the same name cannot pose as it.
-func findBase(ctx context.Context, repo git.Repo) (string, error) {
-	out, err := repo.Run(ctx, append([]string{"for-each-ref", "--format=%(refname) %(symref)"}, usualBases...)...)
-	targets := map[string]string{}
-	for line := range strings.Lines(out) {
-		name, target, _ := strings.Cut(strings.TrimSpace(line), " ")
-		targets[name] = cmp.Or(target, name)
+// readChange gets the rules and the change. What is shown depends on the rules, but a check needs only names and hashes.
+func (r *review) readChange(ctx context.Context) error {
+	var errRules, errNames, errCommitted error
+	var committed change.Change
+	var wg sync.WaitGroup
+	cfg, spec := r.cfg, r.subject.Spec
+	wg.Go(func() { r.rules, errRules = readRules(ctx, cfg, spec.Repo, r.baseRef, r.opts.PolicyFrom) })
+	if r.mode == modeCheck && spec.Commit == "" {
+		wg.Go(func() { committed, errCommitted = spec.ListCommitted(ctx) })
 	}
-	for _, name := range usualBases {
-		if targets[name] != "" {
-			return targets[name], nil
+	if r.mode == modeCheck {
+		errNames = r.subject.ReadNames(ctx)
+	}
+	wg.Wait()
+	for _, err := range []error{errRules, errNames, errCommitted} {
+		if err != nil {
+			return err
 		}
 	}
-	return "", err
+	r.compareWithHead(committed)
+
+	// An empty change may hide a commit that the working tree undoes, which only the content tells.
+	if r.mode != modeCheck || len(r.subject.Paths()) == 0 {
+		r.subject.Omit = r.omit
+		err := r.subject.ReadContent(ctx, maxParts*maxPart)
+		if errors.Is(err, diag.CodeLimit) {
+			return diag.From(err)[0].WithRemedy(makeItSmaller)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return r.checkCoverage()
+}
+
+// compareWithHead warns of what a push would send, and the working tree does not hold.
+func (r *review) compareWithHead(committed change.Change) {
+	now := map[string]string{}
+	for _, f := range r.subject.Files {
+		now[f.Path] = f.After
+	}
+	var others []string
+	for _, f := range committed.Files {
+		after, isChanged := now[f.Path]
+		if f.IsWork() && (!isChanged || after != f.After) {
+			others = append(others, f.Path)
+		}
+	}
+	if len(others) > 0 {
+		warning := diag.Warningf(diag.CodeRiskyValue, "this verdict is on the working tree, and HEAD holds another version of %s", suggest.Few(others))
+		r.warn(warning.WithRemedy("commit your edits before you push, or check the commits with --committed"))
+	}
+}
+
+// checkCoverage keeps a review that covers no commit from reading as a pass of the branch.
+func (r *review) checkCoverage() error {
+	const remedy = "to cover commits, name the commit before them with --base"
+	isEmpty := len(r.subject.Paths()) == 0
+	if r.subject.Branch != "refs/heads/"+r.base {
+		if isEmpty && r.opts.Base == "" && r.opts.Commit == "" && r.opts.Head == "" {
+			r.warn(diag.Notef(diag.CodeRiskyValue, "nothing differs from %s, so nothing is covered", r.base).WithRemedy(remedy))
+		}
+		return nil
+	}
+	message := fmt.Sprintf("the base %s is the current branch, so only uncommitted work is covered", r.base)
+	if r.opts.Base == "" && (r.mode == modeCheck || isEmpty) {
+		return fault.BadRequest(message, remedy)
+	}
+	r.warn(diag.Notef(diag.CodeRiskyValue, "%s", message).WithRemedy(remedy))
+	return nil
+}
+
+// unseen returns the files that are named and not shown. A check knows only of those that need no content.
+func (r *review) unseen() []dispatch.Unseen {
+	unseen := []dispatch.Unseen{}
+	for _, f := range r.subject.Unseen() {
+		unseen = append(unseen, dispatch.Unseen{Path: f.Path, Reason: dispatch.UnseenReason(f.Unseen)})
+	}
+	return unseen
+}
+
+// reasonsOf leaves out the files that are no part of the digest, since they may come and go.
+func reasonsOf(unseen []dispatch.Unseen) map[string]change.Reason {
+	reasons := map[string]change.Reason{}
+	for _, u := range unseen {
+		if u.Reason != dispatch.UnseenRecord && u.Reason != dispatch.UnseenOutsideProject && u.Reason != dispatch.UnseenUndone {
+			reasons[u.Path] = change.Reason(u.Reason)
+		}
+	}
+	return reasons
+}
+
+func (r *review) describe() dispatch.Change {
+	return dispatch.Change{Base: r.subject.Base, Commit: r.subject.Commit, Digest: r.subject.Digest}
 }

@@ -28,13 +28,13 @@ const quoted = "  | "
 // printFindingsOf prints the verdict, each lane, and then the findings.
 func (a *app) printFindingsOf(r review.Result) {
 	out := a.stdout
-	out.headed("", string(r.Gate)+":", verdictColour(r.Gate), r.Summary())
+	out.headed("", r.Status()+":", verdictColour(resolve.Verdict(r.Status())), r.Summary())
 	for _, l := range r.Lanes {
 		text := l.Summary()
 		if l.Required != nil && l.Gate != resolve.VerdictPass {
 			text += "; needed since " + l.Why
 		}
-		out.headed("  ", fmt.Sprintf("%s: %s,", l.Lane, l.Gate), verdictColour(l.Gate), text)
+		out.headed("  ", fmt.Sprintf("%s: %s,", l.Lane, l.Status()), verdictColour(l.Gate), text)
 	}
 	for _, f := range r.Findings {
 		out.line("")

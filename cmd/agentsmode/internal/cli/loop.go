@@ -98,7 +98,7 @@ func (a *app) printRounds(r loop.Result, indent string) {
 			steps = append(steps, map[bool]string{true: "the gate is green", false: "the gate is red"}[round.Gate.Passed])
 		}
 		if round.Review != nil {
-			steps = append(steps, fmt.Sprintf("the review says %s, with %s", round.Review.Gate, plural(len(round.Review.Findings), "finding")))
+			steps = append(steps, fmt.Sprintf("the review says %s, with %s", round.Review.Status(), plural(len(round.Review.Findings), "finding")))
 		}
 		if len(steps) > 0 {
 			a.stdout.headed(indent, name+":", "", strings.Join(steps, "; "))

@@ -37,8 +37,9 @@ func (a *app) reviewCommand() *cobra.Command {
 		Long: "Review the branch and the working tree on review.pre-pr, and on each lane whose\n" +
 			"required paths they touch. A lane that has a verdict on this very change is not\n" +
 			"run again.\n\n" +
-			"Exit codes: 0 every lane passes, 1 one does not, 2 bad input or a cancel,\n" +
-			"3 no verdict because providers failed, were unclear or are unavailable.",
+			"Exit codes: 0 every lane passes, 1 one does not or the change moved meanwhile,\n" +
+			"2 bad input or a cancel, 3 no verdict because providers failed, were unclear or\n" +
+			"are unavailable.",
 		Example: "  agentsmode review\n  agentsmode review --check --committed\n" +
 			"  agentsmode review --base origin/main --policy-from origin/main --format github",
 		Args: cobra.NoArgs,
@@ -138,6 +139,7 @@ func (a *app) review(ctx context.Context, cfg *agentsmode.Config, f reviewFlags)
 	var result review.Result
 	var err error
 	f.opts.Dispatch = f.shared.opts
+	f.opts.Notify = func(line string) { a.stderr.wrapped("", line) }
 	switch {
 	case f.shared.dryRun:
 		result, err = review.DryRun(ctx, cfg, f.opts)
@@ -161,12 +163,14 @@ func (a *app) review(ctx context.Context, cfg *agentsmode.Config, f reviewFlags)
 	}
 	a.report(result.Warnings)
 	err = a.conclude(result.Gate, result.Outage, err, func() { a.printReview(result, f.format) })
+	if err == nil {
+		return answer(result.Passed())
+	}
 	return a.excuse(err, result.OutageAllowed)
 }
 
 func (a *app) printReview(result review.Result, format string) {
 	emit(a, result, func() {
-		result = withShortPaths(result)
 		switch format {
 		case "markdown":
 			fmt.Fprint(a.stdout, result.Markdown())
@@ -175,12 +179,12 @@ func (a *app) printReview(result review.Result, format string) {
 		case "github":
 			fmt.Fprint(a.stdout, result.GitHub())
 		default:
-			a.printFindingsOf(result)
+			a.printFindingsOf(withShortPaths(result))
 		}
 	})
 }
 
-// withShortPaths keeps this machine's folders out of what may be posted.
+// withShortPaths names policy files as the other commands do.
 func withShortPaths(result review.Result) review.Result {
 	result.Lanes = slices.Clone(result.Lanes)
 	for i, l := range result.Lanes {

@@ -58,6 +58,7 @@ type laneOutput struct {
 	Reason   resolve.Reason  `json:"reason"`
 	Detail   string          `json:"detail,omitzero"`
 	Reused   bool            `json:"reused"`
+	Earlier  resolve.Verdict `json:"earlier,omitzero"`
 	Opinions []opinionOutput `json:"opinions"`
 }
 
@@ -69,12 +70,6 @@ type opinionOutput struct {
 }
 
 func (s Server) review(ctx context.Context, c call, in reviewInput) (*mcp.CallToolResult, error) {
-	// The receipts of a call that is still running serve this one, once it has ended.
-	turn, err := takeTurn(ctx, c, in)
-	if err != nil {
-		return nil, err
-	}
-	defer turn.end(ctx)
 	reviewed, err := review.Run(ctx, c.cfg, in.options(dispatch.Options{Provider: s.Provider, Events: c.progress.update}))
 	if err != nil {
 		return nil, err
@@ -105,7 +100,7 @@ func (s Server) respondToReview(r review.Result) (*mcp.CallToolResult, error) {
 		for _, o := range l.Opinions {
 			opinions = append(opinions, opinionOutput{o.Route.Candidate, o.Verdict, o.Summary})
 		}
-		out.Lanes = append(out.Lanes, laneOutput{l.Lane, l.Why, l.Gate, l.Reason, l.Detail, l.Reused, opinions})
+		out.Lanes = append(out.Lanes, laneOutput{l.Lane, l.Why, l.Gate, l.Reason, l.Detail, l.Reused, l.Earlier, opinions})
 	}
 	return respond(out, r.Markdown(), out.Remedy)
 }
@@ -116,8 +111,10 @@ func (s Server) remedyFor(r review.Result) string {
 		again = "run `agentsmode review` in a shell, with the same arguments as flags"
 	}
 	switch {
-	case r.Gate.Clears():
+	case r.Passed():
 		return ""
+	case r.Gate.Clears():
+		return "The change moved while it was reviewed, so it has not passed as it is now: " + again + "."
 	case hasLane(r, resolve.ReasonObjection):
 		return "Mend what the findings and the opinions name, and commit that if only commits are reviewed. Then " + again +
 			". The verdict stands until the change is another; if you think it wrong, tell the user."

@@ -1,0 +1,176 @@
+package change
+
+import (
+	"context"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/agentsmode/agents-mode/internal/fault"
+	"github.com/agentsmode/agents-mode/internal/git"
+	"github.com/agentsmode/agents-mode/internal/layout"
+)
+
+// Target names a change as a user does. With a Base alone, it reaches to the working tree.
+type Target struct {
+	// Base is the ref that the change goes into, and Head the ref whose commits it is.
+	Base, Head string
+	// Commit names one commit, in place of both.
+	Commit string
+}
+
+// Subject is what is reviewed: a repository, a change in it, and each file's content before and after.
+// The zero value stands for none.
+type Subject struct {
+	Spec
+	// Change is empty until [Subject.ReadNames] or [Subject.ReadContent].
+	Change
+	Target Target
+
+	// GitDir is the same in all the worktrees of a repository.
+	GitDir string
+	// Folder is the project's path from the top, or "" at the top.
+	Folder string
+	// Branch is the full name of the branch that the target names, if it names one.
+	Branch string
+	// Undone lists the files that a commit or a push would send, although the working tree has them as the base does.
+	Undone []File
+
+	isBare bool
+}
+
+// Find turns a target into hashes. It reads no file yet.
+func Find(ctx context.Context, repo git.Repo, target Target) (Subject, error) {
+	s := Subject{Target: target}
+	var errPlace, err error
+	var wg sync.WaitGroup
+	wg.Go(func() { errPlace = s.findPlace(ctx, repo) })
+	switch {
+	case target.Commit != "":
+		s.Spec, err = Of(ctx, repo, target.Commit)
+	case target.Head != "":
+		s.Spec, err = Between(ctx, repo, target.Base, target.Head)
+	default:
+		s.Spec, err = Since(ctx, repo, target.Base)
+	}
+	wg.Wait()
+	if s.isBare && target.Head == "" && target.Commit == "" {
+		return Subject{}, fault.BadRequest("a bare repository has no working tree to review", "name a head or a commit").At(repo.Dir, 0)
+	}
+	if err != nil {
+		return Subject{}, err
+	}
+	return s, errPlace
+}
+
+// At is [Find] for a change whose hashes are known.
+func At(ctx context.Context, spec Spec) (Subject, error) {
+	s := Subject{Spec: spec}
+	err := s.findPlace(ctx, spec.Repo)
+	return s, err
+}
+
+func (s *Subject) findPlace(ctx context.Context, repo git.Repo) error {
+	head := strings.TrimSpace(s.Target.Head)
+	if head == "" || strings.HasPrefix(head, "-") {
+		head = "HEAD"
+	}
+	at, err := repo.Locate(ctx, head)
+	if err != nil {
+		return err
+	}
+	s.isBare, s.Folder = at.IsBare, strings.TrimSuffix(at.Prefix, "/")
+	s.GitDir = layout.RealPath(filepath.FromSlash(at.CommonDir))
+	if s.Target.Commit == "" && strings.HasPrefix(at.Ref, "refs/heads/") {
+		s.Branch = at.Ref
+	}
+	return nil
+}
+
+// Exists reports whether there is a change.
+func (s Subject) Exists() bool { return s.Base != "" }
+
+// ReadNames fills in the files and the digest, as [Spec.List] does.
+func (s *Subject) ReadNames(ctx context.Context) (err error) {
+	s.Change, err = s.List(ctx)
+	return err
+}
+
+// ReadContent fills in the whole change, as [Spec.Read] does, and what is undone.
+func (s *Subject) ReadContent(ctx context.Context, limit int) (err error) {
+	s.Change, err = s.Read(ctx, limit)
+	if err != nil || s.Commit != "" {
+		return err
+	}
+	committed, err := s.Repo.Run(ctx, "diff-tree", "-r", "-z", "--name-only", s.Base, "HEAD", "--")
+	if err != nil {
+		return err
+	}
+	staged, err := s.Repo.Run(ctx, "diff-index", "--cached", "--ita-invisible-in-index", "-z", "--name-only", s.Base, "--")
+	named := map[string]bool{}
+	for _, f := range s.Files {
+		named[path.Join(s.Folder, f.Path)] = true
+		named[path.Join(s.Folder, f.OldPath)] = true
+	}
+	s.Undone = nil
+	for _, name := range git.Fields(committed + staged) {
+		if !named[name] {
+			fromProject, _ := filepath.Rel(s.Folder, name) // both start at the top
+			s.Undone = append(s.Undone, File{Path: filepath.ToSlash(fromProject), Unseen: Undone})
+		}
+		named[name] = true
+	}
+	return err
+}
+
+// Paths returns the files that are part of the work, with both names of one that is renamed.
+func (s Subject) Paths() []string {
+	var paths []string
+	for _, f := range s.Files {
+		if f.IsWork() {
+			paths = append(paths, f.Path)
+		}
+		if f.OldPath != "" {
+			paths = append(paths, f.OldPath)
+		}
+	}
+	return paths
+}
+
+// Unseen returns the files whose content is not shown.
+func (s Subject) Unseen() []File {
+	return slices.DeleteFunc(slices.Concat(s.Files, s.Undone), func(f File) bool { return f.Unseen == "" })
+}
+
+// Diff returns all the patches.
+func (s Subject) Diff() string {
+	var b strings.Builder
+	for _, f := range s.Files {
+		b.WriteString(f.Patch)
+	}
+	return b.String()
+}
+
+// HasMoved reports whether the working tree or HEAD, whichever the target follows, has another
+// digest now. One that cannot be read any more has. A ref or a commit that was named stays put.
+func (s Subject) HasMoved(ctx context.Context) bool {
+	followsHead := strings.TrimSpace(s.Target.Head) == "HEAD"
+	if !s.Exists() || s.Commit != "" && !followsHead {
+		return false
+	}
+	spec := s.Spec
+	var err error
+	if followsHead {
+		spec, err = Between(ctx, s.Repo, s.Target.Base, "HEAD")
+	}
+	if err == nil && followsHead && spec.Commit == s.Commit {
+		return false
+	}
+	var now Change
+	if err == nil {
+		now, err = spec.List(ctx)
+	}
+	return ctx.Err() == nil && (err != nil || now.Digest != s.Digest)
+}

@@ -1,0 +1,184 @@
+package record
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/internal/change"
+	"github.com/agentsmode/agents-mode/internal/fold"
+	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/finding"
+)
+
+// Policy is what one lane asks of a change today.
+type Policy struct {
+	Lane agentsmode.Lane
+	// Brief, FailOn, Wanted and Exclude are as in a [Question] that would be asked now.
+	Brief   string
+	FailOn  agentsmode.Severity
+	Wanted  Count
+	Exclude []string
+	// Denies reports whether a reviewer may no longer serve.
+	Denies func(resolve.Route) bool
+	// Shows reports whether a file that was only named, for some reason, would be shown now.
+	Shows func(file string, reason change.Reason) bool
+	// Anew lists the entries that a review in progress is asked to replace.
+	Anew []ID
+}
+
+// The reasons for which a lane has no verdict.
+const (
+	NotReviewed resolve.Reason = "not-reviewed"
+	Stale       resolve.Reason = "stale"
+)
+
+// Judgement is what a record comes to.
+type Judgement struct {
+	Gate  resolve.Verdict
+	Lanes []Lane
+	// Findings holds those of the lanes' opinions, and Gone the earlier ones that nobody reports now.
+	Findings, Gone []finding.Finding
+}
+
+// Lane is the judgement of one lane.
+type Lane struct {
+	// Verdict is empty if there is none. Reason and Detail say why it is not PASS.
+	Verdict resolve.Verdict
+	Reason  resolve.Reason
+	Detail  string
+	// Opinions holds those that count or hold the gate.
+	Opinions Record
+	// Overruled says that an objection to this same content was replaced or set aside.
+	Overruled bool
+	// Owed is nil if nobody need be asked.
+	Owed *Owed
+}
+
+// Judge says what a record of a subject comes to, on the lanes that the subject needs. Across lanes a REVISE
+// comes first, since it can be acted on; then a lane with no verdict; and the gate is PASS only if each lane's is.
+func Judge(policies []Policy, subject change.Subject, r Record) Judgement {
+	r = Merge(r).where(func(e Entry) bool { return e.Digest == subject.Digest || e.isUnreadable() })
+	var j Judgement
+	var shown Record
+	verdicts := []resolve.Verdict{resolve.VerdictPass}
+	for _, p := range policies {
+		lane := p.judge(r)
+		j.Lanes = append(j.Lanes, lane)
+		shown = append(shown, lane.Opinions...)
+		verdicts = append(verdicts, cmp.Or(lane.Verdict, resolve.VerdictBlocked))
+	}
+	j.Gate = fold.Worst([]resolve.Verdict{resolve.VerdictRevise, resolve.VerdictBlocked, resolve.VerdictPass}, verdicts)
+	j.Findings, _, j.Gone = r.follow(shown)
+	return j
+}
+
+// judge sorts the lane's opinions, and then the first rule that applies decides:
+//
+//  1. A reviewer who could not judge holds the gate, until a whole answer is asked for after that.
+//  2. An objection means REVISE, unless it was replaced or set aside by opinions that were asked for after it.
+//  3. With its count of whole opinions on today's terms, the lane passes.
+//  4. If it had its count once, on other terms, it is stale.
+//  5. Anything else is not reviewed.
+func (p Policy) judge(r Record) Lane {
+	all := r.opinions().where(func(e Entry) bool { return e.Opinion.Lane == p.Lane })
+	allowed := all.where(func(e Entry) bool { return !p.Denies(e.Opinion.Route) })
+	live := all.where(func(e Entry) bool { return !slices.Contains(p.Anew, e.ID) && !allowed.replaces(e) })
+	whole := live.where(func(e Entry) bool { return e.Opinion.IsWhole() && r.precedes(e) })
+	objects := func(e Entry) bool { return e.Opinion.objects(p.FailOn) }
+	counted := whole.where(func(e Entry) bool {
+		objectsToAnother := objects(e) && !e.Opinion.binds(p.Brief, p.Exclude)
+		return p.flaw(e.Opinion) == "" && !objectsToAnother
+	})
+
+	objections := live.where(func(e Entry) bool { return objects(e) && !p.setsAside(e, counted) })
+	blocked := live.where(func(e Entry) bool { return e.Opinion.couldNotJudge() && len(counted.askedAfter(e)) == 0 })
+	hasCount := Tally(counted).meets(p.Wanted)
+
+	lane := Lane{Opinions: Merge(counted, objections, blocked), Overruled: len(all.where(objects)) > len(objections)}
+	switch {
+	case len(blocked) > 0:
+		lane.Verdict, lane.Reason, lane.Detail = resolve.VerdictBlocked, resolve.ReasonObjection, "a reviewer could not judge it"
+	case len(objections) > 0:
+		lane.Verdict, lane.Reason, lane.Detail = resolve.VerdictRevise, resolve.ReasonObjection, "a reviewer objects"
+	case hasCount:
+		lane.Verdict = resolve.VerdictPass
+	case Tally(whole).meetsItsOwn():
+		lane.Reason, lane.Detail = Stale, p.shortfall(whole, counted)
+	default:
+		lane.Reason, lane.Detail = NotReviewed, "this change has not been reviewed"
+	}
+	switch {
+	case !hasCount:
+		lane.Owed = &Owed{Count: p.Wanted, Have: Tally(counted)}
+	case len(blocked) > 0:
+		lane.Owed = &Owed{Count: Count{Opinions: 1}}
+	}
+	return lane
+}
+
+// replaces reports whether a full count of opinions was asked for again in an earlier one's place,
+// under the same brief, and with no more files left out.
+func (r Record) replaces(earlier Entry) bool {
+	again := r.askedAfter(earlier).where(func(e Entry) bool {
+		o := e.Opinion
+		return o.Again && o.IsWhole() && earlier.Opinion.binds(o.Brief, o.Exclude)
+	})
+	return Tally(again).meetsItsOwn()
+}
+
+// binds reports whether an opinion answers the question that these terms ask, or an easier one.
+func (o *Opinion) binds(brief string, exclude []string) bool {
+	isNew := func(pattern string) bool { return !slices.Contains(o.Exclude, pattern) }
+	return o.Brief == brief && !slices.ContainsFunc(exclude, isNew)
+}
+
+// setsAside reports whether an objection answered another question, and ours has had its count since.
+func (p Policy) setsAside(objection Entry, counted Record) bool {
+	return !objection.Opinion.binds(p.Brief, p.Exclude) && Tally(counted.askedAfter(objection)).meets(p.Wanted)
+}
+
+// precedes reports whether each entry that cannot be read was there before an opinion was asked for.
+func (r Record) precedes(opinion Entry) bool {
+	return !slices.ContainsFunc(r, func(e Entry) bool { return e.isUnreadable() && !slices.Contains(opinion.Opinion.After, e.ID) })
+}
+
+// flaw says why an opinion does not count today, or returns "".
+func (p Policy) flaw(o *Opinion) string {
+	isStricter := p.FailOn != o.FailOn && finding.Note{Severity: o.FailOn}.Reaches(p.FailOn)
+	switch {
+	case o.Brief != p.Brief:
+		return "it passed with another note, or another definition of its reviewer"
+	case isStricter:
+		return "it passed before a finding that is " + string(p.FailOn) + " held the gate"
+	case p.Denies(o.Route):
+		return fmt.Sprintf("it passed with an opinion from %s, which is denied now", o.Route.Candidate)
+	}
+	for _, file := range slices.Sorted(maps.Keys(o.Unseen)) {
+		if p.Shows(file, o.Unseen[file]) {
+			return "it passed without " + file + ", which is not left out now"
+		}
+	}
+	return ""
+}
+
+// shortfall says why opinions that once had their count do not have today's.
+func (p Policy) shortfall(whole, counted Record) string {
+	if p.Wanted.Opinions == 0 {
+		return "the lane cannot be decided"
+	}
+	if !Tally(counted).meetsItsOwn() {
+		for _, e := range slices.Backward(whole) {
+			if flaw := p.flaw(e.Opinion); flaw != "" {
+				return flaw
+			}
+		}
+	}
+	gate := p.Wanted.gate(Tally(counted).Whole())
+	if gate.Reason == resolve.ReasonRequirementUnmet {
+		return fmt.Sprintf("it passed with fewer than the %d vendors that it needs", p.Wanted.Vendors)
+	}
+	return fmt.Sprintf("it has %d of the %d opinions that it needs", gate.Counted, p.Wanted.Opinions)
+}
