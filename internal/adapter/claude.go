@@ -98,6 +98,8 @@ type claudeEvent struct {
 		CacheRead  int `json:"cache_read_input_tokens"`
 		CacheWrite int `json:"cache_creation_input_tokens"`
 		Output     int `json:"output_tokens"`
+		// Cursor's names for the same.
+		InputTokens, CacheReadTokens, CacheWriteTokens, OutputTokens int
 	}
 	ModelUsage map[string]struct{ InputTokens, CacheReadInputTokens, CacheCreationInputTokens, OutputTokens int }
 }
@@ -170,6 +172,7 @@ func (e claudeEvent) addResult(r *Reply) {
 func (e claudeEvent) addUsage(r *Reply) {
 	u := e.Usage
 	own := Usage{Input: u.Input + u.CacheRead + u.CacheWrite, Cached: u.CacheRead, Output: u.Output}
+	own.add(Usage{Input: u.InputTokens + u.CacheReadTokens + u.CacheWriteTokens, Cached: u.CacheReadTokens, Output: u.OutputTokens})
 	var all Usage
 	for model, m := range e.ModelUsage {
 		input := m.InputTokens + m.CacheReadInputTokens + m.CacheCreationInputTokens

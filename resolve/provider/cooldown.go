@@ -24,6 +24,8 @@ type cooldownRecord struct {
 	Version int       `json:"version"`
 	Until   time.Time `json:"until"`
 	Detail  string    `json:"detail"`
+	// Resets says that a function gave the time, so the limit ends by itself whatever the detail's words.
+	Resets bool `json:"resets,omitzero"`
 }
 
 // cooldownFile is that of one model or, for "", of all. It is shared by all
@@ -42,9 +44,13 @@ func (s setup) cooldownFile(model string) statefile.File[cooldownRecord] {
 	return statefile.File[cooldownRecord]{State: s.at.State, Kind: "cooldowns", Name: name}
 }
 
-// coolDown starts the cooldown that a complaint calls for, after a run on model. It never shortens one.
-func (s setup) coolDown(model, complaint string, now time.Time) error {
+// coolDown starts a cooldown after a run on model: for retryAfter, or else for as long as the complaint says. It never shortens one.
+func (s setup) coolDown(model, complaint string, retryAfter time.Duration) error {
+	now := time.Now()
 	until := announcedReset(complaint, now)
+	if retryAfter > 0 {
+		until = now.Add(retryAfter)
+	}
 	if !until.After(now) || until.Sub(now) > longestCooldown {
 		until = now.Add(defaultCooldown)
 	}
@@ -55,7 +61,7 @@ func (s setup) coolDown(model, complaint string, now time.Time) error {
 			if old, _ := file.Read(); old.Until.After(until) { // one that cannot be read is none
 				return old, nil
 			}
-			return cooldownRecord{statefile.Version, until.UTC().Truncate(time.Second), complaint}, nil
+			return cooldownRecord{statefile.Version, until.UTC().Truncate(time.Millisecond), complaint, retryAfter > 0}, nil
 		})
 		if err != nil {
 			return err
@@ -98,7 +104,7 @@ func (s setup) cooldowns(now time.Time) ([]resolve.Cooldown, diag.List) {
 		warnings = append(warnings, warning)
 		active = append(active, resolve.Cooldown{
 			Provider: s.name, Model: model, Until: record.Until, Detail: warning.Message + "; " + warning.Remedy,
-			Transient: classify(record.Detail) != causeCredit,
+			Transient: record.Resets || classify(record.Detail) != causeCredit,
 		})
 	}
 	return active, warnings

@@ -59,7 +59,8 @@ var (
 			`payment required|billing details|spend(?:ing)? (?:limit|cap)|exceeded your current quota|\bbudget\b|` +
 			`(?:usage|allocation|account|access) (?:has been|is) (?:disabled|required|suspended)`)},
 		{causeLimit, pattern(`(?:hit|reached) your .{0,40}(?:usage|rate|session|weekly|daily|monthly|hour|opus|sonnet|haiku|fable).{0,20}limit|` +
-			`hit your limit|\busage limit|out of (?:extra )?usage|\b(?:\d+-hour|session|weekly|daily|monthly|opus|sonnet) limit (?:reached|exceeded)`)},
+			`hit your limit|\busage limit|out of (?:extra )?usage|\b(?:\d+-hour|session|weekly|daily|monthly|opus|sonnet) limit (?:reached|exceeded)|` +
+			`\blimit (?:reached|exceeded)\W+resets\b`)},
 		{causeSignIn, pattern(`(?:invalid|incorrect|missing|expired)[ _-](?:x-)?api[ _-]?key|api key (?:is )?(?:not valid|invalid|expired)|` +
 			`missing environment variable\W+\w+_key|not (?:logged|signed) in|(?:sign|log) ?in again|run /login|token (?:has |is )?(?:expired|been revoked|could not be refreshed)`)},
 	}

@@ -57,6 +57,8 @@ func TestFailuresAreNamed(t *testing.T) {
 		{"You are out of extra usage, which resets " + clock(4*time.Hour), 0, limit, 4 * time.Hour},
 		{"You've hit your usage limit. Buy more credits, or try again in 2 days 3 hours.", 0, limit, 51 * time.Hour},
 		{"Weekly limit reached, resets " + clock(-10*time.Minute), 0, limit, usual},
+		{"Limit reached · resets " + clock(2*time.Hour), 0, limit, 2 * time.Hour},
+		{"Retry limit exceeded: connection reset", 0, other, 0},
 		{"5-hour limit reached, resets " + clock(9*time.Hour), 0, limit, usual},
 		{"You have reached your API usage limits. You will regain access on " + time.Now().UTC().Add(72*time.Hour).Format("2006-01-02 at 15:04 UTC."), 400, limit, 72 * time.Hour},
 		{"The team's budget is spent.", 429, credit, usual},

@@ -72,6 +72,10 @@ func TestWhatTheCLIsPrint(t *testing.T) {
 		"qwen empty": {provider: "qwen", stdout: qwenFails("[API Error: Model stream ended with empty response text.]"), exit: 1, outcome: provider.OutcomeFailed},
 
 		"cursor answers": {provider: "cursor", stdout: `{"type":"result","subtype":"success","is_error":false,"result":"GATE: REVISE"}`, outcome: provider.OutcomeOK, verdict: resolve.VerdictRevise},
+		"cursor's usage": {
+			provider: "cursor", outcome: provider.OutcomeOK, verdict: resolve.VerdictPass, tokens: provider.Tokens{Input: 125, Output: 7, Cached: 100},
+			stdout: `{"type":"result","result":"GATE: PASS","usage":{"inputTokens":20,"outputTokens":7,"cacheReadTokens":100,"cacheWriteTokens":5}}`,
+		},
 		"opencode answers": {
 			provider: "opencode", stdout: `{"type":"step_start"}` + "\n" + `{"type":"text","part":{"text":"GATE: PASS"}}` + "\n" + `{"type":"step_finish","part":{"reason":"stop","tokens":{"input":120,"output":7}}}`,
 			outcome: provider.OutcomeOK, verdict: resolve.VerdictPass, tokens: provider.Tokens{Input: 120, Output: 7},

@@ -30,7 +30,7 @@ const patience = time.Second
 // from the record, and with the same reading of the answer. A panic is a failure.
 // It keeps no cooldown; a function in [Options.Funcs] does.
 func (f Func) Run(ctx context.Context, job Job, opts Options) Record {
-	r := newRun(job, opts)
+	r := newRun(ctx, job, opts)
 	r.call(ctx, f)
 	return r.finish()
 }
@@ -96,7 +96,7 @@ func (r *run) adopt(given Record) {
 	case OutcomeTimeout:
 		r.Transient = true
 	case OutcomeRateLimited:
-		r.Transient = given.Transient || kind != causeCredit
+		r.Transient = given.Transient || given.RetryAfter > 0 || kind != causeCredit
 	case OutcomeFailed:
 		r.Transient = given.Transient || kind == causeServer
 	default:

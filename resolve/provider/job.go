@@ -91,6 +91,8 @@ type Job struct {
 	// Transcript, if set, is given the output that was kept, once the run has ended.
 	Transcript io.Writer
 	// Notify, if set, is told of each activity as it happens. Calls never overlap, and none follows the run's end.
+	// The provider does not wait for it, so a slow one uses up no time limit. The run returns once it has
+	// been told of all, or on a cancel once its present call is over.
 	Notify func(Activity) `json:"-"`
 }
 
@@ -133,6 +135,9 @@ type Record struct {
 	Remedy string `json:"remedy,omitzero"`
 	// Transient marks a failure that mends itself: a limit that will reset, a time-out or a server's error.
 	Transient bool `json:"transient,omitzero"`
+	// RetryAfter is for a [Func] to set beside [OutcomeRateLimited]. It is the length of the
+	// provider's cooldown, up to 32 days. If it is zero, that is read from Detail.
+	RetryAfter time.Duration `json:"retryAfterNs,omitzero"`
 
 	// Executable is the path of what ran. It is empty if nothing was started.
 	Executable string `json:"executable"`

@@ -42,7 +42,7 @@ type listing struct {
 }
 
 func askForModels(ctx context.Context, cfg *agentsmode.Config, name agentsmode.Provider, opts Options) listing {
-	r := newRun(Job{Route: resolve.Route{Provider: name, ReadOnly: true}}, opts)
+	r := newRun(ctx, Job{Route: resolve.Route{Provider: name, ReadOnly: true}}, opts)
 	var err error
 	r.setup, err = setupFor(cfg, r.job, opts)
 	if err != nil {

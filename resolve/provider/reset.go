@@ -56,12 +56,12 @@ func spelledReset(complaint string, now time.Time) time.Time {
 
 var (
 	waitPart = pattern(`^[ ,]*(?:and )?(\d{1,6}(?:\.\d+)?) ?` +
-		`(days?|hours?|hrs?|minutes?|mins?|seconds?|secs?|[dhms])(\d|\W|$)`)
+		`(days?|hours?|hrs?|minutes?|mins?|seconds?|secs?|milliseconds?|ms|[dhms])(\d|\W|$)`)
 	clockTime = pattern(`^(?:([a-z]{3})[a-z]* (\d{1,2})(?:st|nd|rd|th)?,? (?:(\d{4}),? )?(?:at )?)?` +
 		`(\d{1,2})(?::(\d\d))? ?([ap]m)?(?: \(([\w/+-]+)\))?`)
 )
 
-// readWait reads the "2 hours 5 minutes" or "1m30s" that text starts with.
+// readWait reads the "2 hours 5 minutes", "1m30s" or "820ms" that text starts with.
 func readWait(text string) time.Duration {
 	units := map[byte]time.Duration{'d': 24 * time.Hour, 'h': time.Hour, 'm': time.Minute, 's': time.Second}
 	var wait time.Duration
@@ -71,7 +71,11 @@ func readWait(text string) time.Duration {
 			return wait
 		}
 		n, _ := strconv.ParseFloat(m[1], 64)
-		wait += time.Duration(n * float64(units[m[2][0]]))
+		unit := units[m[2][0]]
+		if m[2] == "ms" || strings.HasPrefix(m[2], "milli") {
+			unit = time.Millisecond
+		}
+		wait += time.Duration(n * float64(unit))
 		text = text[len(m[0])-len(m[3]):]
 	}
 }

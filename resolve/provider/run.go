@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
@@ -24,7 +23,7 @@ import (
 //   - An objection stands, however the run went on to end.
 //   - A usage limit starts the provider's cooldown; see [Probe].
 func Run(ctx context.Context, cfg *agentsmode.Config, job Job, opts Options) Record {
-	r := newRun(job, opts)
+	r := newRun(ctx, job, opts)
 	err := r.attempt(ctx, cfg)
 	switch {
 	case err != nil && ctx.Err() != nil:
@@ -59,11 +58,10 @@ type run struct {
 	endsWithVerdict bool            // only a verdict line can show that the answer is whole
 	unknownClaim    resolve.Verdict // a function's verdict that is none of ours
 
-	mu    sync.Mutex // keeps calls of the job's Notify apart
-	ended bool
+	listener *relay
 }
 
-func newRun(job Job, opts Options) *run {
+func newRun(ctx context.Context, job Job, opts Options) *run {
 	route := job.Route
 	opts.Timeout = cmp.Or(opts.Timeout, DefaultTimeout)
 	return &run{
@@ -72,6 +70,7 @@ func newRun(job Job, opts Options) *run {
 			Model: route.Model, Effort: route.Effort, ServiceTier: route.ServiceTier, Deviations: []string{},
 		},
 		job: job, opts: opts, redactor: proc.Redactor(proc.Environ(opts.Env, nil, job.Env...)), began: time.Now(),
+		listener: &relay{listen: job.Notify, cancelled: ctx.Err},
 	}
 }
 
@@ -100,33 +99,32 @@ func (r *run) coolDown() {
 		return
 	}
 	detail := r.redactor.Replace(r.Detail)
-	if err := r.setup.coolDown(r.job.Route.Model, detail, time.Now()); err != nil {
+	if err := r.setup.coolDown(r.job.Route.Model, detail, r.RetryAfter); err != nil {
 		r.Deviations = append(r.Deviations, "its cooldown could not be saved: "+err.Error())
 	}
 }
 
-// notify passes an activity on, without its secrets, unless the run has ended.
+// notify passes an activity on, without its secrets.
 func (r *run) notify(a Activity) {
 	const longest = 4 << 10
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.job.Notify != nil && !r.ended {
-		a.Text = textfile.Shorten(r.redactor.Replace(a.Text), longest)
-		r.job.Notify(a)
+	if r.job.Notify == nil {
+		return
 	}
+	a.Text = textfile.Shorten(r.redactor.Replace(a.Text), longest)
+	r.listener.add(a)
 }
 
 func (r *run) finish() Record {
-	r.mu.Lock()
-	r.ended = true
-	r.mu.Unlock()
+	r.Duration = cmp.Or(r.Duration, time.Since(r.began))
+	if err := r.listener.close(); err != nil {
+		r.Deviations = append(r.Deviations, "some of its activity was not passed on: "+err.Error())
+	}
 	r.conclude()
 	r.Detail = r.redactor.Replace(r.Detail)
 	r.Remedy = r.redactor.Replace(r.Remedy)
 	for i, deviation := range r.Deviations {
 		r.Deviations[i] = r.redactor.Replace(deviation)
 	}
-	r.Duration = cmp.Or(r.Duration, time.Since(r.began))
 	return r.Record
 }
 
