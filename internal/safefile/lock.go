@@ -24,28 +24,17 @@ import (
 func Lock(ctx context.Context, path, state string, patience time.Duration) (unlock func(), err error) {
 	waiting, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	dir := filepath.Dir(path)
-	err = errors.ErrUnsupported
-	if runtime.GOOS != "windows" {
-		unlock, err = take(waiting, flock.New(dir, flock.SetFlag(os.O_RDONLY)))
-	}
+	lock, err := lockFolder(waiting, filepath.Dir(path))
 	if err != nil && waiting.Err() == nil {
-		locks := filepath.Join(state, "locks")
-		if state == "" {
-			locks = filepath.Join(os.TempDir(), "agentsmode-locks")
-		}
-		if err = os.MkdirAll(locks, 0o700); err == nil {
-			unlock, err = take(waiting, flock.New(filepath.Join(locks, fmt.Sprintf("%x", sha256.Sum256([]byte(dir))))))
-		}
+		lock, err = lockStandIn(waiting, filepath.Dir(path), state)
 	}
 	switch {
 	case err == nil:
-		return unlock, nil
+		return func() { _ = lock.Unlock() }, nil
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case waiting.Err() != nil:
-		return nil, diag.Errorf(diag.CodeLocked, "another process has kept the file locked for %v", patience).At(path, 0).
-			WithRemedy("try again when it has finished")
+		return nil, keptLocked(path, patience)
 	default:
 		return nil, Failure(path, err)
 	}
@@ -59,9 +48,31 @@ func MakeAndLock(ctx context.Context, path, state string, patience time.Duration
 	return Lock(ctx, path, state, patience)
 }
 
-func take(ctx context.Context, lock *flock.Flock) (func(), error) {
-	if _, err := lock.TryLockContext(ctx, 3*time.Millisecond); err != nil {
+func keptLocked(path string, patience time.Duration) error {
+	return diag.Errorf(diag.CodeLocked, "another process has kept the file locked for %v", patience).At(path, 0).
+		WithRemedy("try again when it has finished")
+}
+
+func lockFolder(ctx context.Context, dir string) (*flock.Flock, error) {
+	if runtime.GOOS == "windows" {
+		return nil, errors.ErrUnsupported
+	}
+	return take(ctx, flock.New(dir, flock.SetFlag(os.O_RDONLY)))
+}
+
+// lockStandIn locks the file in the state folder that stands for a folder.
+func lockStandIn(ctx context.Context, dir, state string) (*flock.Flock, error) {
+	locks := filepath.Join(state, "locks")
+	if state == "" {
+		locks = filepath.Join(os.TempDir(), "agentsmode-locks")
+	}
+	if err := os.MkdirAll(locks, 0o700); err != nil {
 		return nil, err
 	}
-	return func() { _ = lock.Unlock() }, nil
+	return take(ctx, flock.New(filepath.Join(locks, fmt.Sprintf("%x", sha256.Sum256([]byte(dir))))))
+}
+
+func take(ctx context.Context, lock *flock.Flock) (*flock.Flock, error) {
+	_, err := lock.TryLockContext(ctx, 3*time.Millisecond)
+	return lock, err
 }

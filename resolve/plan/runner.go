@@ -89,7 +89,7 @@ func lockRunner(ctx context.Context, tree string, patience time.Duration) (unloc
 	if !layout.Exists(gitDir) {
 		return func() {}, nil
 	}
-	unlock, err = safefile.Lock(ctx, filepath.Join(gitDir, "agentsmode"), "", patience)
+	unlock, err = safefile.TryHold(ctx, gitDir, "", patience)
 	if errors.Is(err, diag.CodeLocked) {
 		err = diag.Errorf(diag.CodeLocked, "`agentsmode worker run` is at work in this worker, and does that itself").At(tree, 0).
 			WithRemedy("wait for it to end, or stop it")
