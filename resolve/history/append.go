@@ -9,13 +9,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/internal/jsonl"
 	"github.com/agentsmode/agents-mode/internal/safefile"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 	"github.com/agentsmode/agents-mode/resolve"
@@ -75,10 +75,10 @@ func Append(ctx context.Context, cfg *agentsmode.Config, work provider.Work, rec
 		return err
 	}
 	defer unlock()
-	if err := write(path, append(data, '\n')); err != nil {
+	if err := makeRoom(path, len(data)+2); err != nil { // a line end may go on either side
 		return safefile.Failure(path, err)
 	}
-	return nil
+	return jsonl.File{Path: path, Limit: maxFile}.AppendLocked(0o600, data)
 }
 
 func newLine(cfg *agentsmode.Config, work provider.Work, r provider.Record) line {
@@ -95,40 +95,12 @@ func newLine(cfg *agentsmode.Config, work provider.Work, r provider.Record) line
 // bounded keeps a line short, whatever a provider gives as a name.
 func bounded[T ~string](name T) T { return T(textfile.Shorten(string(name), 200)) }
 
-// write needs the lock.
-func write(path string, data []byte) error {
-	size, err := makeRoom(path, len(data)+1)
-	if err != nil {
-		return err
-	}
-	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
-	if err != nil {
-		return err
-	}
-	last := []byte{'\n'}
-	if size > 0 {
-		_, _ = f.ReadAt(last, size-1) // a file that cannot be read fails the write too
-	}
-	if last[0] != '\n' { // a torn line must not take this one with it
-		data = append([]byte{'\n'}, data...)
-	}
-	_, err = f.Write(data)
-	return errors.Join(err, f.Close())
-}
-
-// makeRoom sets the file aside if so many more bytes would not fit. It returns the size that is left.
-func makeRoom(path string, more int) (int64, error) {
+// makeRoom sets the file aside if so many more bytes would not fit. It needs the lock.
+func makeRoom(path string, more int) error {
 	info, err := os.Stat(path)
-	switch {
-	case textfile.Missing(err):
-		return 0, nil
-	case err != nil:
-		return 0, err
-	case !info.Mode().IsRegular():
-		return 0, errors.New("it is not a regular file")
-	case info.Size()+int64(more) > maxFile:
-		return 0, os.Rename(path, filepath.Join(filepath.Dir(path), olderFile))
-	default:
-		return info.Size(), nil
+	isFull := err == nil && info.Size()+int64(more) > maxFile // appending reports a file that cannot be used
+	if !isFull {
+		return nil
 	}
+	return os.Rename(path, filepath.Join(filepath.Dir(path), olderFile))
 }

@@ -1,16 +1,13 @@
 package history
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"os"
 	"path/filepath"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/jsonl"
 	"github.com/agentsmode/agents-mode/internal/safefile"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 )
@@ -58,24 +55,17 @@ func (s *skipped) add(number int) {
 
 // scan visits each sound line, and gives one warning for each kind of the others.
 func (f file) scan(visit func(line)) diag.List {
-	data, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), f.data) // what is not text is not JSON either
 	var torn, later skipped
-	number := 0
-	for text := range bytes.Lines(data) {
-		number++
-		text = bytes.Trim(text, " \t\r\n\uFEFF") // joining files leaves a BOM in the middle
-		if len(text) == 0 {
-			continue
-		}
+	for stored := range jsonl.Split(f.data) {
 		var l line
-		err := json.Unmarshal(text, &l)
+		err := json.Unmarshal(stored.Text, &l)
 		switch {
 		case err == nil && l.isSound():
 			visit(l)
-		case isOfLaterVersion(text):
-			later.add(number)
+		case isOfLaterVersion(stored.Text):
+			later.add(stored.Number)
 		default:
-			torn.add(number)
+			torn.add(stored.Number)
 		}
 	}
 	var warnings diag.List

@@ -4,10 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
-	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 
@@ -27,15 +24,22 @@ const lockPatience = 30 * time.Second
 // a PASS or advisory that lacks what [Event] asks of it. It also refuses a ledger
 // that holds a version other than 1 and 2. [Lint] warns of lesser faults.
 func Append(ctx context.Context, dir string, e Event) (Event, error) {
-	if dir == "" {
+	f, run := Follow(dir), []byte(runOf(e.RunID))
+	f.ignores = func(line []byte) bool { return len(run) == 0 || !bytes.Contains(line, run) } // spares parsing the whole ledger
+	return f.Append(ctx, e)
+}
+
+// Append is [Append] for the follower's ledger.
+func (f *Follower) Append(ctx context.Context, e Event) (Event, error) {
+	if f.dir == "" {
 		return Event{}, diag.Errorf(diag.CodeBadRequest, "the work item has no folder").WithRemedy(`name one, or "." for the working folder`)
 	}
-	path := filepath.Join(dir, FileName)
-	abs, err := filepath.Abs(dir)
+	file := fileIn(f.dir)
+	path := file.Path
+	abs, err := filepath.Abs(f.dir)
 	if err != nil {
 		return Event{}, safefile.Failure(path, err)
 	}
-	ownID := e.RunID != ""
 	e.fill(filepath.Base(abs))
 	if found := append(e.faults(), e.unproven(abs)...); len(found) > 0 {
 		return Event{}, placed(found, path, 0)
@@ -48,22 +52,16 @@ func Append(ctx context.Context, dir string, e Event) (Event, error) {
 		return Event{}, err
 	}
 	defer unlock()
-	if err := checkVersions(path); err != nil {
+	e.RunID, err = f.nextID(e.RunID)
+	if err != nil {
 		return Event{}, err
-	}
-	if ownID {
-		if e.RunID, err = uniqueID(path, e.RunID); err != nil {
-			return Event{}, err
-		}
 	}
 	line, err := e.line(path)
 	if err != nil {
 		return Event{}, err
 	}
-	if err := appendLine(path, line); errors.Is(err, diag.CodeNotText) {
-		return Event{}, notUTF8().At(path, 0)
-	} else if err != nil {
-		return Event{}, safefile.Failure(path, err)
+	if err := file.AppendLocked(0o666, line); err != nil {
+		return Event{}, err
 	}
 	return e, nil
 }
@@ -77,22 +75,6 @@ func (e Event) line(path string) ([]byte, error) {
 		return nil, tooLong().At(path, 0)
 	}
 	return line, nil
-}
-
-// checkVersions refuses a ledger with a version that we do not know, since our line could break its rules.
-func checkVersions(path string) error {
-	var refused error
-	err := scan(path, func(number int, line []byte) bool {
-		if version := unknownVersion(line); version != "" {
-			refused = invalid("append with the tool that wrote it, or start a new work item",
-				"the ledger has schemaVersion %s, and only 1 and 2 can be appended to", version).At(path, number)
-		}
-		return refused == nil
-	})
-	if errors.Is(err, diag.CodeNotFound) {
-		return nil
-	}
-	return cmp.Or(err, refused)
 }
 
 // unknownVersion returns a line's version if it states one that we do not know. The line may be torn.
@@ -109,30 +91,6 @@ func unknownVersion(line []byte) string {
 		}
 	}
 	return ""
-}
-
-// uniqueID returns the id for the next event of a run, or fails if the run has ended.
-func uniqueID(path, id string) (string, error) {
-	var ended error
-	run, earlier := runOf(id), 0
-	err := scan(path, func(number int, line []byte) bool {
-		if !bytes.Contains(line, []byte(run)) {
-			return true
-		}
-		if e, ok, _ := parse(line); ok && (runOf(e.RunID) == run || e.LaunchRunID == run) {
-			if earlier++; !e.Status.unfinished() {
-				ended = spent(id).At(path, number)
-			}
-		}
-		return ended == nil
-	})
-	if errors.Is(err, diag.CodeNotFound) {
-		err = nil
-	}
-	if earlier > 0 {
-		id = run + "~" + strconv.Itoa(earlier+1)
-	}
-	return id, cmp.Or(err, ended)
 }
 
 // runOf returns the id of the first event of an event's run.
@@ -166,33 +124,4 @@ func (e *Event) fill(workItem string) {
 func tooLong() diag.Diagnostic {
 	return diag.Errorf(diag.CodeLimit, "the event is longer than %d KiB", maxLine>>10).
 		WithRemedy("move long text to a file, and name that as the artifact")
-}
-
-// appendLine writes line in one call, after ending a torn line if there is one.
-func appendLine(path string, line []byte) (err error) {
-	f, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o666)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, f.Close()) }()
-	info, err := f.Stat()
-	if err != nil {
-		return err
-	}
-	if info.Size() > 0 {
-		first, last := make([]byte, 1), make([]byte, 1)
-		_, firstErr := f.ReadAt(first, 0)
-		_, lastErr := f.ReadAt(last, info.Size()-1)
-		if err := cmp.Or(firstErr, lastErr); err != nil {
-			return err
-		}
-		if first[0] >= 0xFE { // the BOM of UTF-16, in which our line would be garbage
-			return diag.CodeNotText
-		}
-		if last[0] != '\n' {
-			line = append([]byte{'\n'}, line...)
-		}
-	}
-	_, err = f.Write(append(line, '\n'))
-	return err
 }

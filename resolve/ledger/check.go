@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/jsonl"
 )
 
 // Report is the result of [Check].
@@ -96,19 +97,16 @@ func Check(dir string) (Report, error) {
 // The error is for a ledger that is missing or cannot be read.
 func Status(dir string) (Summary, error) {
 	path := filepath.Join(dir, FileName)
-	abs, err := filepath.Abs(dir)
-	if err != nil {
-		return Summary{}, unreadable(path, err)
-	}
+	abs, _ := filepath.Abs(dir) // reading reports a folder that cannot be found
 	s, t := Summary{}, newTally(abs)
 	var faults faultList
-	err = scan(path, func(number int, line []byte) bool {
-		e, ok, found := parse(line)
+	err := scan(dir, func(line jsonl.Line) bool {
+		e, ok, found := parse(line.Text)
 		if ok {
 			s.Events, s.Stage = s.Events+1, &e
-			found = append(found, t.add(e, number, line)...)
+			found = append(found, t.add(e, line)...)
 		}
-		faults.add(placed(found, path, number))
+		faults.add(placed(found, path, line.Number))
 		return true
 	})
 	if err != nil {

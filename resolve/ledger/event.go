@@ -3,6 +3,7 @@
 //
 // [Append] adds an event, [Lint] warns of one beforehand, and [Read] streams
 // them. [Check] says whether the item may close, and [Status] where to resume.
+// [Follow] spares a long-lived program reading the whole file each time.
 package ledger
 
 import (

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/jsonl"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 )
 
@@ -117,9 +118,9 @@ func (l *linter) checkLinks() {
 // checkAgainst follows the ledger in dir, and looks at what the event would do there.
 func (l *linter) checkAgainst(dir string) {
 	t := newTally(dir)
-	_ = scan(filepath.Join(dir, FileName), func(number int, line []byte) bool { // with no ledger, nothing came before
-		if e, ok, _ := parse(line); ok {
-			_ = t.add(e, number, line) // check reports the faults of earlier lines
+	_ = scan(dir, func(line jsonl.Line) bool { // with no ledger, nothing came before
+		if e, ok, _ := parse(line.Text); ok {
+			_ = t.add(e, line) // check reports the faults of earlier lines
 		}
 		return true
 	})

@@ -1,22 +1,17 @@
 package ledger
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
 	"io"
 	"iter"
-	"os"
 	"path/filepath"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
-	encoding "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/jsonl"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 )
 
@@ -28,9 +23,9 @@ import (
 func Read(dir string) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
 		path := filepath.Join(dir, FileName)
-		err := scan(path, func(number int, line []byte) bool {
-			e, ok, found := parse(line)
-			if len(found) > 0 && !yield(Event{}, placed(found, path, number)) {
+		err := scan(dir, func(line jsonl.Line) bool {
+			e, ok, found := parse(line.Text)
+			if len(found) > 0 && !yield(Event{}, placed(found, path, line.Number)) {
 				return false
 			}
 			return !ok || yield(e, nil)
@@ -41,76 +36,22 @@ func Read(dir string) iter.Seq2[Event, error] {
 	}
 }
 
-// scan calls visit with each line that is not blank, until it returns false.
-// A line is valid during the call only, and is cut off a little beyond maxLine.
-func scan(path string, visit func(number int, line []byte) bool) error {
-	f, err := open(path)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	r := bufio.NewReaderSize(transform.NewReader(f, encoding.BOMOverride(transform.Nop)), 32<<10)
-	var line []byte
-	for number := 1; ; number++ {
-		if line, err = readLine(r, line[:0]); err != nil && !errors.Is(err, io.EOF) {
-			return unreadable(path, err)
-		}
-		text := line
-		if len(line) <= maxLine {
-			// Joining files leaves a BOM in the middle, and DOS tools a Ctrl-Z at the end.
-			text = bytes.TrimFunc(line, func(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' || r == 0x1A })
-		}
-		if len(text) > 0 && !visit(number, text) || err != nil {
-			return nil
-		}
-	}
+func fileIn(dir string) jsonl.File {
+	return jsonl.File{Path: filepath.Join(dir, FileName), Limit: maxLine}
 }
 
-// readLine reads past the next LF, CRLF or CR, and keeps at most maxLine+1 bytes.
-func readLine(r *bufio.Reader, line []byte) ([]byte, error) {
-	for {
-		if _, err := r.Peek(1); err != nil {
-			return line, err
-		}
-		chunk, _ := r.Peek(r.Buffered())
-		end := -1
-		for _, ending := range []byte("\n\r") { // far quicker than IndexAny, and every append reads the file
-			if i := bytes.IndexByte(chunk, ending); i >= 0 {
-				end = i
-				chunk = chunk[:i]
-			}
-		}
-		line = append(line, chunk[:min(len(chunk), maxLine+1-len(line))]...)
-		_, _ = r.Discard(len(chunk)) // it is in the buffer
-		if end >= 0 {
-			first, _ := r.ReadByte()
-			if next, _ := r.Peek(1); first == '\r' && string(next) == "\n" {
-				_, _ = r.Discard(1)
-			}
-			return line, nil
-		}
-	}
+// scan calls visit with each line of the ledger in dir, until it returns false.
+func scan(dir string, visit func(jsonl.Line) bool) error {
+	file := fileIn(dir)
+	return notFound(file.Path, file.Read(visit))
 }
 
-func open(path string) (*os.File, error) {
-	info, err := os.Stat(path)
-	switch {
-	case textfile.Missing(err):
-		return nil, diag.Errorf(diag.CodeNotFound, "there is no ledger").At(path, 0).
+func notFound(path string, err error) error {
+	if textfile.Missing(err) {
+		return diag.Errorf(diag.CodeNotFound, "there is no ledger").At(path, 0).
 			WithRemedy("name the work item's folder, which holds " + FileName)
-	case err == nil && !info.Mode().IsRegular(): // opening a pipe would wait for ever
-		return nil, unreadable(path, errors.New("not a regular file"))
 	}
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, unreadable(path, err)
-	}
-	return f, nil
-}
-
-func unreadable(path string, err error) error {
-	return diag.Errorf(diag.CodeUnreadable, "cannot read the ledger: %v", err).At(path, 0).
-		WithRemedy("check that it is a file that you may read")
+	return err
 }
 
 // parse returns the event on a line, if there is one, and the line's faults.
@@ -150,11 +91,7 @@ func decode(line []byte) (Event, diag.List) {
 		return e, diag.From(err)
 	}
 	if !utf8.Valid(line) {
-		return e, diag.List{notUTF8()}
+		return e, diag.List{diag.Errorf(diag.CodeNotText, "the text is not UTF-8").WithRemedy("save the file as UTF-8")}
 	}
 	return e, e.faults()
-}
-
-func notUTF8() diag.Diagnostic {
-	return diag.Errorf(diag.CodeNotText, "the text is not UTF-8").WithRemedy("save the file as UTF-8")
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/jsonl"
 )
 
 // digest stands in for text of any length, so that what is kept of a line has a fixed size.
@@ -86,7 +87,7 @@ func newTally(dir string) *tally {
 
 // add takes in a well-formed event and its text. An event with faults closes no gate.
 // It returns the faults, except those that it keeps in t.refused.
-func (t *tally) add(e Event, line int, text []byte) diag.List {
+func (t *tally) add(e Event, line jsonl.Line) diag.List {
 	run := runKey(e.RunID)
 	_, launched := t.running[run]
 	if t.seen[run] != unseen && !launched {
@@ -100,11 +101,11 @@ func (t *tally) add(e Event, line int, text []byte) diag.List {
 	// Such a line may be withdrawn, so it must not even end a run.
 	_, repeated := t.refused[digestOf(e.RunID)]
 	if len(found) > 0 && e.closesByID() && e.Status == StateCompleted && !repeated {
-		t.refuse(e, line, text, found)
+		t.refuse(e, line.Number, line.Text, found)
 		return nil
 	}
 	if e.Status.unfinished() {
-		t.begin(e, line, launched)
+		t.begin(e, line.Number, launched)
 		return found
 	}
 	delete(t.running, run)
@@ -121,10 +122,10 @@ func (t *tally) add(e Event, line int, text []byte) diag.List {
 	}
 	switch {
 	case opinion && !e.opinionObjects():
-		t.keepOpen(e, line, ReasonNoGate)
+		t.keepOpen(e, line.Number, ReasonNoGate)
 		t.awaitGate[subject] = append(t.awaitGate[subject], newWaiter(e))
 	case e.objects():
-		t.keepOpen(e, line, ReasonObjection)
+		t.keepOpen(e, line.Number, ReasonObjection)
 		if !e.closesByName() {
 			t.awaitPass[subject] = append(t.awaitPass[subject], newWaiter(e))
 		}
