@@ -1,92 +1,79 @@
-// Review gets three independent reviews, one of them from a model behind an HTTP
-// server. It prints events as they come, and exits 0 only if all three pass.
+// Review is a bot that reviews a pull request in a bare repository, and prints the comment to post.
+// Its one reviewer is a model behind an OpenAI-compatible endpoint, such as that of a local server.
 //
-//	go run ./examples/review            # a demonstration on canned answers; it starts no CLI
-//	go run ./examples/review BASE URL   # your real CLIs and that server review all since BASE
+//	go run ./examples/review -clone shop.git -name acme/shop -pull 7 -url http://127.0.0.1:11434/v1 -model small-7b
+//
+// It exits 0 if the pull request passes, 1 if it does not, 2 after an error, and 3 after an outage.
 package main
 
 import (
 	"context"
-	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
-	"github.com/agentsmode/agents-mode/agentsmode/diag"
-	"github.com/agentsmode/agents-mode/resolve"
-	"github.com/agentsmode/agents-mode/resolve/dispatch"
 	"github.com/agentsmode/agents-mode/resolve/provider"
+	"github.com/agentsmode/agents-mode/resolve/review"
 )
 
-// policy puts our own provider, local, into a lane beside the CLIs.
-var policy = agentsmode.Settings{
-	ExternalPriorityProfile: "three",
-	ExternalPriorityProfiles: map[agentsmode.Profile]map[agentsmode.Lane][]agentsmode.Candidate{
-		"three": {agentsmode.LanePrePRReview: {"claude", "codex", "local", "reserve"}},
-	},
-	Adapters: map[agentsmode.Provider]agentsmode.Adapter{"local": {Vendor: "example", Model: "small-7b"}},
+// bot is one request to review.
+type bot struct {
+	clone, name, base string
+	pull              int
+	url, model, data  string
 }
 
-var request = resolve.Request{Lane: agentsmode.LanePrePRReview, Opinions: 3, Standalone: true}
-
-func main() { os.Exit(run(os.Stdout, os.Stderr, os.Args[1:])) }
-
-func run(out, errOut io.Writer, args []string) int {
+func main() {
+	var b bot
+	flag.StringVar(&b.clone, "clone", "", "the `folder` of a bare clone that has the pull request's ref")
+	flag.StringVar(&b.name, "name", "", "the repository's `name`, such as acme/shop")
+	flag.StringVar(&b.base, "base", "main", "the `branch` that the pull request goes into")
+	flag.IntVar(&b.pull, "pull", 0, "the pull request's `number`")
+	flag.StringVar(&b.url, "url", "http://127.0.0.1:11434/v1", "the endpoint's `URL`")
+	flag.StringVar(&b.model, "model", "", "the `model` to ask")
+	flag.StringVar(&b.data, "data", "review-data", "the `folder` that the bot's replicas share")
+	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer stop()
-	opts := dispatch.Options{Events: func(e dispatch.Event) { printEvent(errOut, e) }}
-	var (
-		result dispatch.Result
-		err    error
-	)
-	switch len(args) {
-	case 0:
-		fmt.Fprintln(errOut, "These answers are canned. Name a base and a server for a real review.")
-		result, err = demonstrate(ctx, opts)
-	case 1, 2:
-		result, err = review(ctx, args[0], args[1:], opts)
-	default:
-		err = errors.New("give a base and a URL, or nothing")
-	}
-	if result.Gate != "" {
-		fmt.Fprint(out, result.Markdown())
-	}
-	switch {
-	case err != nil:
-		fmt.Fprint(errOut, diag.From(err).Text())
+	code := b.run(ctx, os.Stdout, os.Stderr)
+	stop()
+	os.Exit(code)
+}
+
+func (b bot) run(ctx context.Context, comment, log io.Writer) int {
+	result, err := b.review(ctx)
+	if err != nil {
+		fmt.Fprintln(log, err)
 		return 2
+	}
+	fmt.Fprint(comment, result.Markdown())
+	fmt.Fprint(log, result.Warnings.Text())
+	switch {
+	case result.Passed():
+		return 0
 	case result.Outage:
 		return 3
-	case !result.Gate.Clears():
-		return 1
 	default:
-		return 0
+		return 1
 	}
 }
 
-// review uses the server if there is one. Without it, local is skipped and reserve gives the third opinion.
-func review(ctx context.Context, base string, server []string, opts dispatch.Options) (dispatch.Result, error) {
-	cfg, err := agentsmode.Load(agentsmode.Options{Override: policy})
+func (b bot) review(ctx context.Context) (review.Result, error) {
+	// The bot's policy is its own. A tenant's base branch can add requirements to it, and nothing else.
+	cfg, err := agentsmode.Load(agentsmode.Options{Host: agentsmode.HostClaude, NoFiles: true, State: b.data, Program: agentsmode.Settings{
+		ExternalProvider: "local",
+		Adapters:         map[agentsmode.Provider]agentsmode.Adapter{"local": {Model: b.model, MaxPromptBytes: 32 << 10}},
+	}})
 	if err != nil {
-		return dispatch.Result{}, err
+		return review.Result{}, err
 	}
-	if len(server) > 0 {
-		opts.Provider.Funcs = map[agentsmode.Provider]provider.Func{"local": overHTTP(server[0])}
+	opts := review.Options{
+		Dir: b.clone, Base: b.base, Head: fmt.Sprintf("refs/pull/%d/head", b.pull),
+		Repository: b.name, ChangeName: fmt.Sprint("pull/", b.pull), Store: folderStore(b.data),
 	}
-	return dispatch.Do(ctx, cfg, request, dispatch.Task{Base: base}, opts)
-}
-
-func printEvent(w io.Writer, e dispatch.Event) {
-	switch e.Type {
-	case dispatch.EventStarted:
-		fmt.Fprintln(w, e.Route.Candidate, "started")
-	case dispatch.EventActivity:
-		fmt.Fprintf(w, "%s: %s %.60q\n", e.Route.Candidate, e.Activity.Tool, e.Activity.Text)
-	case dispatch.EventEnded:
-		fmt.Fprintln(w, e.Route.Candidate, "ended:", e.Attempt.Outcome, e.Attempt.Verdict)
-	case dispatch.EventGate:
-		fmt.Fprintln(w, "the gate is", e.Result.Gate)
-	}
+	// With a function for all the others too, no CLI of this machine can start.
+	opts.Dispatch.Provider.Funcs = map[agentsmode.Provider]provider.Func{"local": chat(b.url), provider.Others: chat(b.url)}
+	return review.Run(ctx, cfg, opts)
 }

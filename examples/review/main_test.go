@@ -1,52 +1,78 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/agentsmodetest"
 	"github.com/agentsmode/agents-mode/internal/standin"
 	"github.com/agentsmode/agents-mode/resolve/dispatch/dispatchtest"
+	"github.com/agentsmode/agents-mode/resolve/finding"
 )
 
-func TestReview(t *testing.T) {
+func TestTheBot(t *testing.T) {
 	bin := standin.New(t)
-	bin.Script("claude", standin.ClaudeAnswers("GATE: PASS"))
-	bin.Script("codex", standin.CodexAnswers("A leak.\nGATE: REVISE"))
-	for name, value := range map[string]string{
-		"PATH": bin.Dir, "HOME": t.TempDir(), "XDG_STATE_HOME": t.TempDir(), "CLAUDE_BIN": "", "CODEX_BIN": "", "AGENTSMODE_HOST": "claude",
-	} {
-		t.Setenv(name, value)
-	}
-	project := dispatchtest.NewProject(t, agentsmode.HostClaude)
-	t.Chdir(project.Dir)
-	expect := func(code int, want string, args ...string) {
-		t.Helper()
-		var out strings.Builder
-		if got := run(&out, &out, args); got != code || !strings.Contains(out.String(), want) {
-			t.Errorf("%q exits %d with:\n%s", args, got, &out)
+	bin.Script("codex", standin.CodexAnswers("GATE: PASS"))
+	t.Setenv("PATH", bin.Dir)
+	t.Setenv("HOME", t.TempDir())
+
+	var calls atomic.Int32
+	endpoint := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		calls.Add(1)
+		prompt, _ := io.ReadAll(r.Body)
+		answer, finish := dispatchtest.Findings("PASS").Answer, "stop"
+		switch {
+		case bytes.Contains(prompt, []byte("+open door")):
+			answer = dispatchtest.Findings("REVISE", finding.Note{Severity: "high", File: "change.txt", Line: 1, Title: "An open door"}).Answer
+		case bytes.Contains(prompt, []byte("+too long")):
+			finish = "length"
+		case bytes.Contains(prompt, []byte("+too often")):
+			w.Header().Set("Retry-After", "30")
+			w.WriteHeader(http.StatusTooManyRequests)
 		}
-	}
-
-	expect(0, "In place of codex")
-	expect(0, `local:  "A canned review by small-7b."`)
-	if n := len(bin.Calls("claude")) + len(bin.Calls("codex")); n > 0 {
-		t.Errorf("the demonstration started %d CLIs", n)
-	}
-
-	expect(2, "nothing to review", "HEAD")
-	project.Write("new.txt", "new\n")
-	expect(1, "> A leak.", "main")
-
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if prompt, _ := io.ReadAll(r.Body); strings.Contains(string(prompt), "+new") {
-			fmt.Fprint(w, "GATE: PASS")
-		}
+		fmt.Fprintf(w, `{"choices":[{"message":{"content":%q},"finish_reason":%q}]}`, answer, finish)
 	}))
-	defer server.Close()
-	expect(1, "local ended: ok PASS", "main", server.URL)
+	defer endpoint.Close()
+
+	// The tenant's policy names a CLI, which must not start.
+	layer := agentsmodetest.Local("externalProvider: codex")
+	layer.Rank = agentsmode.RankSharedProject
+	tenant := dispatchtest.NewProject(t, agentsmode.HostClaude, layer)
+	b := bot{name: "acme/shop", base: "main", pull: 7, url: endpoint.URL, model: "small-7b", data: t.TempDir()}
+	for _, step := range []struct {
+		text, want  string
+		code, calls int
+	}{
+		{"open door\n", "change.txt:1: An open door", 1, 1},
+		{"", "from an earlier review", 1, 0},
+		{"shut door\n", "Gone since the last review", 0, 1},
+		{strings.Repeat("a long line of text\n", 2500), "Review: PASS", 0, 4},
+		{"too long\n", "no verdict", 3, 2},
+		{"too often\n", "local: rate-limited", 3, 1},
+		{"", "local is unavailable", 3, 0},
+	} {
+		if step.text != "" {
+			tenant.Commit("change.txt", step.text)
+		}
+		tenant.Git("update-ref", "refs/pull/7/head", "HEAD")
+		b.clone = filepath.Join(t.TempDir(), "clone.git")
+		tenant.Git("clone", "--mirror", ".", b.clone)
+		calls.Store(0)
+		var out strings.Builder
+		code := b.run(t.Context(), &out, &out)
+		if code != step.code || int(calls.Load()) != step.calls || !strings.Contains(out.String(), step.want) {
+			t.Errorf("%.20q: exit %d after %d calls:\n%s", step.text, code, calls.Load(), &out)
+		}
+	}
+	if len(bin.Calls("codex")) > 0 {
+		t.Error("a CLI was started")
+	}
 }

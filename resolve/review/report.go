@@ -57,6 +57,8 @@ func (r Result) Summary() string {
 		return subject + " has no verdict and is not approved, but the outage was allowed"
 	case r.Outage:
 		return subject + " has no verdict, since providers failed, were unclear or are unavailable"
+	case r.Status() == noVerdict:
+		return subject + " has no verdict, since its reviewers could not all be asked"
 	case len(r.Findings) == 0 && slices.ContainsFunc(r.Lanes, LaneResult.awaitsReview):
 		return subject + " has not passed its reviews"
 	case r.Gate == "":
