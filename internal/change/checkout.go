@@ -37,7 +37,7 @@ func (s Subject) Checkout(ctx context.Context) (dir string, remove func(), err e
 
 // isCheckedOut says no where git cannot tell.
 func (s Subject) isCheckedOut(ctx context.Context) bool {
-	if s.isBare {
+	if s.at.IsBare {
 		return false
 	}
 	head, _ := s.Repo.Commit(ctx, "HEAD")

@@ -17,6 +17,8 @@ type Spec struct {
 	// Omit, if set, says which text files Read is to name and not show. It gets a path from
 	// the project, and what the base's attributes mark the file as: "", Attribute or Generated.
 	Omit func(path string, marked Reason) Reason
+
+	at *git.Location // of Repo, if that is known
 }
 
 // Since names all that the working tree has changed since the merge base of ref and HEAD.
@@ -79,14 +81,4 @@ func Of(ctx context.Context, repo git.Repo, ref string) (Spec, error) {
 			WithRemedy("run `git fetch --deepen=1`, or in CI fetch the whole history")
 	}
 	return Spec{Repo: repo, Base: base, Commit: commit}, nil
-}
-
-// ListCommitted is [Spec.List] for the commits up to HEAD, in place of the working tree.
-func (s Spec) ListCommitted(ctx context.Context) (Change, error) {
-	var err error
-	s.Commit, err = s.Repo.Commit(ctx, "HEAD")
-	if err != nil || s.Commit == s.Base {
-		return Change{}, err
-	}
-	return s.List(ctx)
 }

@@ -21,6 +21,15 @@ type Target struct {
 	Commit string
 }
 
+// head returns a name that cannot read as a flag.
+func (t Target) head() string {
+	head := strings.TrimSpace(t.Head)
+	if head == "" || strings.HasPrefix(head, "-") {
+		return "HEAD"
+	}
+	return head
+}
+
 // Subject is what is reviewed: a repository, a change in it, and each file's content before and after.
 // The zero value stands for none.
 type Subject struct {
@@ -37,16 +46,15 @@ type Subject struct {
 	Branch string
 	// Undone lists the files that a commit or a push would send, although the working tree has them as the base does.
 	Undone []File
-
-	isBare bool
 }
 
 // Find turns a target into hashes. It reads no file yet.
 func Find(ctx context.Context, repo git.Repo, target Target) (Subject, error) {
 	s := Subject{Target: target}
+	var at git.Location
 	var errPlace, err error
 	var wg sync.WaitGroup
-	wg.Go(func() { errPlace = s.findPlace(ctx, repo) })
+	wg.Go(func() { at, errPlace = repo.Locate(ctx, target.head()) })
 	switch {
 	case target.Commit != "":
 		s.Spec, err = Of(ctx, repo, target.Commit)
@@ -56,7 +64,8 @@ func Find(ctx context.Context, repo git.Repo, target Target) (Subject, error) {
 		s.Spec, err = Since(ctx, repo, target.Base)
 	}
 	wg.Wait()
-	if s.isBare && target.Head == "" && target.Commit == "" {
+	s.place(at)
+	if at.IsBare && target.Head == "" && target.Commit == "" {
 		return Subject{}, fault.BadRequest("a bare repository has no working tree to review", "name a head or a commit").At(repo.Dir, 0)
 	}
 	if err != nil {
@@ -68,25 +77,17 @@ func Find(ctx context.Context, repo git.Repo, target Target) (Subject, error) {
 // At is [Find] for a change whose hashes are known.
 func At(ctx context.Context, spec Spec) (Subject, error) {
 	s := Subject{Spec: spec}
-	err := s.findPlace(ctx, spec.Repo)
+	at, err := spec.Repo.Locate(ctx, "HEAD")
+	s.place(at)
 	return s, err
 }
 
-func (s *Subject) findPlace(ctx context.Context, repo git.Repo) error {
-	head := strings.TrimSpace(s.Target.Head)
-	if head == "" || strings.HasPrefix(head, "-") {
-		head = "HEAD"
-	}
-	at, err := repo.Locate(ctx, head)
-	if err != nil {
-		return err
-	}
-	s.isBare, s.Folder = at.IsBare, strings.TrimSuffix(at.Prefix, "/")
+func (s *Subject) place(at git.Location) {
+	s.at, s.Folder = &at, strings.TrimSuffix(at.Prefix, "/")
 	s.GitDir = layout.RealPath(filepath.FromSlash(at.CommonDir))
 	if s.Target.Commit == "" && strings.HasPrefix(at.Ref, "refs/heads/") {
 		s.Branch = at.Ref
 	}
-	return nil
 }
 
 // Exists reports whether there is a change.
@@ -123,6 +124,17 @@ func (s *Subject) ReadContent(ctx context.Context, limit int) (err error) {
 		named[name] = true
 	}
 	return err
+}
+
+// Committed returns what HEAD has made of each file that it changes, as in [File.After], by its path from the project.
+func (s Subject) Committed(ctx context.Context) (map[string]string, error) {
+	w := workspace{git: s.Repo.Unreplaced(), prefix: s.Folder}
+	entries, err := w.compare(ctx, "diff-tree", "-r", s.Base, "HEAD")
+	committed := map[string]string{}
+	for _, e := range entries {
+		committed[w.fromProject(e.path)] = e.after()
+	}
+	return committed, err
 }
 
 // Paths returns the files that are part of the work, with both names of one that is renamed.

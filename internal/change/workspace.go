@@ -46,7 +46,7 @@ func open(ctx context.Context, s Spec) (*workspace, error) {
 	if err != nil {
 		return nil, cannotPrepare(err)
 	}
-	at, err := s.Repo.Locate(ctx, "")
+	at, err := s.locate(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -150,4 +150,11 @@ func attribute(ctx context.Context, repo git.Repo, entries []*entry, name string
 // terminated makes the input of a command that is run with -z.
 func terminated(fields []string) string {
 	return strings.Join(append(slices.Clip(fields), ""), "\x00")
+}
+
+func (s Spec) locate(ctx context.Context) (git.Location, error) {
+	if s.at != nil {
+		return *s.at, nil
+	}
+	return s.Repo.Locate(ctx, "")
 }

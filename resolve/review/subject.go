@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -46,12 +48,12 @@ func (r *review) findSubject(ctx context.Context) (err error) {
 // readChange gets the rules and the change. What is shown depends on the rules, but a check needs only names and hashes.
 func (r *review) readChange(ctx context.Context) error {
 	var errRules, errNames, errCommitted error
-	var committed change.Change
+	var committed map[string]string
 	var wg sync.WaitGroup
-	cfg, spec := r.cfg, r.subject.Spec
-	wg.Go(func() { r.rules, errRules = readRules(ctx, cfg, spec.Repo, r.baseRef, r.opts.PolicyFrom) })
-	if r.mode == modeCheck && spec.Commit == "" {
-		wg.Go(func() { committed, errCommitted = spec.ListCommitted(ctx) })
+	cfg, found := r.cfg, r.subject
+	wg.Go(func() { r.rules, errRules = readRules(ctx, cfg, found.Repo, r.baseRef, r.opts.PolicyFrom) })
+	if r.mode == modeCheck && found.Commit == "" {
+		wg.Go(func() { committed, errCommitted = found.Committed(ctx) })
 	}
 	if r.mode == modeCheck {
 		errNames = r.subject.ReadNames(ctx)
@@ -79,20 +81,15 @@ func (r *review) readChange(ctx context.Context) error {
 }
 
 // compareWithHead warns of what a push would send, and the working tree does not hold.
-func (r *review) compareWithHead(committed change.Change) {
-	now := map[string]string{}
+func (r *review) compareWithHead(committed map[string]string) {
 	for _, f := range r.subject.Files {
-		now[f.Path] = f.After
-	}
-	var others []string
-	for _, f := range committed.Files {
-		after, isChanged := now[f.Path]
-		if f.IsWork() && (!isChanged || after != f.After) {
-			others = append(others, f.Path)
+		if !f.IsWork() || committed[f.Path] == f.After {
+			delete(committed, f.Path)
 		}
 	}
-	if len(others) > 0 {
-		warning := diag.Warningf(diag.CodeRiskyValue, "this verdict is on the working tree, and HEAD holds another version of %s", suggest.Few(others))
+	if len(committed) > 0 {
+		others := suggest.Few(slices.Sorted(maps.Keys(committed)))
+		warning := diag.Warningf(diag.CodeRiskyValue, "this verdict is on the working tree, and HEAD holds another version of %s", others)
 		r.warn(warning.WithRemedy("commit your edits before you push, or check the commits with --committed"))
 	}
 }
