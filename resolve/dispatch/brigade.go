@@ -150,7 +150,7 @@ func newBrigade(r *runner, items []Item, s Schedule, facts resolve.Facts) *briga
 	b := &brigade{runner: r, facts: facts, limits: watchCooldowns(r.cfg, facts, r.opts), byID: map[string]*member{}}
 	for _, item := range items {
 		d := s.Decisions[item.ID]
-		m := &member{item: item, planned: d, log: newJournal(r.opts, d, item)}
+		m := &member{item: item, planned: d, log: r.newJournal(d, item)}
 		b.members = append(b.members, m)
 		b.byID[item.ID] = m
 		if writes(d) {
@@ -210,7 +210,7 @@ func (b *brigade) work(ctx context.Context, m *member, d resolve.Decision, depen
 	outOfScope := func(changed []string) []string { return b.writers.outside(item, changed) }
 	m.log.stamp = &stamp{item: b.fingerprint(m, d, dependencies), outOfScope: outOfScope}
 	if b.opts.Resume {
-		past := readPast(m.log, item.ID)
+		past := readPast(ctx, m.log)
 		if b.reuse(ctx, m, d, past) {
 			return
 		}

@@ -68,7 +68,7 @@ func (r *runner) resume(ctx context.Context, d resolve.Decision, task Task) (Res
 			c.project, c.answers = watch.before, map[asked]provider.Record{}
 		}
 		r.checkpoint = c
-		return r.run(ctx, d, item, newJournal(r.opts, d, item))
+		return r.run(ctx, d, item, r.newJournal(d, item))
 	}
 	if holds {
 		return c.finishedWork(), nil
@@ -76,7 +76,7 @@ func (r *runner) resume(ctx context.Context, d resolve.Decision, task Task) (Res
 	if c.work != nil {
 		item.background = []string{halfDoneNotice}
 	}
-	result, err := r.run(ctx, d, item, newJournal(r.opts, d, item))
+	result, err := r.run(ctx, d, item, r.newJournal(d, item))
 	c.keepWork(context.WithoutCancel(ctx), &result, watch)
 	return result, err
 }

@@ -1,14 +1,12 @@
 package dispatch
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -87,7 +85,7 @@ func (j *journal) cover(ctx context.Context, s change.Subject) {
 		list, _ := json.Marshal(shownFiles{1, d.paths(isShown), d.paths(isOnlyNamed), d.head}) // it is plain data
 		j.save(j.name+filesSuffix, string(list))
 	}
-	open := j.openDiffs()
+	open := j.openDiffs(ctx)
 	for _, digest := range slices.Sorted(maps.Keys(open)) {
 		if digest != d.Digest && j.includes(ctx, d, open[digest]) {
 			j.coverage.Covers = append(j.coverage.Covers, digest)
@@ -96,26 +94,16 @@ func (j *journal) cover(ctx context.Context, s change.Subject) {
 }
 
 // openDiffs returns, by the digest of its diff, an event that keeps the item open for the journal's role and scope.
-func (j *journal) openDiffs() map[string]ledger.Event {
-	// Every item of a brigade comes here, so the ledger is parsed only if it has a diff at all.
-	data, _ := os.ReadFile(filepath.Join(j.dir, ledger.FileName)) // with no ledger, nothing is open
-	if !bytes.Contains(data, []byte("digest")) {
-		return nil
-	}
-	status, _ := ledger.Status(j.dir)
+func (j *journal) openDiffs(ctx context.Context) map[string]ledger.Event {
+	history, obligations, _ := j.history(ctx) // with no ledger, nothing is open
 	isOpen := map[string]bool{}
-	for _, o := range status.Open {
-		if o.RunID != j.base.RunID && o.Role == j.base.Role {
-			isOpen[o.RunID] = true
-		}
-	}
-	if len(isOpen) == 0 {
-		return nil
+	for _, o := range obligations {
+		isOpen[o.RunID] = o.RunID != j.base.RunID
 	}
 	events := map[string]ledger.Event{}
-	for e, err := range ledger.Read(j.dir) {
+	for _, e := range history {
 		coverage, _ := e.Coverage()
-		if err == nil && isOpen[e.RunID] && coverage.Digest != "" && e.Role == j.base.Role && slices.Equal(e.Scope, j.base.Scope) {
+		if isOpen[e.RunID] && coverage.Digest != "" && e.Role == j.base.Role && slices.Equal(e.Scope, j.base.Scope) {
 			events[coverage.Digest] = e
 		}
 	}

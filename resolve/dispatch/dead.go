@@ -14,7 +14,7 @@ import (
 	"github.com/agentsmode/agents-mode/resolve/ledger"
 )
 
-// aliveSuffix ends the name of an empty folder among the saved runs. A brigade keeps it locked while it lives.
+// aliveSuffix ends the name of an empty folder among the saved runs. A brigade holds it while it lives.
 const aliveSuffix = ".running"
 
 // enter shows that a brigade is at work in the work item, until leave is called.
@@ -31,11 +31,7 @@ func (r *runner) enter(ctx context.Context) (leave func(), err error) {
 	}
 	saved = realPath(saved)
 	own := filepath.Join(saved, ledger.NewRunID()+aliveSuffix)
-	unlock, err := safefile.MakeAndLock(ctx, filepath.Join(own, "lock"), state, 10*patience)
-	leave = func() {
-		unlock()
-		_ = os.Remove(own) // a later resume would remove it
-	}
+	leave, err = safefile.TryHold(ctx, own, state, 10*patience)
 	if err != nil || !r.opts.Resume {
 		return leave, err
 	}
@@ -45,7 +41,7 @@ func (r *runner) enter(ctx context.Context) (leave func(), err error) {
 		if !entry.IsDir() || !strings.HasSuffix(other, aliveSuffix) || other == own {
 			continue
 		}
-		release, err := safefile.Lock(ctx, filepath.Join(other, "lock"), state, patience)
+		release, err := safefile.TryHold(ctx, other, state, patience)
 		if errors.Is(err, diag.CodeLocked) {
 			err = diag.Errorf(diag.CodeLocked, "another brigade is still running in this work item").
 				At(r.opts.WorkItem, 0).WithRemedy("wait for it to end, or stop it, and then resume")
@@ -54,8 +50,7 @@ func (r *runner) enter(ctx context.Context) (leave func(), err error) {
 			leave()
 			return nil, err
 		}
-		release()
-		_ = os.Remove(other) // it does no harm if it stays
+		release() // which removes what a dead brigade left
 	}
 	return leave, nil
 }
@@ -97,7 +92,7 @@ func (b *brigade) settle(ctx context.Context, dead []ledger.Event) error {
 		e.Status, e.UpdatedAt = ledger.StateCancelled, now()
 		e.Provider, e.Model, e.Evidence = "", "", nil
 		e.Notes = "its brigade died, and was resumed"
-		if _, err := ledger.Append(context.WithoutCancel(ctx), b.opts.WorkItem, e); err != nil {
+		if _, err := b.ledger.Append(context.WithoutCancel(ctx), e); err != nil {
 			return err
 		}
 	}

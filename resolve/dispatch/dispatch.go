@@ -105,7 +105,7 @@ func Run(ctx context.Context, cfg *agentsmode.Config, d resolve.Decision, task T
 	if task.Checkpoint != nil {
 		result, err = r.resume(ctx, d, task)
 	} else {
-		result, err = r.run(ctx, d, task.item(), newJournal(opts, d, task.item()))
+		result, err = r.run(ctx, d, task.item(), r.newJournal(d, task.item()))
 	}
 	if r.panicked != nil {
 		err = errors.Join(err, r.panicked)

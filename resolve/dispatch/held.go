@@ -17,7 +17,7 @@ import (
 // that no reviewer comes upon another's. A copy in the state folder outlasts a kill.
 type holding struct {
 	dir     string // "" if there is no copy
-	unlock  func()
+	release func()
 	answers map[string]string // by the name of their file
 }
 
@@ -29,16 +29,17 @@ func heldIn(at agentsmode.Location, workItem string) string {
 	return filepath.Join(at.State, "answers", fmt.Sprintf("%x", sha256.Sum256([]byte(realPath(workItem))))[:32])
 }
 
-// newHolding locks a panel's folder, which shows that the panel is alive.
+// newHolding holds a panel's folder, which shows that the panel is alive.
 func newHolding(ctx context.Context, at agentsmode.Location, workItem, panel string) *holding {
-	h := &holding{answers: map[string]string{}, unlock: func() {}}
+	h := &holding{answers: map[string]string{}, release: func() {}}
 	parent := heldIn(at, workItem)
-	if parent == "" || os.MkdirAll(filepath.Join(parent, panel), 0o700) != nil {
+	if parent == "" {
 		return h
 	}
-	unlock, err := safefile.Lock(ctx, filepath.Join(parent, panel, "answer"), at.State, time.Second)
+	dir := filepath.Join(parent, panel)
+	release, err := safefile.TryHold(ctx, dir, at.State, time.Second)
 	if err == nil {
-		h.dir, h.unlock = filepath.Join(parent, panel), unlock
+		h.dir, h.release = dir, release
 	}
 	return h
 }
@@ -56,7 +57,7 @@ func (h *holding) keep(name, answer string) string {
 
 // close gives up the folder, and deletes it if the answers are in their place.
 func (h *holding) close(saved bool) {
-	h.unlock()
+	h.release()
 	if h.dir != "" && saved {
 		_ = os.RemoveAll(h.dir)            // a later run would only save them again
 		_ = os.Remove(filepath.Dir(h.dir)) // only if it is empty
@@ -78,7 +79,8 @@ func recoverAnswers(ctx context.Context, at agentsmode.Location, workItem string
 			continue
 		}
 		var err error
-		if h.unlock, err = safefile.Lock(ctx, filepath.Join(h.dir, "answer"), at.State, patience); err != nil {
+		h.release, err = safefile.TryHold(ctx, h.dir, at.State, patience)
+		if err != nil {
 			continue
 		}
 		log := journal{dir: workItem}

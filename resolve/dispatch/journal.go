@@ -29,6 +29,7 @@ const (
 // journal turns one decision's events into a work item's ledger and files. With no folder it does nothing.
 type journal struct {
 	dir      string
+	ledger   *ledger.Follower
 	name     string // of the files that are the whole decision's
 	work     provider.Work
 	base     ledger.Event // the gate's event, and the pattern of the others
@@ -49,7 +50,7 @@ var executionRoles = map[resolve.ExecutionRole]ledger.ExecutionRole{
 	resolve.ExecutionExternalReviewer: ledger.ExecutionExternalReviewer,
 }
 
-func newJournal(opts Options, d resolve.Decision, item Item) *journal {
+func (r *runner) newJournal(d resolve.Decision, item Item) *journal {
 	// The ID and the subject keep one task's PASS from settling another's REVISE.
 	scope := []string{cmp.Or(string(d.Lane), d.Role)}
 	if item.ID != "" {
@@ -61,10 +62,20 @@ func newJournal(opts Options, d resolve.Decision, item Item) *journal {
 	execution := cmp.Or(executionRoles[d.ExecutionRole], ledger.ExecutionExternalBrigade)
 	id := ledger.NewRunID()
 	return &journal{
-		dir: opts.WorkItem, name: id, started: map[string]time.Time{},
+		dir: r.opts.WorkItem, ledger: r.ledger, name: id, started: map[string]time.Time{},
 		work: provider.Work{RunID: id, Lane: d.Lane, Role: d.Role, Item: item.ID},
 		base: ledger.Event{RunID: id, Role: cmp.Or(d.Role, string(execution)), AssignedRole: d.Role, ExecutionRole: execution, Scope: scope},
 	}
+}
+
+// history returns the ledger's events for the journal's item or, outside a brigade, its lane.
+// It reads on each time, since anyone may have objected meanwhile.
+func (j *journal) history(ctx context.Context) ([]ledger.Event, []ledger.Obligation, error) {
+	scope := j.base.Scope[0]
+	if j.work.Item != "" {
+		scope = itemPrefix + j.work.Item
+	}
+	return j.ledger.Events(context.WithoutCancel(ctx), scope)
 }
 
 // now is as exact as the times that the ledger fills in, with which it is compared.
@@ -155,7 +166,7 @@ func (j *journal) add(ctx context.Context, e ledger.Event) error {
 // append outlasts a cancel, which is to be recorded too.
 func (j *journal) append(ctx context.Context, e ledger.Event) error {
 	return j.write(func() error {
-		_, err := ledger.Append(context.WithoutCancel(ctx), j.dir, e)
+		_, err := j.ledger.Append(context.WithoutCancel(ctx), e)
 		return err
 	})
 }

@@ -26,18 +26,17 @@ type past struct {
 	unfinished bool
 }
 
-// readPast reads the ledger at the item's turn, since anyone may have objected by then.
-func readPast(log *journal, id string) past {
-	status, err := ledger.Status(log.dir)
+// readPast is for the item's turn, and no earlier.
+func readPast(ctx context.Context, log *journal) past {
+	events, obligations, err := log.history(ctx)
 	sound := err == nil
 	open := map[string]bool{}
-	for _, o := range status.Open {
+	for _, o := range obligations {
 		open[o.RunID] = o.Reason != ledger.ReasonUnfinished
 	}
 	var p past
-	for e, err := range ledger.Read(log.dir) {
-		sound = sound && err == nil
-		if !slices.Contains(e.Scope, itemPrefix+id) || saysNothing(e) {
+	for _, e := range events {
+		if saysNothing(e) {
 			continue
 		}
 		if open[e.RunID] && e.Role == log.base.Role && sameScope(e.Scope, log.base.Scope) {

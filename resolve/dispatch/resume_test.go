@@ -7,10 +7,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/agentsmodetest"
@@ -177,6 +179,43 @@ func TestAPassThatLeftAnObjectionOpenIsNotReused(t *testing.T) {
 	}
 }
 
+func TestAnObjectionMadeDuringAResumeIsSeen(t *testing.T) {
+	t.Parallel()
+	b := newResumable(t)
+	b.resume(nil)
+	gate := b.gateOf("build")
+	b.agents = passing(t, b.Config, nil)
+	opts := recordedIn(b.dir, b.agents)
+	opts.Resume = true
+	opts.Events = func(e dispatch.Event) {
+		if e.Item != "plan" {
+			return
+		}
+		_, err := ledger.Append(t.Context(), b.dir, ledger.Event{
+			Role: gate.Role, Scope: gate.Scope, ExecutionRole: ledger.ExecutionMain, Status: ledger.StateRevise, Gate: ledger.GateRevise,
+		})
+		if err != nil {
+			t.Error(err)
+		}
+	}
+	r, err := dispatch.Brigade(t.Context(), b.Config, b.items, b.facts, opts)
+	must(t, err)
+	if !r.Items[0].Reused || r.Items[1].Reused {
+		t.Errorf("reused plan: %t, and build: %t", r.Items[0].Reused, r.Items[1].Reused)
+	}
+}
+
+func TestAResumeClearsWhatAKilledReleaseLeft(t *testing.T) {
+	t.Parallel()
+	b := newResumable(t)
+	mark := filepath.Join(b.dir, "agent-runs", "20260302-090000-aaaaaaaaaa.running")
+	must(t, os.MkdirAll(mark, 0o777))
+	b.resume(nil)
+	if left, _ := filepath.Glob(filepath.Join(b.dir, "agent-runs", "*.running")); len(left) > 0 {
+		t.Errorf("%q is left", left)
+	}
+}
+
 func TestAResumeIsRefused(t *testing.T) {
 	t.Parallel()
 	b := newResumable(t)
@@ -278,6 +317,46 @@ func TestAKillAtEachEvent(t *testing.T) {
 				t.Errorf("after\n%sthe writer got\n%s", happened, promptOf(b.agents, "build"))
 			}
 			events(t, b.dir)
+		})
+	}
+}
+
+// BenchmarkResumingTenTimesTheItems times a first run and its resume, on providers that answer at once.
+func BenchmarkResumingTenTimesTheItems(b *testing.B) {
+	for _, c := range []struct {
+		name, base string
+		count      int
+	}{{"prompts", "", 200}, {"diffs", "main", 20}} {
+		b.Run(c.name, func(b *testing.B) {
+			project := dispatchtest.NewProject(b, agentsmode.HostClaude)
+			spent := map[string]time.Duration{}
+			measure := func(size string, count int) {
+				items := make([]dispatch.Item, count)
+				for i := range items {
+					items[i] = dispatch.Item{ID: fmt.Sprint(i), Request: resolve.Request{Lane: "review.pre-pr"}, Prompt: "Look.", Base: c.base}
+				}
+				agents := dispatchtest.New(b, project.Config)
+				agents.Always(anyJob, pass)
+				opts := recordedIn(b.TempDir(), agents)
+				for _, step := range []string{"first", "resume"} {
+					opts.Resume = step == "resume"
+					runtime.GC()
+					began := time.Now()
+					r, err := dispatch.Brigade(b.Context(), project.Config, items, resolve.Facts{}, opts)
+					spent[step+size] += time.Since(began)
+					if err != nil || r.Gate != resolve.VerdictPass || len(agents.Jobs()) != count {
+						b.Fatalf("the %s gave %s and %v, after %d jobs", step, r.Gate, err, len(agents.Jobs()))
+					}
+				}
+			}
+			for b.Loop() {
+				measure("few", c.count)
+				measure("many", 10*c.count)
+			}
+			for _, step := range []string{"first", "resume"} {
+				b.ReportMetric(float64(spent[step+"many"])/float64(spent[step+"few"]), "x-"+step)
+			}
+			b.ReportMetric(spent["resumefew"].Seconds()*1000/float64(b.N), "ms/smaller-resume")
 		})
 	}
 }

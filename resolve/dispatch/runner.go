@@ -23,6 +23,7 @@ type runner struct {
 	cfg     *agentsmode.Config
 	opts    Options
 	secrets *strings.Replacer
+	ledger  *ledger.Follower // of the work item
 
 	slots      chan struct{} // holds a value for each prompt that is being answered
 	checkpoint *Checkpoint   // takes the answers of read-only routes; may be nil
@@ -41,7 +42,7 @@ func newRunner(ctx context.Context, cfg *agentsmode.Config, opts Options) (*runn
 	recoverAnswers(ctx, cfg.Location(), opts.WorkItem)
 	return &runner{
 		cfg: cfg, opts: opts, secrets: proc.Redactor(proc.Environ(opts.Provider.Env, nil)),
-		slots: make(chan struct{}, concurrency(opts)),
+		ledger: ledger.Follow(opts.WorkItem), slots: make(chan struct{}, concurrency(opts)),
 	}, nil
 }
 

@@ -105,7 +105,7 @@ func (r *runner) subjectOf(ctx context.Context, about Diff, project string) (cha
 func (r *runner) runSeries(ctx context.Context, s series, given Series, about Diff) (Result, error) {
 	d := given.Decision
 	s.decision, s.item.failOn = d, given.FailOn
-	s.log = newJournal(r.opts, d, s.item)
+	s.log = r.newJournal(d, s.item)
 	s.log.begin(d)
 	for _, p := range given.Prompts {
 		s.item.Prompt = p.Text

@@ -10,10 +10,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/jsonsrc"
-	"github.com/agentsmode/agents-mode/internal/safefile"
 )
-
-const lockPatience = 30 * time.Second
 
 // Append adds e to the ledger of the work item in dir, creating both if need
 // be, and returns the event as written. Any number of processes may append at once.
@@ -36,18 +33,14 @@ func (f *Follower) Append(ctx context.Context, e Event) (Event, error) {
 	}
 	file := fileIn(f.dir)
 	path := file.Path
-	abs, err := filepath.Abs(f.dir)
-	if err != nil {
-		return Event{}, safefile.Failure(path, err)
-	}
-	e.fill(filepath.Base(abs))
-	if found := append(e.faults(), e.unproven(abs)...); len(found) > 0 {
+	e.fill(filepath.Base(f.abs))
+	if found := append(e.faults(), e.unproven(f.abs)...); len(found) > 0 {
 		return Event{}, placed(found, path, 0)
 	}
 	if _, err := e.line(path); err != nil { // before anything is created
 		return Event{}, err
 	}
-	unlock, err := safefile.MakeAndLock(ctx, filepath.Join(abs, FileName), "", lockPatience)
+	unlock, err := f.lock(ctx)
 	if err != nil {
 		return Event{}, err
 	}

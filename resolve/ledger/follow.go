@@ -1,22 +1,26 @@
 package ledger
 
 import (
+	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"sync"
+	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/jsonl"
+	"github.com/agentsmode/agents-mode/internal/safefile"
 )
 
 // Follower serves a program that comes back to one ledger many times. Each call reads only the lines that
 // anyone has added since the last, unless the file was rewritten. It keeps the events in memory,
 // holds no file open, and is safe to share between goroutines.
 type Follower struct {
-	dir     string
-	ignores func(line []byte) bool // nil if it parses every line
+	dir, abs string
+	ignores  func(line []byte) bool // nil if it parses every line
 
 	mu     sync.Mutex // guards the rest
 	reader jsonl.Reader
@@ -39,13 +43,22 @@ type entry struct {
 
 // Follow returns a [Follower] of the ledger in dir, which need not exist yet.
 func Follow(dir string) *Follower {
-	return &Follower{dir: dir, reader: jsonl.Reader{File: fileIn(dir)}}
+	abs, _ := filepath.Abs(dir) // using it reports a folder that cannot be found
+	return &Follower{dir: dir, abs: abs, reader: jsonl.Reader{File: fileIn(dir)}}
 }
 
-// Events returns, in file order, the events that have a scope among theirs, and those of them that keep the item open.
-// The caller must not change what they point to. The error is the first that [Read] would yield; the rest is
-// returned all the same. Whether an artifact exists is checked once, when its line is read.
-func (f *Follower) Events(scope string) (events []Event, open []Obligation, err error) {
+// Events returns, in file order, the events that have a scope among theirs, and those of them that keep the item
+// open. The caller must not change what they point to. A line that is no event gives an error, as in [Read], and
+// the others are returned all the same. Whether an artifact exists is checked once, when its line is read.
+func (f *Follower) Events(ctx context.Context, scope string) (events []Event, open []Obligation, err error) {
+	// Without the lock, a line that is being written would look torn.
+	if _, err := os.Stat(f.dir); err == nil {
+		unlock, err := f.lock(ctx)
+		if err != nil {
+			return nil, nil, err
+		}
+		defer unlock()
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	err = f.catchUp()
@@ -63,10 +76,14 @@ func (f *Follower) Events(scope string) (events []Event, open []Obligation, err 
 	return events, open, err
 }
 
+func (f *Follower) lock(ctx context.Context) (unlock func(), err error) {
+	const patience = 30 * time.Second
+	return safefile.MakeAndLock(ctx, filepath.Join(f.abs, FileName), "", patience)
+}
+
 func (f *Follower) catchUp() error {
 	forget := func() {
-		abs, _ := filepath.Abs(f.dir) // reading reports a folder that cannot be found
-		f.known = known{tally: newTally(abs), byScope: map[string][]*entry{}, byRun: map[string][]*entry{}}
+		f.known = known{tally: newTally(f.abs), byScope: map[string][]*entry{}, byRun: map[string][]*entry{}}
 	}
 	return notFound(f.reader.Path, f.reader.ReadOn(forget, f.take))
 }

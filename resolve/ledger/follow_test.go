@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/proptest"
+	"github.com/agentsmode/agents-mode/internal/safefile"
 	"github.com/agentsmode/agents-mode/resolve/ledger"
 )
 
@@ -50,7 +52,7 @@ func TestAFollowerAgreesWithReadingAnew(t *testing.T) {
 			status, _ := ledger.Status(dir)
 			wantEvents := slices.DeleteFunc(all, func(e ledger.Event) bool { return !slices.Contains(e.Scope, "a") })
 			wantOpen := slices.DeleteFunc(status.Open, func(o ledger.Obligation) bool { return !slices.Contains(o.Scope, "a") })
-			events, open, err := f.Events("a")
+			events, open, err := f.Events(t.Context(), "a")
 			diff := cmp.Diff([]any{wantEvents, wantOpen, len(faults) > 0}, []any{events, open, err != nil},
 				cmpopts.EquateEmpty(), cmpopts.IgnoreUnexported(ledger.Obligation{}))
 			if diff != "" {
@@ -63,11 +65,26 @@ func TestAFollowerAgreesWithReadingAnew(t *testing.T) {
 func TestAFollowerSeesALaterVersionArrive(t *testing.T) {
 	dir := t.TempDir()
 	f := ledger.Follow(dir)
-	_, _, err := f.Events("a")
+	_, _, err := f.Events(t.Context(), "a")
 	equal(t, true, errors.Is(err, diag.CodeNotFound))
 	_, err = f.Append(t.Context(), done())
 	must(t, err)
 	must(t, os.WriteFile(filepath.Join(dir, ledger.FileName), []byte(content(t, dir)+`{"schemaVersion":3}`), 0o666))
 	_, err = f.Append(t.Context(), done())
 	equal(t, true, errors.Is(err, diag.CodeInvalidValue))
+}
+
+func TestALineThatIsBeingWrittenIsNotTorn(t *testing.T) {
+	text := line("1", "revise", "REVISE")
+	dir := item(t, text[:40])
+	path := filepath.Join(dir, ledger.FileName)
+	unlock, err := safefile.Lock(t.Context(), path, "", time.Second)
+	must(t, err)
+	time.AfterFunc(20*time.Millisecond, func() {
+		_ = os.WriteFile(path, []byte(text), 0o666)
+		unlock()
+	})
+	_, open, err := ledger.Follow(dir).Events(t.Context(), "a")
+	must(t, err)
+	equal(t, 1, len(open))
 }
