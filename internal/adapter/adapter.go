@@ -60,6 +60,8 @@ type Descriptor struct {
 	UsageArgs []string
 	// SchemaArgs hold the answer to a JSON Schema, which is {schema}, or in {schemaFile}.
 	SchemaArgs []string
+	// SchemaBindsNotes says that the schema also holds the model's notes on its progress, so that each has a verdict.
+	SchemaBindsNotes bool
 	// LastArgs go at the very end, unless the command is replaced.
 	LastArgs []string
 	// BinVariable names the executable, when it is set.

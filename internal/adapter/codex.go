@@ -27,6 +27,8 @@ var codex = Descriptor{
 	LastArgs:     []string{"-"},
 	BinVariable:  "CODEX_BIN",
 
+	SchemaBindsNotes: true,
+
 	Proven: true,
 	Safeguards: []Safeguard{
 		// A command that a rule allows runs outside the sandbox.

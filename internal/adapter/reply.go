@@ -14,6 +14,8 @@ type Reply struct {
 	Recognized bool
 	// Messages holds all that the model said, in order.
 	Messages []string
+	// WentOn says that it used a tool after the last of them.
+	WentOn bool
 	// Complete says that the CLI ended the turn, and CutOff that the model had not finished by then.
 	Complete, CutOff bool
 	// Failure is the CLI's own report of an error, and Retrying the last one that it meant to get past.
@@ -60,13 +62,14 @@ func (r *Reply) Say(message string) {
 		return
 	}
 	r.Messages = append(r.Messages, message)
-	r.Retrying = Complaint{}
+	r.Retrying, r.WentOn = Complaint{}, false
 	if r.OnText != nil {
 		r.OnText(message)
 	}
 }
 
 func (r *Reply) use(tool, subject string) {
+	r.WentOn = true
 	if r.OnTool != nil {
 		r.OnTool(tool, subject)
 	}

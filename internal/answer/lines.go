@@ -16,6 +16,8 @@ import (
 // line is one line of an answer that is not blank, without its emphasis.
 type line struct {
 	all string
+	// raw is the line with its emphasis.
+	raw string
 	// own is what the model says itself: all, less code and quotations.
 	own string
 	// quoted marks a line that starts with ">".
@@ -24,6 +26,10 @@ type line struct {
 	nested bool
 	// apart marks a line with nothing directly above it.
 	apart bool
+	// inCode marks a line of a code block, and inSummary one of a claim's summary.
+	inCode, inSummary bool
+	// claim is set on a line that has no text, and stands for the verdict of a [Claim].
+	claim *mark
 }
 
 // place says what a byte of an answer is part of.
@@ -49,20 +55,26 @@ var (
 	endsInLabel = lazy.Regexp(`(?i)(?:` + label + `|"` + looseLabelWord + `" ?:)[^\pL\pN]*$`)
 )
 
-func split(answer string) []line {
-	source := colourCode().ReplaceAllString(lineEnds.Replace(answer), "")
-	source = containers().ReplaceAllStringFunc(source, func(marks string) string { return marks[:deepest] })
+func normalize(text string) string {
+	text = colourCode().ReplaceAllString(lineEnds.Replace(text), "")
+	return containers().ReplaceAllStringFunc(text, func(marks string) string { return marks[:deepest] })
+}
+
+func split(answer string, claims ...Claim) []line {
+	source, claimAt := withoutClaims(answer, claims)
 	places := placesOf([]byte(source), parser.DefaultBlockParsers())
 	var lines []line
-	apart := true
+	apart, offset := true, 0
 	for raw := range strings.Lines(source) {
-		l := newLine(raw, places[:len(raw)])
-		places = places[len(raw):]
+		l := newLine(raw, places[offset:][:len(raw)])
 		l.apart = apart
 		apart = l.all == ""
-		if !apart {
+		if c, isClaim := claimAt[offset]; isClaim {
+			lines = append(lines, linesOf(c, places[offset], lines)...)
+		} else if !apart {
 			lines = append(lines, l)
 		}
+		offset += len(raw)
 	}
 	return lines
 }
@@ -118,10 +130,12 @@ func newLine(raw string, places []place) line {
 	last := places[len(raw)-1]
 	l := line{
 		all:    clean(raw),
+		raw:    respell(raw),
+		inCode: last == inCodeBlock,
 		quoted: raw[start] == '>' && places[start] != inCodeBlock,
 		nested: slices.Contains(places, inQuote) || listMarker().MatchString(raw) || strings.HasPrefix(raw, "    ") || raw[0] == '\t',
 	}
-	if last != inCodeBlock && !l.quoted {
+	if !l.inCode && !l.quoted {
 		l.own = clean(withoutQuotations(bracketCode(raw, places)))
 	}
 	return l
@@ -161,13 +175,21 @@ func withoutQuotations(raw string) string {
 	return b.String() + raw[end:]
 }
 
-// clean drops emphasis and invisible characters, and spells spaces and punctuation one way.
+var emphasis = strings.NewReplacer("_", " ", "*", "", "`", "", `\`, "")
+
+// clean is [respell] that also drops emphasis.
 func clean(raw string) string {
-	plain := strings.Map(func(r rune) rune {
+	plain := emphasis.Replace(respell(styleTag().ReplaceAllString(raw, " ")))
+	return strings.Join(strings.Fields(plain), " ")
+}
+
+// respell drops invisible characters, and spells spaces and punctuation one way.
+func respell(raw string) string {
+	return strings.Map(func(r rune) rune {
 		switch {
-		case r == '_' || unicode.IsSpace(r):
+		case unicode.IsSpace(r):
 			return ' '
-		case r == '*' || r == '`' || r == '\\' || unicode.In(r, unicode.Cc, unicode.Cf, unicode.Variation_Selector):
+		case unicode.In(r, unicode.Cc, unicode.Cf, unicode.Variation_Selector):
 			return -1
 		case r == '：':
 			return ':'
@@ -176,6 +198,5 @@ func clean(raw string) string {
 		default:
 			return r
 		}
-	}, styleTag().ReplaceAllString(raw, " "))
-	return strings.Join(strings.Fields(plain), " ")
+	}, raw)
 }

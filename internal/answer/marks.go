@@ -2,6 +2,7 @@ package answer
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -15,6 +16,8 @@ type mark struct {
 	voice   voice
 	// labelled says that it follows a label such as "GATE:", and is not just prose.
 	labelled bool
+	// leads says that its label starts the line, and so is not that of someone else's verdict.
+	leads bool
 	// bare says that a PASS has its line to itself, but for a remark.
 	bare bool
 	// remark is what follows a PASS, or all of an unknown verdict.
@@ -35,12 +38,22 @@ func (m mark) weight() int {
 	}
 }
 
+func (m mark) isNo() bool { return m.verdict == Revise || m.verdict == Blocked }
+
+// approves reports whether it is a verdict line that says yes, in our word or in another.
+func (m mark) approves() bool {
+	isOtherWord := m.verdict == 0 && approval().MatchString(m.remark) && !HasHint(m.remark)
+	return m.voice == voiceOwn && (m.verdict == Pass || isOtherWord)
+}
+
 // voice says how surely a mark is the model's own word.
 type voice uint8
 
 const (
-	voiceMentioned voice = iota // in a block quotation, or a word in passing
-	voiceShown                  // in code, or between quotation marks
+	voicePassing   voice = iota // a word amid a sentence, or a block quotation, that the answer goes on from
+	voiceMentioned              // the same, where the answer ends on it
+	voiceCited                  // in a code span, or between quotation marks
+	voiceShown                  // in a code block
 	voiceOwn
 )
 
@@ -85,7 +98,6 @@ var (
 	emptyList      = lazy.Regexp(`(?i)^[\pL -]{1,25}: (?:none|n/a|0)[^\pL\pN]*$`) // as in "Changes requested: none"
 	reportsSpeech  = lazy.Regexp(`(?i)\b(?:if|once|when|unless|would|becomes?|wrote|said|says|reads|prints?|expects?|contains?|has|example|asked me|told me)\b[^.]*$`)
 	leadsToVerdict = lazy.Regexp(`(?i)\b(?:verdict|gate|answer|decision|conclusion|result|summary|overall|therefore|so|hence|thus)\b[^.]*$`)
-	saysNone       = lazy.Regexp(`(?i)^[^\pL]*(?:none|n/a)[^\pL]*$`)
 	namesVerdict   = lazy.Regexp(`\b(?:PASS|REVISE|BLOCKED)\b`)
 	offersChoice   = lazy.Regexp(`(?i)\b(?:pass|revise|blocked)\b[^.]*(?: or |[|/]) ?(?:gate: ?)?(?:pass|revise|blocked)\b`)
 )
@@ -94,19 +106,45 @@ var (
 func findMarks(lines []line) []mark {
 	var marks []mark
 	for i, l := range lines {
+		if l.claim != nil {
+			l.claim.line = i
+			marks = append(marks, *l.claim)
+			continue
+		}
 		var above line
 		if i > 0 {
 			above = lines[i-1]
 		}
-		if strings.HasPrefix(l.all, "#") && i+1 < len(lines) && saysNone().MatchString(lines[i+1].all) && !anyLabel().MatchString(l.all) {
-			continue // the heading of an empty list
+		if i+1 < len(lines) && headsNothing(l, lines[i+1]) {
+			continue
 		}
 		for _, m := range marksOf(l, above) {
 			m.line = i
+			if m.voice == voiceMentioned && (i < len(lines)-1 || !m.labelled && !concludes(l.all)) {
+				m.voice = voicePassing
+			}
 			marks = append(marks, m)
 		}
 	}
 	return marks
+}
+
+// headsNothing reports whether a line is the heading of an empty list.
+func headsNothing(l, below line) bool {
+	if !strings.HasPrefix(l.all, "#") || anyLabel().MatchString(l.all) {
+		return false
+	}
+	rest, isNone := cutNone(below.all)
+	return isNone && rest == ""
+}
+
+// concludes reports whether a line ends a clause on a no, as "I would call that a REVISE" does, and "the earlier REVISE" does not.
+func concludes(text string) bool {
+	endsOnNo := func(clause string) bool {
+		last := clause[strings.LastIndexByte(clause, ' ')+1:]
+		return (namesNo().MatchString(last) || lineIsNo().MatchString(clause)) && !tellsOfPast().MatchString(clause)
+	}
+	return slices.ContainsFunc(clauses(text), endsOnNo)
 }
 
 func marksOf(l, above line) []mark {
@@ -117,13 +155,17 @@ func marksOf(l, above line) []mark {
 	if isMenu(l.all) {
 		return marks
 	}
-	shown := voiceShown
-	if l.quoted {
+	shown := voiceCited
+	switch {
+	case l.quoted:
 		shown = voiceMentioned
+	case l.inCode:
+		shown = voiceShown
 	}
 	add := func(verdict Verdict, v voice, labelled bool) {
 		if verdict != 0 {
-			marks = append(marks, mark{verdict: verdict, voice: v, labelled: labelled})
+			leads := labelled && (lineLabel().MatchString(l.all) || isHeading(above))
+			marks = append(marks, mark{verdict: verdict, voice: v, labelled: labelled, leads: leads})
 		}
 	}
 	add(labelledNo(l.all, above.all), shown, true)
@@ -208,7 +250,7 @@ func isDecoration(text string) bool {
 
 func isPassInPassing(value string) bool {
 	match := passAlone().FindStringSubmatch(value)
-	return match != nil && !hasHint(match[2])
+	return match != nil && !HasHint(match[2])
 }
 
 func isShouted(word string) bool {

@@ -58,8 +58,8 @@ func isNotWord(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r)
 
 func hasCondition(text string) bool { return condition().MatchString(text) }
 
-// hasHint reports whether text has any word of a condition, a doubt or an objection.
-func hasHint(text string) bool {
+// HasHint reports whether text has any word of a condition, a doubt or an objection.
+func HasHint(text string) bool {
 	text = reassurance().ReplaceAllString(text, "reassured")
 	return hasCondition(text) || doubt().MatchString(text)
 }
@@ -67,7 +67,7 @@ func hasHint(text string) bool {
 // isPlain reports whether what follows a PASS leaves it as it is. To have no
 // hint is not enough: each clause must be seen to approve, or to be a footer.
 func isPlain(remark string) bool {
-	if len(remark) > longestRemark || hasHint(remark) {
+	if len(remark) > longestRemark || HasHint(remark) {
 		return false
 	}
 	parts := remarkBreak().Split(reassurance().ReplaceAllString(remark, "reassured"), -1)

@@ -19,45 +19,45 @@ const (
 var (
 	clauseBreak = lazy.Regexp(`[.!?;:,]+(?: |$)|[()\[\]|—–·∙•]| -+ `)
 
-	refusal = lazy.Regexp(`(?i)` + strings.Join([]string{
-		`\b(?:do not|don't|must not|mustn't|should not|shouldn't|cannot|can't|can not|would not|wouldn't|will not|won't) ` +
-			`(?:be |recommend )?(?:merg|ship|deploy|releas|land|approv|accept)(?:e|ed|ped|ing|ping)?` + asItIs,
-		`\b(?:not|isn't) (?:yet )?(?:ready|safe|ok|okay|fit) (?:to|for) (?:be )?(?:merg|ship|deploy|releas|land|prod)\w*` + asItIs,
-		`\b(?:unsafe to (?:merge|ship|deploy)|not mergeable|not approved|not lgtm)` + asItIs,
-		iOrWe + `(?:have to )?(?:reject(?:ing)?|block(?:ing)?|object(?: to)?|veto|(?:can ?not|can't|do not|don't|won't|not) (?:pass|sign off(?: on)?))` + asItIs,
-		`\b(?:request(?:ing)? changes|changes (?:are )?(?:requested|required|needed))` + asItIs,
-		`\b(?:recommend|advise) (?:against|not) (?:merging|shipping)` + asItIs,
-		`(?:^|` + theWork + ` )(?:still )?(?:needs|requires) (?:more |further |another )?(?:revisions?|rework|changes|work)` + asItIs,
-		`\b(?:must|needs? to|has to|have to|should) be (?:fixed|addressed|resolved|revised|changed) before ` +
-			`(?:` + theWork + ` |we |you )?(?:can |is )?(?:be )?(?:merg|ship|land|releas|deploy)\w*`,
-		`\b(?:verdict|gate|recommendation|vote|answer) (?:is|would be|remains|must be) (?:a |to |still )?(?:revise|reject|fail|block|no)` + asItIs,
+	refusal = anyPhrase(
+		`\b(?:do not|don't|must not|mustn't|should not|shouldn't|cannot|can't|can not|would not|wouldn't|will not|won't) `+
+			`(?:be |recommend )?(?:merg|ship|deploy|releas|land|approv|accept)(?:e|ed|ped|ing|ping)?`+asItIs,
+		`\b(?:not|isn't) (?:yet )?(?:ready|safe|ok|okay|fit) (?:to|for) (?:be )?(?:merg|ship|deploy|releas|land|prod)\w*`+asItIs,
+		`\b(?:unsafe to (?:merge|ship|deploy)|not mergeable|not approved|not lgtm)`+asItIs,
+		iOrWe+`(?:have to )?(?:reject(?:ing)?|block(?:ing)?|object(?: to)?|veto|(?:can ?not|can't|do not|don't|won't|not) (?:pass|sign off(?: on)?))`+asItIs,
+		`\b(?:request(?:ing)? changes|changes (?:are )?(?:requested|required|needed))`+asItIs,
+		`\b(?:recommend|advise) (?:against|not) (?:merging|shipping)`+asItIs,
+		`(?:^|`+theWork+` )(?:still )?(?:needs|requires) (?:more |further |another )?(?:revisions?|rework|changes|work)`+asItIs,
+		`\b(?:must|needs? to|has to|have to|should) be (?:fixed|addressed|resolved|revised|changed) before `+
+			`(?:`+theWork+` |we |you )?(?:can |is )?(?:be )?(?:merg|ship|land|releas|deploy)\w*`,
+		`\b(?:verdict|gate|recommendation|vote|answer) (?:is|would be|remains|must be) (?:a |to |still )?(?:revise|reject|fail|block|no)`+asItIs,
 		`\b(?:blocks|is blocking) (?:the )?merg(?:e|ing)$`,
 		`\b(?:hold off(?: on)?|wait (?:to|with|before)) (?:merg|ship|deploy|releas)\w*`,
 		`\b(?:(?:does|did) ?n[o']t pass|fails|failed) (?:the |my |this )?review$`,
 		`\bapproval (?:is )?(?:withheld|denied)|\bi (?:withhold|retract|withdraw) (?:my )?approval|^the gate fails$`,
-		`(?:^|` + iOrWe + `)request(?:ing)? changes\b|` + iOrWe + `hold (?:this|it|off)\b|\bneeds another (?:round|pass|iteration)\b`,
+		`(?:^|`+iOrWe+`)request(?:ing)? changes\b|`+iOrWe+`hold (?:this|it|off)\b|\bneeds another (?:round|pass|iteration)\b`,
 		`\bsend(?:ing)? (?:this|it) back(?: for \w+)?$`,
-		`^(?:please |you (?:must|need to|have to|should) )?(?:fix|address|resolve|remove|revert|add) .* before (?:you |we )?` +
-			`(?:merg|ship|land|releas|deploy)\w*(?: ` + theWork + `)?$`,
+		`^(?:please |you (?:must|need to|have to|should) )?(?:fix|address|resolve|remove|revert|add) .* before (?:you |we )?`+
+			`(?:merg|ship|land|releas|deploy)\w*(?: `+theWork+`)?$`,
 		`\b(?:is|are|it's|that's) (?:a |an )?(?:(?:merge|release|hard|real) )?(?:blockers?|show-?stoppers?|merge-blocking)$`,
-		`(?:^|` + iOrWe + `)(?:approve[d]?|merge|lgtm|pass) (?:only (?:if|once|after|when)|provided|on condition)\b`,
+		`(?:^|`+iOrWe+`)(?:approve[d]?|merge|lgtm|pass) (?:only (?:if|once|after|when)|provided|on condition)\b`,
 		`\bmust[- ]fix(?:es)? before (?:merg|ship)\w*|\bthe gate is (?:not met|unmet|unverified)$`,
 		`\b(?:patch|change) is incorrect\b|^conditional(?:ly)? (?:approv|pass)`,
-	}, "|"))
+	)
 
-	surrender = lazy.Regexp(`(?i)` + strings.Join([]string{
-		`(?:^|` + iOrWe + `)` + unable + `(?:finish|complete|proceed|continue|implement)` + asItIs,
-		`(?:^|` + iOrWe + `)` + unable + `(?:read|see|open|access|review|judge|do|make) ` + theWork +
+	surrender = anyPhrase(
+		`(?:^|`+iOrWe+`)`+unable+`(?:finish|complete|proceed|continue|implement)`+asItIs,
+		`(?:^|`+iOrWe+`)`+unable+`(?:read|see|open|access|review|judge|do|make) `+theWork+
 			`(?: (?:at all|because|since|as|without)\b.*)?$`,
-		iOrWe + `(?:have ?n[o']t|not) (?:actually |really )?(?:reviewed|read|seen|looked at) ` + theWork + `(?: at all| yet)?$`,
+		iOrWe+`(?:have ?n[o']t|not) (?:actually |really )?(?:reviewed|read|seen|looked at) `+theWork+`(?: at all| yet)?$`,
 		`\b(?:this|it) is not a (?:real |proper |full )?review$`,
-		iOrWe + `(?:blocked|stuck|giving up|gave up)\b`,
-	}, "|"))
+		iOrWe+`(?:blocked|stuck|giving up|gave up)\b`,
+	)
 
 	// admission is how a worker says that it failed. In a review the same words are about someone else's work.
-	admission = lazy.Regexp(`(?i)` + strings.Join([]string{
-		`(?:^|` + iOrWe + `|\b(?:i|we) )(?:could ?n[o']t|can ?not|can't|unable to|failed to|(?:\w+n't|(?:have |was |am )?not)(?: been)? able to) (\w+)`,
-		`\b(?:task|work|job|implementation|fix|migration|feature) (?:is |was |remains |has )?(?:still )?` +
+	admission = anyPhrase(
+		`(?:^|`+iOrWe+`|\b(?:i|we) )(?:could ?n[o']t|can ?not|can't|unable to|failed to|(?:\w+n't|(?:have |was |am )?not)(?: been)? able to) (\w+)`,
+		`\b(?:task|work|job|implementation|fix|migration|feature) (?:is |was |remains |has )?(?:still )?`+
 			`(?:incomplete|unfinished|failed$|not (?:yet )?(?:done|complete|finished)|only part|could not be)`,
 		`\b(?:tests?|build|checks?|suite) (?:is |are )?still (?:fail|red|broken)|\bstill (?:does ?n[o']t|won't) (?:work|compile|build|pass)`,
 		`\b(?:does ?n[o']t|won't) (?:work|compile|build) yet\b|^[1-9]\d* (?:tests? )?(?:failed|failing)$`,
@@ -69,7 +69,7 @@ var (
 		`\b(?:the|my) (?:writes?|edits?) (?:was|were) (?:denied|refused|blocked)$`,
 		`\b(?:let me know|tell me|confirm) and i'll (?:proceed|continue|start|implement)`,
 		`\b(?:want me to|shall i|should i) (?:continue|proceed|keep going)$|^(?:the )?remaining work is\b`,
-	}, "|"))
+	)
 	unfinished = lazy.Regexp(`(?i)^[^\pL]*` + looseLabelWord + `"?: ?[^\pL]*` +
 		`(?:incomplete|unfinished|partial|in progress|needs? (?:context|input|info|clarif))|^[^\pL]*(?:blocked|failed): \pL`)
 	// sideTask is what a worker may be unable to do, and still have done its task.
@@ -83,12 +83,17 @@ var (
 	refusedPart = lazy.Regexp(`^[^\pL]*(?:\pL[\pL/&-]* ?){1,3}[:|][^\pL\pN]*(?:(BLOCKED)|FAIL|REVISE|REJECT(?:ED)?)\b[^\pL\pN]*$`)
 	tellsOfPast = lazy.Regexp(`(?i)\b(?:before|previous\w*|earlier|old|was|without|expected|baseline|main|state|default)\b`)
 
-	retraction = lazy.Regexp(`(?i)^(?:wait|correction|scratch that|on second thoughts?)$|^actually\b|\bi (?:retract|withdraw|take (?:that|it) back)\b|` +
+	retraction = anyPhrase(`^(?:wait|correction|scratch that|on second thoughts?)$|^actually\b|\bi (?:retract|withdraw|take (?:that|it) back)\b|` +
 		`\b(?:ignore|disregard) (?:the|that|my) (?:\w+ )?(?:above|result|verdict|pass)\b|\b(?:pass|verdict|result) (?:above )?(?:was|is) wrong`)
 
 	// negation turns what follows it in a clause round, as in "no changes are needed".
 	negation = lazy.Regexp(`(?i)\b(?:no|nothing|none|not|never|without|neither|nor|if|whether)\b|n't\b`)
 )
+
+// anyPhrase matches text in lower case, from the start of a word. Both make it several times faster.
+func anyPhrase(phrases ...string) func() *regexp.Regexp {
+	return lazy.Regexp(`\b(?:` + strings.Join(phrases, "|") + `)`)
+}
 
 // proseMarks finds the sentences that refuse the work, give it up, or take a verdict back.
 func proseMarks(text string) []mark {
@@ -103,7 +108,7 @@ func proseMarks(text string) []mark {
 		marks = append(marks, mark{verdict: Blocked, voice: voiceShown, givesUp: true})
 	}
 	stops := sync.OnceValue(func() bool { return !goesOn().MatchString(text) })
-	for _, clause := range clauses(text) {
+	for _, clause := range clauses(strings.ToLower(text)) {
 		switch {
 		case affirms(refusal(), clause):
 			marks = append(marks, mark{verdict: Revise, voice: voiceOwn})

@@ -46,7 +46,7 @@ var libraries = map[string][]string{
 	"resolve/role":       {"agentsmode"},
 	"resolve/complexity": {"agentsmode"},
 	"resolve/effort":     {"agentsmode"},
-	"resolve/finding":    {"agentsmode"},
+	"resolve/finding":    {"agentsmode", "internal/answer"},
 
 	"resolve/agentfile":       {"resolve/role", "resolve/effort", "internal/safefile", "internal/squad", "internal/yamlsrc"},
 	"resolve/provider":        {"resolve", "resolve/finding", "internal/statefile", "internal/proc", "internal/audit", "internal/safefile", "internal/answer", "internal/policy"},

@@ -13,11 +13,14 @@ import (
 	"github.com/agentsmode/agents-mode/resolve/provider"
 )
 
+// The second question is about the form of an answer, and leans to no verdict.
 const (
-	againHeading = "You have answered this once, as follows, but your verdict was not clear."
-	againRule    = "Answer again. If you have a condition or a doubt, it is no PASS. End with the bare verdict, on a line of its own: " +
-		"`GATE: PASS`, `GATE: REVISE` or `GATE: BLOCKED`."
-	againFindingsRule = "Answer again, with that JSON object alone. If you have a condition or a doubt, it is no PASS."
+	againHeading      = "You have answered this once, as follows. That answer could not be used, and the record says why: "
+	againOpening      = "Answer again, and give the verdict that you mean, whichever it is. "
+	againRule         = againOpening + "End with the bare verdict, on a line of its own: `GATE: PASS`, `GATE: REVISE` or `GATE: BLOCKED`."
+	againFindingsRule = againOpening + "Give that JSON object alone."
+	againTitles       = "That answer listed these findings. Keep each among the findings, under the same title and with the severity " +
+		"that you mean, or else repeat its title in the summary and say why it does not stand."
 )
 
 // serve runs one route: once, again on its fallback model after a usage limit, and again after an unclear answer.
@@ -36,7 +39,7 @@ func (p *panel) serve(ctx context.Context, job provider.Job, first Attempt) []At
 	if last.Outcome == provider.OutcomeNoVerdict && mayAskAgain(p.decision, job) {
 		again := first
 		again.AskedAgain = true
-		attempts = append(attempts, p.attempt(ctx, p.askAgain(job, last.Answer), again))
+		attempts = append(attempts, p.attempt(ctx, p.askAgain(job, last.Record), again))
 	}
 	return attempts
 }
@@ -47,16 +50,25 @@ func mayAskAgain(d resolve.Decision, job provider.Job) bool {
 }
 
 // askAgain returns the job that follows an unclear answer. It quotes less of that answer, until the provider takes it.
-func (p *panel) askAgain(job provider.Job, answer string) provider.Job {
-	const longestQuote = 128 << 10
-	rule := againRule
+func (p *panel) askAgain(job provider.Job, unclear provider.Record) provider.Job {
+	const longestQuote, longestReason = 128 << 10, 160
+	task := strings.TrimSuffix(job.Prompt, "\n")
+	heading := againHeading + textfile.Shorten(cmp.Or(unclear.Detail, "its verdict was not clear"), longestReason) + "."
+	rule, titles := againRule, ""
 	if job.FailOn != "" {
 		rule = againFindingsRule
+		job.Earlier = unclear.Findings
 	}
-	task := strings.TrimSuffix(job.Prompt, "\n")
+	for _, n := range job.Earlier {
+		titles += fmt.Sprintf("%s (%s)\n", n.Title, n.Severity)
+	}
 	job.Commit, job.Strict = "", false
 	for room := longestQuote; ; room /= 2 {
-		job.Prompt = prompt.Join(task, againHeading, markdown.Fenced("", withoutMiddle(answer, room)), rule) + "\n"
+		quoted := markdown.Fenced("", withoutMiddle(unclear.Answer, room))
+		if titles != "" {
+			quoted = prompt.Join(quoted, againTitles, prompt.Quote(titles, room))
+		}
+		job.Prompt = prompt.Join(task, heading, quoted, rule) + "\n"
 		if room == 0 || p.runner.checkLength(job) == nil {
 			return job
 		}

@@ -11,8 +11,9 @@ import (
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
-	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/answer"
 	"github.com/agentsmode/agents-mode/internal/jsonsrc"
+	"github.com/agentsmode/agents-mode/internal/lazy"
 )
 
 // Schema is the JSON Schema of the object that a reviewer is asked for. Every
@@ -53,13 +54,31 @@ func Parse(object []byte) (Report, error) {
 		}
 		r.Findings = append(r.Findings, note)
 	}
-	for name, value := range fields {
-		var list []json.RawMessage
-		if name != "findings" && json.Unmarshal(value, &list) == nil && len(list) > 0 {
-			problems = append(problems, errors.New("it has a list beside its findings"))
+	for m := range jsonsrc.Members(object) {
+		if mayHoldFindings(m) {
+			problems = append(problems, fmt.Errorf("its field %.40q may hold more findings", m.Name))
 		}
 	}
 	return r, cmp.Or(problems...)
+}
+
+var (
+	wordOfName   = lazy.Regexp(`[A-Z]?[a-z]+\d*|[A-Z]+\d*`)
+	findingsKeys = lazy.Regexp(`(?i)"(?:severity|verdict|findings)"\s*:`)
+)
+
+// mayHoldFindings reports whether a field that was not asked for may say that something is wrong: it holds
+// a part of a report, or is a list with a name such as "blockers", "high" or "filesSkipped".
+func mayHoldFindings(m jsonsrc.Member) bool {
+	words := wordOfName().FindAllString(m.Name, -1)
+	if strings.EqualFold(strings.Join(words, ""), "findings") {
+		return false
+	}
+	var list []json.RawMessage
+	_ = json.Unmarshal(m.Value, &list) // anything else has no items
+	namesSeverity := slices.ContainsFunc(words, func(word string) bool { return answer.SeverityOf(word) != "" })
+	namesFault := namesSeverity || answer.HasHint(strings.Join(words, " "))
+	return len(list) > 0 && namesFault || findingsKeys().Match(m.Value)
 }
 
 // members returns an object's values by their names in lower case. Of a name that comes twice, it keeps the first.
@@ -78,11 +97,6 @@ func members(object []byte) (map[string]json.RawMessage, error) {
 		}
 	}
 	return fields, repeated
-}
-
-// otherSeverities gives ours for the words that other review tools have taught models.
-var otherSeverities = map[string]string{
-	"blocker": "critical", "major": "high", "moderate": "medium", "minor": "low", "nit": "low", "info": "low",
 }
 
 // parseNote takes a severity that it does not know for medium, beside the error.
@@ -104,13 +118,12 @@ func parseNote(item json.RawMessage) (Note, error) {
 	if n.Title == "" {
 		n.Title, _, _ = strings.Cut(n.Body, "\n")
 	}
-	word := strings.ToLower(text(fields["severity"]))
-	word = cmp.Or(otherSeverities[word], word)
-	if !slices.Contains(contract.Severities, word) {
-		err = cmp.Or(err, fmt.Errorf("%.40q is no severity", word))
-		word = string(agentsmode.SeverityMedium)
+	word := text(fields["severity"])
+	n.Severity = agentsmode.Severity(answer.SeverityOf(word))
+	if n.Severity == "" {
+		err = cmp.Or(err, fmt.Errorf("%.40q is no severity", strings.ToLower(word)))
+		n.Severity = agentsmode.SeverityMedium
 	}
-	n.Severity = agentsmode.Severity(word)
 	return n, err
 }
 

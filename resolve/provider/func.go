@@ -14,8 +14,10 @@ import (
 // Func answers a job in this process, in place of a CLI. It may be called from
 // several goroutines, and should return when ctx is done.
 //
-// Its record needs an Outcome and, if that is [OutcomeOK], an Answer. The verdict
+// Its record needs an Outcome and, if that is [OutcomeOK], an Answer, a Summary or Findings. The verdict
 // is read from the answer. A Verdict in the record counts if it is a no, or if the answer gives none.
+// Its Summary and Findings count as those of a report in the answer would.
+// With any outcome but ok or no-verdict, what it has said is taken to be cut off.
 // It may call the job's Notify, which is never nil, to show that it is at work.
 type Func func(ctx context.Context, job Job) Record
 
@@ -89,10 +91,12 @@ func (r *run) adopt(given Record) {
 	r.Candidate, r.Provider = asked.Candidate, asked.Provider
 	r.Model, r.Effort = cmp.Or(given.Model, asked.Model), cmp.Or(given.Effort, asked.Effort)
 	r.Deviations = append([]string{}, given.Deviations...)
-	kind := classify(given.Detail)
+	r.isWhole = given.Outcome == OutcomeOK || given.Outcome == OutcomeNoVerdict
+	r.Detail = ends(given.Detail)
+	kind := classify(r.Detail)
 	switch given.Outcome {
 	case "":
-		r.fail(OutcomeFailed, cmp.Or(given.Detail, "the function gave no outcome"), "have it set one")
+		r.fail(OutcomeFailed, cmp.Or(r.Detail, "the function gave no outcome"), "have it set one")
 	case OutcomeTimeout:
 		r.Transient = true
 	case OutcomeRateLimited:

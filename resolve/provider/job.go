@@ -76,6 +76,9 @@ type Job struct {
 	// FailOn, if set, says that the prompt asks for a [finding.Report]. A CLI that takes a schema is given
 	// [finding.Schema]. An answer that lists a finding this grave counts as REVISE. Prose is read as usual.
 	FailOn agentsmode.Severity
+	// Earlier holds the Findings of an unclear answer that this job asks about again. Each joins the record's findings,
+	// unless the new report repeats its title, in a finding or in the summary. A grave one then keeps the answer from passing.
+	Earlier []finding.Note
 	// Commit, a full hash, has Codex's own review command review that commit,
 	// in place of the prompt. Other routes, and a Codex whose command is
 	// replaced, ignore it and take the prompt.
@@ -122,11 +125,14 @@ type Record struct {
 	Verdict resolve.Verdict `json:"verdict"`
 	// Answer holds each of the run's messages, with a blank line between them.
 	// A run that failed has one only if it had said something about the work.
+	// One above 512 KiB is refused, and only its two ends are kept.
 	Answer string `json:"answer"`
-	// Summary and Findings are read from the answer, if the job has a FailOn.
+	// Summary and Findings are read from the answer, if the job has a FailOn, and join those that a [Func] gives.
+	// The findings of an unclear answer include the grave ones that its prose lists.
 	Summary  string         `json:"summary,omitzero"`
 	Findings []finding.Note `json:"findings,omitzero"`
-	// CutOff says that the answer is not whole. It may then object, but not pass.
+	// CutOff says that the answer is not known to be whole: it hit a limit, or the run broke off before its turn
+	// was completed. It may then object, but not pass.
 	CutOff bool `json:"cutOff,omitzero"`
 	// DeniedWrite says that the agent was refused a tool that can write.
 	DeniedWrite bool `json:"deniedWrite,omitzero"`

@@ -2,10 +2,10 @@ package provider
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 	"unicode"
 
+	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/answer"
 	"github.com/agentsmode/agents-mode/internal/proc"
 	"github.com/agentsmode/agents-mode/resolve"
@@ -36,7 +36,6 @@ func (r *run) judge(said *stream, result proc.Result) {
 	r.keep(said, result)
 	failure, retrying := spell(said.Failure), spell(said.Retrying)
 	lingered := result.End == proc.TimedOut || result.End == proc.PipeHeld && result.Code == 0
-	whole := said.Complete && !said.CutOff || said.format() == formatText && result.End == proc.PipeHeld
 	// A CLI may report a cut-off as an error.
 	onlyCutOff := said.CutOff && result.End == proc.Exited && (result.Code == 0 || failure != "") && classify(failure) == causeUnknown
 	switch {
@@ -48,7 +47,7 @@ func (r *run) judge(said *stream, result proc.Result) {
 		r.Outcome = OutcomeOK
 	case failure != "":
 		r.failAs(failure, OutcomeFailed, failure)
-	case lingered && whole:
+	case lingered && r.isWhole:
 		r.Deviations = append(r.Deviations, "its answer stands, although "+result.Failure)
 		r.judgeOutput(said, result)
 	case result.End == proc.TimedOut:
@@ -74,7 +73,14 @@ func (r *run) keep(said *stream, result proc.Result) {
 	r.CostUSD = said.Usage.CostUSD
 	r.ActualModel = said.Model
 	r.fromModel = said.Recognized
-	r.CutOff = said.CutOff || said.overflowed() || result.Truncated && !said.Recognized
+	if r.setup.SchemaBindsNotes && r.setup.takesSchema(r.job) {
+		said.dropNotes()
+	}
+	exited := result.Code == 0 && (result.End == proc.Exited || result.End == proc.PipeHeld)
+	completed := said.Complete && said.Failure == adapter.Complaint{}
+	r.isWhole = completed && !said.CutOff || said.format() == formatText && exited
+	r.isTooLong = said.overflowed() || result.Truncated && !said.Recognized
+	r.CutOff = said.CutOff
 	r.Answer = answerIn(said, result)
 	if r.setup.reviewsNatively(r.job) {
 		switch hasFindings, isClean := r.setup.Review.Judge(r.Answer); {
@@ -90,7 +96,7 @@ func answerIn(said *stream, result proc.Result) string {
 	switch {
 	case said.format() == formatOwn:
 		// A CLI may put the model's last words where its error goes.
-		if reading := answer.Read(said.Failure.Message, answer.Rules{}); reading.Objects() && !reading.GivesUp {
+		if reading := answer.Read(ends(said.Failure.Message), answer.Rules{}); reading.Objects() && !reading.GivesUp {
 			said.Say(said.Failure.Message)
 		}
 		return said.Answer()
@@ -108,7 +114,7 @@ func answerIn(said *stream, result proc.Result) string {
 func (r *run) judgeCrash(said *stream, result proc.Result) {
 	reason := cmp.Or(spell(said.Retrying), tail(result.Stderr))
 	// An answer may merely talk of limits, so it is not searched.
-	if !said.Recognized && isErrorMessage(r.Answer) {
+	if !said.Recognized && isErrorMessage(ends(r.Answer)) {
 		reason = strings.TrimSpace(reason + " " + tail(result.Stdout))
 	}
 	r.failAs(reason, OutcomeFailed, withReason(result.Failure, reason))
@@ -118,8 +124,8 @@ func (r *run) judgeCrash(said *stream, result proc.Result) {
 func (r *run) judgeOutput(said *stream, result proc.Result) {
 	garbled := said.format() == formatUnknown && strings.TrimSpace(result.Stdout) != ""
 	switch retrying := spell(said.Retrying); {
-	case said.overflowed() || result.Truncated && !said.Recognized:
-		r.fail(OutcomeFailed, fmt.Sprintf("its answer is longer than %d MiB", proc.MaxKept>>20), "ask for a shorter answer")
+	case r.isTooLong:
+		r.Outcome = OutcomeOK // until the answer is read, and refused
 	case said.Recognized && !said.Complete:
 		r.failAs(retrying, OutcomeFailed, withReason("its output ends before its turn was completed", retrying))
 	case garbled || strings.ContainsRune(r.Answer, 0):

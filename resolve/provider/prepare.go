@@ -57,6 +57,11 @@ func (s setup) reviewsNatively(job Job) bool {
 	return job.Commit != "" && s.Review != nil && !s.replaced
 }
 
+// takesSchema reports whether the CLI is given the schema of a report, if it has a way to be.
+func (s setup) takesSchema(job Job) bool {
+	return job.FailOn != "" && !s.replaced && !s.reviewsNatively(job)
+}
+
 func (s setup) command(job Job, env layout.Env) (Command, error) {
 	route, project := job.Route, s.project(job)
 	for _, value := range []string{route.Model, string(route.Effort), route.ServiceTier, job.Commit} {
@@ -201,10 +206,10 @@ func (s setup) arguments(job Job, now adapter.Situation, c *Command) (fixed, arg
 	if c.Dir == "" && s.project(job) != "" {
 		args = append(args, grant...)
 	}
+	if s.takesSchema(job) {
+		args = append(args, s.SchemaArgs...)
+	}
 	if !s.replaced && !s.reviewsNatively(job) {
-		if job.FailOn != "" {
-			args = append(args, s.SchemaArgs...)
-		}
 		args = slices.Concat(args, s.UsageArgs, s.LastArgs)
 	}
 	return fixed, args

@@ -11,7 +11,7 @@ import (
 	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/proc"
 	"github.com/agentsmode/agents-mode/internal/textfile"
-	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/finding"
 )
 
 // Run runs one job, on the provider's function in [Options.Funcs] or else on its
@@ -54,10 +54,12 @@ type run struct {
 	redactor *strings.Replacer
 	began    time.Time
 
-	fromModel       bool            // the answer is known to be the model's words, and no error message
-	endsWithVerdict bool            // only a verdict line can show that the answer is whole
-	unknownClaim    resolve.Verdict // a function's verdict that is none of ours
+	fromModel       bool // the answer is known to be the model's words, and no error message
+	isWhole         bool // the provider is known to have finished its answer
+	endsWithVerdict bool // only a verdict line can show that
+	isTooLong       bool // the answer is above the limit, and is not all there
 
+	indexOf  map[finding.Note]int // of each of the findings, by its place and its title
 	listener *relay
 }
 
@@ -70,7 +72,7 @@ func newRun(ctx context.Context, job Job, opts Options) *run {
 			Model: route.Model, Effort: route.Effort, ServiceTier: route.ServiceTier, Deviations: []string{},
 		},
 		job: job, opts: opts, redactor: proc.Redactor(proc.Environ(opts.Env, nil, job.Env...)), began: time.Now(),
-		listener: &relay{listen: job.Notify, cancelled: ctx.Err},
+		indexOf: map[finding.Note]int{}, listener: &relay{listen: job.Notify, cancelled: ctx.Err},
 	}
 }
 

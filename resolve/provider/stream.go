@@ -2,11 +2,13 @@ package provider
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/jsonsrc"
 	"github.com/agentsmode/agents-mode/internal/proc"
+	"github.com/agentsmode/agents-mode/resolve/finding"
 )
 
 // stream reads a CLI's output line by line, as it comes.
@@ -46,6 +48,21 @@ func (s *stream) line(line string) {
 
 // overflowed reports whether the model has said more than is kept.
 func (s *stream) overflowed() bool { return s.said > proc.MaxKept }
+
+// dropNotes drops each report with no finding after which the run went on. Its verdict is only there because
+// the schema wants one. If no message follows the last tool, those that stay are not the whole answer.
+func (s *stream) dropNotes() {
+	notes, last := s.Messages, []string(nil)
+	if n := len(notes); n > 0 && !s.WentOn {
+		notes, last = notes[:n-1], []string{notes[n-1]}
+	}
+	notes = slices.DeleteFunc(notes, func(note string) bool {
+		report, err := finding.Parse([]byte(note))
+		return err == nil && len(report.Findings) == 0
+	})
+	s.CutOff = s.CutOff || len(notes) > 0 && last == nil
+	s.Messages = append(notes, last...)
+}
 
 func startsValue(text string) bool { return text[0] == '{' || text[0] == '[' }
 

@@ -56,10 +56,15 @@ func (r *run) collect(output string, due bool) {
 
 // takesBack reports whether prose objects or, where it is known to follow a PASS, leaves that in doubt.
 func takesBack(prose string, followsPass bool) bool {
+	var claims []answer.Claim
 	if followsPass {
-		prose = "GATE: PASS\n\n" + prose
+		claims = append(claims, answer.Claim{Verdict: string(StatusPass)})
 	}
-	reading := answer.Read(prose, answer.Rules{Strict: true})
+	if len(prose) > answer.MaxBytes { // a command may print a long log, and would say so at one end of it
+		const half = answer.MaxBytes/2 - 1
+		prose = prose[:half] + "\n" + prose[len(prose)-half:]
+	}
+	reading := answer.Read(prose, answer.Rules{Strict: true}, claims...)
 	return reading.Objects() || reading.Doubt != ""
 }
 
