@@ -17,6 +17,8 @@ import (
 type File struct {
 	Path  string
 	Limit int // the most bytes of a line
+	// Durable has each append wait for the disk, for lines that a power cut must not take.
+	Durable bool
 }
 
 // Append adds lines to a private file of the state folder, under its lock. It creates the file and its folder.
@@ -56,8 +58,12 @@ func (f File) AppendLocked(perm fs.FileMode, lines ...[]byte) error {
 	if !file.endsALine() {
 		data = append([]byte{'\n'}, data...)
 	}
-	_, errWrite := file.Write(data)
-	if err := errors.Join(errWrite, file.Close()); err != nil {
+	_, err = file.Write(data)
+	if err == nil && f.Durable {
+		err = file.Sync()
+	}
+	err = errors.Join(err, file.Close())
+	if err != nil {
 		return safefile.Failure(f.Path, err)
 	}
 	return nil

@@ -31,10 +31,8 @@ func (r *review) takeTurn(ctx context.Context) (release func(), err error) {
 	}
 	name := statefile.Hash(append([]string{r.archive.repository, r.subject.Digest, r.opts.Note}, r.opts.Exclude...)...)
 	path := filepath.Join(cmp.Or(r.cfg.Location().State, os.TempDir()), "reviews-running", name)
-	briefly, cancel := context.WithTimeout(ctx, time.Second)
-	defer cancel()
-	release, err = safefile.Hold(briefly, path)
-	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+	release, err = safefile.TryHold(ctx, path, "", time.Second)
+	if errors.Is(err, diag.CodeLocked) {
 		r.notify("waiting for another review of this same change")
 		release, err = safefile.Hold(ctx, path)
 	}

@@ -33,7 +33,7 @@ type stateStore string
 
 func (s stateStore) file(repository, key string) jsonl.File {
 	kind, _, _ := strings.Cut(key, "/")
-	return jsonl.File{Path: filepath.Join(string(s), "reviews", kind, statefile.Hash(repository, key)+".jsonl"), Limit: maxEntry}
+	return jsonl.File{Path: filepath.Join(string(s), "reviews", kind, statefile.Hash(repository, key)+".jsonl"), Limit: maxEntry, Durable: true}
 }
 
 // Load implements [Store].
