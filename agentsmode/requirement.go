@@ -20,6 +20,18 @@ type Requirement struct {
 	FailOn Severity `json:"failOn,omitzero" yaml:"failOn,omitempty"`
 }
 
+// ReviewTerms is what a team asks of every review. Its paths start from the project, and stay in it.
+type ReviewTerms struct {
+	// Guidelines names the files of conventions that reviewers are given. An empty list that is not nil means none.
+	Guidelines []string `json:"guidelines,omitzero" yaml:"guidelines,omitempty"`
+	// Exclude holds patterns such as "**/*.snap". A changed file that matches one is named, and not shown.
+	Exclude []string `json:"exclude,omitzero" yaml:"exclude,omitempty"`
+	// Incremental lets a second review be shown only what changed. It is on unless it is [ToggleOff].
+	Incremental Toggle `json:"incremental,omitzero" yaml:"incremental,omitempty"`
+	// Signers names the allowed-signers file of those whose shared reviews count.
+	Signers string `json:"signers,omitzero" yaml:"signers,omitempty"`
+}
+
 // Severity says how grave a reviewer's finding is.
 type Severity string
 

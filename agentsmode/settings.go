@@ -45,6 +45,8 @@ type Settings struct {
 	ExternalRequirements    map[Lane]Requirement `json:"externalRequirements,omitzero" yaml:"externalRequirements,omitempty"`
 	ExternalDeniedProviders []Provider           `json:"externalDeniedProviders,omitzero" yaml:"externalDeniedProviders,omitempty"`
 
+	ExternalReview ReviewTerms `json:"externalReview,omitzero" yaml:"externalReview,omitempty"`
+
 	TidyOnRead Toggle `json:"tidyOnRead,omitzero" yaml:"tidyOnRead,omitempty"`
 }
 

@@ -2,10 +2,8 @@ package agentsmode
 
 import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
-	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/overlay"
 	"github.com/agentsmode/agents-mode/internal/typed"
-	"github.com/agentsmode/agents-mode/internal/yamlsrc"
 )
 
 // ParseSettings returns what one file sets, without the defaults, and its
@@ -40,25 +38,10 @@ func (t Toggle) MarshalYAML() (any, error) {
 
 // MarshalYAML lets goccy/go-yaml and yaml.v3 write a list that is set but empty,
 // which takes the built-in arguments away.
-func (a Adapter) MarshalYAML() (any, error) {
-	fields := map[string]any{}
-	for name, list := range map[string][]string{
-		contract.FieldCommand: a.Command, contract.FieldModelArgs: a.ModelArgs, contract.FieldEffortArgs: a.EffortArgs,
-		contract.FieldReadOnlyArgs: a.ReadOnlyArgs, contract.FieldWriteArgs: a.WriteArgs,
-	} {
-		if list != nil {
-			fields[name] = yamlsrc.Texts(list)
-		}
-	}
-	for name, text := range map[string]string{
-		contract.FieldVendor: string(a.Vendor), contract.FieldModel: a.Model, contract.FieldOverflowModel: a.OverflowModel,
-	} {
-		if text != "" {
-			fields[name] = yamlsrc.Text(text)
-		}
-	}
-	if a.MaxPromptBytes != 0 {
-		fields[contract.FieldMaxPromptBytes] = a.MaxPromptBytes
-	}
-	return fields, nil
-}
+func (a Adapter) MarshalYAML() (any, error) { return typed.Fields(&a), nil }
+
+// MarshalYAML lets goccy/go-yaml and yaml.v3 write a list that is set but empty.
+func (r ReviewTerms) MarshalYAML() (any, error) { return typed.Fields(&r), nil }
+
+// IsZero reports whether r sets nothing. Without it, those libraries would leave out terms that hold only an empty list.
+func (r ReviewTerms) IsZero() bool { return typed.IsZero(&r) }

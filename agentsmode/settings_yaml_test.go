@@ -43,6 +43,7 @@ func TestSettingsSurviveYAMLLibraries(t *testing.T) {
 		"run", "{model}", "", "007", "1e3", "null", "~", "? x", "- a",
 		"a\tb", "a\nb\n", " a ", "#", "'", `"`, `\`, "é", "--x", ".inf", "<<",
 	}}}
+	full.ExternalReview = agentsmode.ReviewTerms{Guidelines: []string{}}
 	type tenant struct {
 		Name     string
 		Policy   agentsmode.Settings

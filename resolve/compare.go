@@ -55,8 +55,8 @@ const maxCompared = 16
 // the facts only the roles, the supplied providers and the agents' efforts apply.
 //
 // Weaker means fewer opinions or vendors, a lifted requirement or denial, a review that stays
-// with the host, a lower effort on a review, a route that may now write, a changed vendor, or a
-// new command from the project.
+// with the host, a lower effort on a review, a route that may now write, a changed vendor, a
+// new command from the project, a new exclusion or file of signers, or reviews that become incremental.
 //
 // A lane with more than 16 candidates on the two sides together is an error with [diag.CodeLimit].
 // To cover several hosts, join their comparisons with [Comparison.Join].

@@ -53,6 +53,8 @@ func (c *comparer) compareSetting(s setting) []Change {
 		return c.compareDenials(s)
 	case top == contract.KeyRequirements:
 		return c.compareRequirement(s)
+	case top == contract.KeyReview:
+		change.Weaker = s.loosensReview()
 	case top == contract.KeyAdapters && slices.Contains(contract.CommandFields, field):
 		isNew := s.now != nil && s.now.IsUntrusted()
 		mayWrite := field == contract.FieldReadOnlyArgs && slices.Contains(c.before.cfg.Providers(), provider)
@@ -71,6 +73,20 @@ func (c *comparer) compareSetting(s setting) []Change {
 		change.Weaker = s.now.IsUntrusted() && strings.Contains(s.now.Value(), contract.Wrapper)
 	}
 	return []Change{change}
+}
+
+// loosensReview reports whether a change to the terms of review shows less to reviewers, or trusts other people.
+func (s setting) loosensReview() bool {
+	switch s.name {
+	case contract.FieldExclude:
+		return len(uncovered(s.was.Lacks(s.now), s.was.List())) > 0
+	case contract.FieldIncremental:
+		return agentsmode.Toggle(s.was.Value()) == agentsmode.ToggleOff
+	case contract.FieldSigners:
+		return s.now != nil
+	default:
+		return false
+	}
 }
 
 // movement says how the value changes.

@@ -210,3 +210,31 @@ func BenchmarkCompare(b *testing.B) {
 	}
 	b.ReportMetric(float64(comparing)/float64(deciding), "×million-decisions")
 }
+
+func TestLooserTermsOfReviewAreWeaker(t *testing.T) {
+	terms := func(text string) *agentsmode.Config {
+		return merged(t, "claude", agentsmode.Layer{Data: []byte("externalReview: {" + text + "}")})
+	}
+	for _, c := range []struct {
+		before, after string
+		weaker        bool
+	}{
+		{"", "exclude: [docs]", true},
+		{"exclude: [docs/a]", "exclude: [docs]", true},
+		{"exclude: [docs]", "exclude: [docs/a, 'docs/*.md']", false},
+		{"exclude: [docs]", "", false},
+		{"", "signers: a", true},
+		{"signers: a", "signers: b", true},
+		{"signers: a", "", false},
+		{"incremental: false", "incremental: true", true},
+		{"incremental: false", "", true},
+		{"", "incremental: true", false},
+		{"", "incremental: false", false},
+		{"", "guidelines: []", false},
+	} {
+		got, err := resolve.Compare(terms(c.before), terms(c.after), resolve.Facts{})
+		if err != nil || len(got.Changes) != 1 || got.Weaker != c.weaker {
+			t.Errorf("%q to %q: %+v, %v", c.before, c.after, got, err)
+		}
+	}
+}

@@ -32,10 +32,11 @@ const (
 	KeyAdapters        = "adapters"
 	KeyRequirements    = "externalRequirements"
 	KeyDenied          = "externalDeniedProviders"
+	KeyReview          = "externalReview"
 	KeyTidyOnRead      = "tidyOnRead"
 )
 
-// Names of fields of an adapter, a tier or a requirement.
+// Names of fields of an adapter, a tier, a requirement or the terms of review.
 const (
 	FieldCommand        = "command"
 	FieldModelArgs      = "modelArgs"
@@ -52,6 +53,10 @@ const (
 	FieldVendors        = "vendors"
 	FieldPaths          = "paths"
 	FieldFailOn         = "failOn"
+	FieldGuidelines     = "guidelines"
+	FieldExclude        = "exclude"
+	FieldIncremental    = "incremental"
+	FieldSigners        = "signers"
 )
 
 // Severities lists how grave a finding can be, the gravest first.
@@ -80,10 +85,12 @@ const (
 	AgentName
 	AdapterName
 	VendorName
+	FilePath     // a plain path from the project
 	ProviderName // one of Shape.Values, or any adapter
 	Candidates   // a list of candidates
 	LaneList     // a list of lanes
 	ProviderList // a list of adapters, and reserve
+	FilePaths    // a list of plain paths from the project
 	Globs        // a list of patterns for paths
 	Args         // a list of command-line arguments
 	Map          // entries named as Shape.Names says, each a Shape.Elem
@@ -231,6 +238,16 @@ var Keys = []Key{
 		Doc: "For each review lane, what no layer and no request can weaken."},
 	{Name: KeyDenied, Optional: true, Strictest: true, Shape: Shape{Kind: ProviderList, Pattern: "list of providers"},
 		Doc: "Providers that get no work by any route. No layer can take one off the list."},
+	{Name: KeyReview, Optional: true,
+		Shape: Shape{Kind: Record, Pattern: "guidelines, exclude, incremental, signers", Fields: []Key{
+			{Name: FieldGuidelines, Shape: Shape{Kind: FilePaths},
+				Doc: "The files of conventions that reviewers are given. An empty list means none."},
+			{Name: FieldExclude, Shape: Shape{Kind: Globs}, Doc: "A changed file that matches one is named to reviewers, and not shown."},
+			{Name: FieldIncremental, Shape: boolean,
+				Doc: "Whether a second review may be shown only what changed. It may, unless this is false."},
+			{Name: FieldSigners, Shape: Shape{Kind: FilePath}, Doc: "The allowed-signers file of those whose shared reviews count."},
+		}},
+		Doc: "The team's own terms for a review."},
 	{Name: KeyTidyOnRead, Optional: true, Shape: boolean,
 		Doc: "Whether a read may rewrite the files in canonical form. It may, unless this is false."},
 }

@@ -281,6 +281,10 @@ func exampleValue(s *contract.Shape) string {
 		return "[cursor]"
 	case contract.Globs:
 		return `["auth/**", "**/*.sql"]`
+	case contract.FilePaths:
+		return "[docs/style.md]"
+	case contract.FilePath:
+		return "docs/file"
 	case contract.LaneName, contract.ReviewLane:
 		return "review.security"
 	case contract.LaneList:
@@ -363,7 +367,7 @@ func words(shape *contract.Shape, node *yamlsrc.Node) []string {
 		return []string{node.Text}
 	}
 	parts := strings.FieldsFunc(strings.ReplaceAll(node.Text, "->", ">"), func(r rune) bool { return r == ',' || r == '>' })
-	if shape.Kind == contract.Globs {
+	if shape.Kind == contract.Globs || shape.Kind == contract.FilePaths {
 		parts = glob.Split(node.Text)
 	}
 	for i := range parts {

@@ -164,7 +164,7 @@ type Leaf struct {
 // ListLeaf returns a leaf that holds a list.
 func ListLeaf(p Path, items []string) Leaf {
 	leaf := Leaf{Path: p, List: items}
-	if p.Shape.Kind == contract.Args || p.Shape.Kind == contract.Globs || len(items) == 0 {
+	if p.Shape.Kind == contract.Args || p.Shape.Kind == contract.Globs || p.Shape.Kind == contract.FilePaths || len(items) == 0 {
 		leaf.Value = leaf.YAML()
 	} else {
 		leaf.Value = strings.Join(items, ", ")

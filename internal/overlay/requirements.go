@@ -1,8 +1,10 @@
 package overlay
 
 import (
+	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
@@ -46,6 +48,20 @@ func readGlob(typed string) (string, *refusal) {
 		return "", &refusal{err.Error()}
 	}
 	return typed, nil
+}
+
+// readFilePath returns a path as git spells it.
+func readFilePath(typed string) (string, *refusal) {
+	slashed := strings.ReplaceAll(typed, `\`, "/")
+	names := strings.Split(slashed, "/")
+	switch {
+	case len(typed) > maxGlob || strings.ContainsFunc(typed, unicode.IsControl) || strings.ContainsAny(typed, "*?"):
+		return "", &refusal{"write the path of one file, with no wildcard, in at most 1024 bytes"}
+	case contract.IsAbsolute(typed) || names[0] == "~" || slices.Contains(names, "..") || path.Clean(slashed) == ".":
+		return "", &refusal{"name a file in the project by its path from the root, such as docs/style.md"}
+	default:
+		return path.Clean(slashed), nil
+	}
 }
 
 // readDenied refuses a vendor's name, which would deny nothing.

@@ -67,6 +67,8 @@ func readScalar(shape *contract.Shape, typed string) (string, *refusal) {
 		return nameIf(strings.ToLower(typed), valid, "name the lane with one word, such as review.licenses")
 	case contract.ReviewLane:
 		return readReviewLane(typed)
+	case contract.FilePath:
+		return readFilePath(typed)
 	case contract.AgentName:
 		return nameIf(strings.ToLower(typed), contract.IsName(typed), "give the agent a short name on one line")
 	case contract.VendorName:
@@ -142,6 +144,8 @@ func readItem(list *contract.Shape, typed string) (string, *refusal) {
 		return readDenied(typed)
 	case contract.Globs:
 		return readGlob(typed)
+	case contract.FilePaths:
+		return readFilePath(trim(typed))
 	case contract.LaneList:
 		return readScalar(&contract.Shape{Kind: contract.LaneName}, typed)
 	default:
@@ -170,6 +174,9 @@ func (d *decoder) warnOfRisk(path Path, value string, at *yamlsrc.Node) {
 	case path.Key == contract.KeyReserve && isWrapper && d.place.InProject && contract.IsAbsolute(command):
 		d.report(at, diag.Warningf(diag.CodeRiskyValue, "the wrapper has an absolute path, which other machines will not have").
 			WithRemedy("use a path from the project, or a name on PATH"))
+	case path.Names[1] == contract.FieldFailOn && value == contract.Severities[0]:
+		d.report(at, diag.Warningf(diag.CodeRiskyValue, "%s: %s has no effect, since a high finding always holds the gate", path.Key, value).
+			WithRemedy("delete it, or choose medium or low"))
 	case path.Shape.Kind == contract.VendorName && adapter.Find(path.Names[0]).Vendor != "":
 		d.report(at, diag.Warningf(diag.CodeRiskyValue, "%s is ignored: the vendor of %s is always %s",
 			path.Key, path.Names[0], adapter.Find(path.Names[0]).Vendor).

@@ -54,6 +54,26 @@ func fieldName(f reflect.StructField) string {
 	return name
 }
 
+// Fields returns the fields of a record that are set, for a caller's YAML library.
+func Fields[R any](record *R) map[string]any {
+	v := reflect.ValueOf(record).Elem()
+	fields := map[string]any{}
+	for i := range v.NumField() {
+		name, field := fieldName(v.Type().Field(i)), v.Field(i)
+		_, writesItself := field.Interface().(interface{ MarshalYAML() (any, error) })
+		switch {
+		case field.IsZero():
+		case writesItself || field.CanInt():
+			fields[name] = field.Interface()
+		case field.Kind() == reflect.Slice:
+			fields[name] = yamlsrc.Texts(field.Interface().([]string))
+		default:
+			fields[name] = yamlsrc.Text(field.String())
+		}
+	}
+	return fields
+}
+
 // Store sets a leaf in settings.
 func Store[S any](settings *S, leaf overlay.Leaf) {
 	store(reflect.ValueOf(settings).Elem(), leaf.Parts(), leaf)

@@ -18,6 +18,8 @@ import (
 // rules is what a change is judged by. The branch can add to them, but take nothing away.
 type rules struct {
 	cfg *agentsmode.Config
+	// base is the config at the tip of the base, or nil if there is none. Under PolicyFrom it is the caller's.
+	base *agentsmode.Config
 	// trusted holds the role definitions of the base, and own those of the working tree.
 	trusted, own agentfile.Definitions
 }
@@ -35,7 +37,9 @@ func readRules(ctx context.Context, cfg *agentsmode.Config, repo git.Repo, baseR
 	var err error
 	if policyFrom == "" {
 		other, err = loadBase(ctx, cfg.Location(), repo, ref)
+		r.base = other
 	} else {
+		r.base = cfg
 		other, err = loadPersonal(ctx, cfg.Location(), repo.Env)
 	}
 	if err != nil {

@@ -60,23 +60,29 @@ func (p *page) keys() {
 			continue
 		}
 		p.row(code(key.Name), values(key), markdown.Text(key.Doc))
+		prefix, fields := key.Name+".", key.Fields
 		if key.Elem != nil {
 			entry, _, _ := strings.Cut(key.Pattern, " ")
-			for _, field := range key.Elem.Fields {
-				p.row(code(key.Name+".<"+entry+">."+field.Name), values(field), markdown.Text(field.Doc))
-			}
+			prefix, fields = prefix+"<"+entry+">.", key.Elem.Fields
+		}
+		for _, field := range fields {
+			p.row(code(prefix+field.Name), values(field), markdown.Text(field.Doc))
 		}
 	}
 }
 
 func values(key contract.Key) string {
 	switch key.Kind {
-	case contract.Map, contract.LaneList, contract.ProviderList:
+	case contract.Map, contract.Record, contract.LaneList, contract.ProviderList:
 		return markdown.Text(strings.ReplaceAll(key.Pattern, "->", "→"))
 	case contract.Count:
 		return "whole number from 1"
 	case contract.Globs:
 		return "list of patterns"
+	case contract.FilePaths:
+		return "list of paths"
+	case contract.FilePath:
+		return "one path"
 	case contract.Args:
 		return "list of arguments"
 	case contract.AdapterName, contract.ModelName, contract.VendorName:

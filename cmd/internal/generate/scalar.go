@@ -40,6 +40,8 @@ func scalar(shape *contract.Shape) *jsonschema.Schema {
 		return anyOf(offer(nameRule(shape.Kind), shape.Values), old)
 	case contract.ProviderName:
 		return anyOf(enum(append([]string{contract.Auto}, adapter.Names()...)...), namedAdapter())
+	case contract.FilePath:
+		return filePath()
 	case contract.AdapterName:
 		return offer(nameRule(shape.Kind), adapter.Names())
 	default:
@@ -59,6 +61,8 @@ func item(list *contract.Shape) *jsonschema.Schema {
 		return anyOf(enum(append(adapter.Names(), contract.Reserve)...), namedAdapter())
 	case contract.Globs:
 		return text("^[^!"+controls+"][^"+controls+"]*$", "Write a path or a pattern, such as auth/**.")
+	case contract.FilePaths:
+		return filePath()
 	case contract.LaneList:
 		workers := slices.DeleteFunc(contract.LaneNames(), func(lane string) bool { return contract.Family(lane) != contract.Worker })
 		s := anyOf(offer(nameRule(contract.LaneName), workers))
@@ -69,6 +73,13 @@ func item(list *contract.Shape) *jsonschema.Schema {
 	default:
 		return text(`^[^\x00]*$`, "An argument cannot hold a NUL character.")
 	}
+}
+
+// filePath matches a plain path that stays in the project.
+func filePath() *jsonschema.Schema {
+	s := text("^[^*?"+controls+"]+$", "Write the path of one file, with no wildcard.")
+	s.Not = &jsonschema.Schema{Type: "string", Pattern: `^~?[/\\]|^~$|^.:.|^[./\\]+$|(^|[/\\])\.\.([/\\]|$)`}
+	return s
 }
 
 // namedAdapter matches an adapter's name in an order or in externalProvider.
