@@ -6,7 +6,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
-	"github.com/agentsmode/agents-mode/internal/suggest"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 )
 
 // Text returns the changes for people, one a line and the weaker ones first.
@@ -40,7 +40,7 @@ func (c Comparison) Text() string {
 	for _, l := range append(weaker, others...) {
 		subject := "the policy"
 		if len(l.lanes) > 0 {
-			subject = suggest.Few(l.lanes)
+			subject = phrase.Few(l.lanes)
 		}
 		b.WriteString(diag.Printable(strings.TrimPrefix(subject+l.rest, "the policy: ")) + "\n")
 	}
@@ -51,18 +51,18 @@ func (c Comparison) Text() string {
 func (c Change) condition(compared []agentsmode.Host) string {
 	var text string
 	if len(c.Roles) > 0 {
-		text += ", for " + suggest.Few(c.Roles)
+		text += ", for " + phrase.Few(c.Roles)
 	}
 	if len(c.Tiers) > 0 {
-		text += ", for a task that is " + strings.Join(asStrings(c.Tiers), " or ")
+		text += ", for a task that is " + strings.Join(phrase.Strings(c.Tiers), " or ")
 	}
 	if len(c.Hosts) < len(compared) {
-		text += ", on host " + strings.Join(asStrings(c.Hosts), " or ")
+		text += ", on host " + strings.Join(phrase.Strings(c.Hosts), " or ")
 	}
 	if c.isStandalone() {
 		text += ", standalone"
 	}
-	if down := asStrings(c.down()); len(down) == 1 {
+	if down := phrase.Strings(c.down()); len(down) == 1 {
 		text += ", when " + down[0] + " is down"
 	} else if len(down) > 1 {
 		text += ", when " + strings.Join(down, " and ") + " are down"

@@ -9,6 +9,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 )
 
@@ -110,7 +111,7 @@ func (q *question) whyBlocked(p *pool, o *outcome) (reason Reason, remedy string
 }
 
 func profileRemedy(missing agentsmode.Profile, defined []agentsmode.Profile) string {
-	names := asStrings(defined)
+	names := phrase.Strings(defined)
 	return fmt.Sprintf("%sdefine it under %s, or set %s to one of: %s",
 		suggest.DidYouMean(string(missing), names), contract.KeyProfiles, contract.KeyProfile, strings.Join(names, ", "))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/internal/policy"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/resolve/complexity"
@@ -64,7 +65,7 @@ func (l *linter) checkProfile() {
 		}
 	}
 	if len(lacking) > 0 {
-		l.warn(selector.Source, diag.Warningf(diag.CodeUnroutable, "the active profile %s has no order for %s", selector.Value, strings.Join(asStrings(lacking), ", ")).
+		l.warn(selector.Source, diag.Warningf(diag.CodeUnroutable, "the active profile %s has no order for %s", selector.Value, phrase.List(lacking)).
 			WithRemedy("add those lanes to it; `agentsmode profile fork` starts a profile with all the shipped ones"))
 	}
 }

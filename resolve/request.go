@@ -10,6 +10,7 @@ import (
 	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/fault"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/resolve/complexity"
 	"github.com/agentsmode/agents-mode/resolve/effort"
@@ -153,7 +154,7 @@ func findProvider(
 	case adapter.IsBuiltIn(name):
 		return agentsmode.Provider(name), nil
 	}
-	names := asStrings(append(cfg.Providers(), supplied...))
+	names := phrase.Strings(append(cfg.Providers(), supplied...))
 	if !slices.Contains(names, name) {
 		return "", diag.Errorf(diag.CodeInvalidValue, "%q is not a provider", typed).WithRemedy(suggest.Remedy(name, names))
 	}
@@ -165,7 +166,7 @@ func findLane(cfg *agentsmode.Config, typed agentsmode.Lane) (agentsmode.Lane, e
 	if contract.LaneIndex(string(typed)) >= 0 {
 		return typed, nil
 	}
-	names := asStrings(cfg.Lanes())
+	names := phrase.Strings(cfg.Lanes())
 	name := strings.ToLower(strings.TrimSpace(string(typed)))
 	if lane, ok := suggest.Match(name, names); ok {
 		return agentsmode.Lane(lane), nil
@@ -177,12 +178,4 @@ func findLane(cfg *agentsmode.Config, typed agentsmode.Lane) (agentsmode.Lane, e
 		remedy = r.Name + " is a role: name it as one"
 	}
 	return "", diag.Errorf(diag.CodeUnknownLane, "unknown lane %q", typed).WithRemedy(remedy)
-}
-
-func asStrings[S ~string](values []S) []string {
-	names := make([]string, len(values))
-	for i, v := range values {
-		names[i] = string(v)
-	}
-	return names
 }

@@ -27,7 +27,7 @@ var folders = []string{"agentsmode", "preset", "normalize", "resolve", "internal
 // helpers may be imported by any library package.
 var helpers = []string{
 	"agentsmode/diag", "internal/adapter", "internal/contract", "internal/fault", "internal/fold", "internal/glob",
-	"internal/jsonsrc", "internal/layout", "internal/lazy", "internal/markdown", "internal/prompt", "internal/proptest",
+	"internal/jsonsrc", "internal/layout", "internal/lazy", "internal/markdown", "internal/phrase", "internal/prompt", "internal/proptest",
 	"internal/suggest", "internal/textfile", "internal/typed",
 	"internal/waves",
 }
@@ -83,7 +83,10 @@ var libraries = map[string][]string{
 	"internal/yamlsrc":      {},
 }
 
-// frontEnds says what each may import besides the public packages. Examples get nothing more.
+// plumbing holds no rule of the product, so a front end may import it.
+var plumbing = []string{"internal/fault", "internal/git", "internal/phrase", "internal/textfile"}
+
+// frontEnds says what each may import besides the public packages and the plumbing. Examples get public packages only.
 var frontEnds = map[string][]string{
 	"cmd/agentsmode/internal/cli":       {"cmd/agentsmode/internal/mcpserver", "cmd/agentsmode/internal/hook"},
 	"cmd/agentsmode/internal/hook":      {},
@@ -101,8 +104,10 @@ func mayImport(from, to string) bool {
 	switch {
 	case from == "cmd/agentsmode":
 		return to == "cmd/agentsmode/internal/cli"
-	case isFrontEnd || under(from, "examples"):
-		return isPublic(to) || slices.Contains(extra, to)
+	case isFrontEnd:
+		return isPublic(to) || slices.Contains(plumbing, to) || slices.Contains(extra, to)
+	case under(from, "examples"):
+		return isPublic(to)
 	default:
 		return slices.Contains(helpers, to) || slices.ContainsFunc(libraries[from], func(next string) bool {
 			return next == to || isPublic(next) && isPublic(to) && mayImport(next, to)
@@ -187,6 +192,7 @@ func TestTheTablesRefuseWhatTheyShould(t *testing.T) {
 		{"cmd/agentsmode/internal/cli", "internal/contract"},
 		{"cmd/agentsmode/internal/mcpserver", "cmd/agentsmode/internal/cli"},
 		{"examples/resolve", "internal/suggest"},
+		{"examples/resolve", "internal/phrase"},
 		{"cmd/agentsmode", "resolve"},
 	} {
 		if mayImport(edge[0], edge[1]) {

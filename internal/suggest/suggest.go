@@ -4,7 +4,6 @@ package suggest
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -112,13 +111,4 @@ func within(a, b []byte, edits int) bool {
 	default:
 		return within(a[1:], b[1:], edits-1) || within(a[1:], b, edits-1) || within(a, b[1:], edits-1)
 	}
-}
-
-// Few lists the first five names for a message, and counts the rest.
-func Few(names []string) string {
-	const most = 5
-	if len(names) > most {
-		return strings.Join(names[:most], ", ") + " and " + strconv.Itoa(len(names)-most) + " more"
-	}
-	return strings.Join(names, ", ")
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/lazy"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 	"github.com/agentsmode/agents-mode/internal/yamlsrc"
@@ -211,10 +212,7 @@ func choose[S ~string](r *definitionReader, key string, code diag.Code, values [
 	if typed == "" {
 		return "", true
 	}
-	names := make([]string, len(values))
-	for i, v := range values {
-		names[i] = string(v)
-	}
+	names := phrase.Strings(values)
 	name, valid := suggest.Match(typed, names)
 	if !valid {
 		r.report(key, diag.Errorf(code, "%.80q is not a valid %s", typed, key).WithRemedy(suggest.Remedy(typed, names)))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/internal/yamlsrc"
 	"github.com/agentsmode/agents-mode/resolve/role"
@@ -38,14 +39,14 @@ func (r *definitionReader) warnOfNames(key string, tools []role.Tool) {
 	case slices.ContainsFunc(wrong, func(name string) bool { return strings.EqualFold(name, "all") }):
 		remedy = "for every tool, leave tools out; for none, write \"tools: []\""
 	case len(meant) == len(wrong):
-		remedy = "write " + suggest.Few(meant)
+		remedy = "write " + phrase.Few(meant)
 	}
 	effect := "grants"
 	if key == keyDisallowed {
 		effect = "takes away"
 	}
 	r.report(key, diag.Warningf(diag.CodeRiskyValue, "Claude Code %s no tool for %.200s in %s",
-		effect, suggest.Few(wrong), key).WithRemedy(remedy))
+		effect, phrase.Few(wrong), key).WithRemedy(remedy))
 }
 
 // warnOfMemory reports a memory in a read-only role, since Claude Code adds the tools to keep it.

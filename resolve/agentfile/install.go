@@ -13,6 +13,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/layout"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/internal/safefile"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 	"github.com/agentsmode/agents-mode/internal/yamlsrc"
@@ -125,13 +126,9 @@ func definitionText(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var tools []string
-	for _, tool := range r.Tools {
-		tools = append(tools, string(tool))
-	}
 	var head strings.Builder
 	for _, field := range [][2]string{
-		{keyName, r.Name}, {keyDescription, yamlsrc.Quote(r.Description)}, {keyTools, strings.Join(tools, ", ")},
+		{keyName, r.Name}, {keyDescription, yamlsrc.Quote(r.Description)}, {keyTools, phrase.List(r.Tools)},
 		{keyFamily, string(r.Family)}, {keyLane, string(r.Lane)},
 	} {
 		if field[1] != "" {

@@ -8,6 +8,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 )
 
@@ -52,10 +53,7 @@ func NewRouter(cfg *agentsmode.Config, opts Options) (*Router, error) {
 		r.classify = Classify
 	}
 	byTier := len(cfg.Leaves(contract.KeyRouting)) > 0
-	var known []string
-	for _, provider := range append(cfg.Providers(), opts.Supplied...) {
-		known = append(known, string(provider))
-	}
+	known := phrase.Strings(append(cfg.Providers(), opts.Supplied...))
 	var problems diag.List
 	check := func(typed agentsmode.Provider, what string, at agentsmode.Source) agentsmode.Provider {
 		name := adapter.Canonical(string(typed))

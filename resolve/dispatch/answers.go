@@ -7,7 +7,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/markdown"
-	"github.com/agentsmode/agents-mode/internal/suggest"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 )
 
@@ -59,7 +59,7 @@ func passOn(id string, dependencies []*member) ([]string, diag.List) {
 	}
 	warning := diag.Warningf(diag.CodeLimit,
 		"item %q got only part of what %s answered, since the limit is %d KiB in all",
-		id, suggest.Few(slices.Compact(cut)), maxPassedOn>>10)
+		id, phrase.Few(slices.Compact(cut)), maxPassedOn>>10)
 	return paragraphs, diag.List{warning.WithRemedy("ask for shorter answers, or have long results written to a file")}
 }
 

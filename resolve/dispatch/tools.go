@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
-	"github.com/agentsmode/agents-mode/internal/suggest"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/agentfile"
 	"github.com/agentsmode/agents-mode/resolve/role"
@@ -54,9 +54,5 @@ func listTools(tools []role.Tool) string {
 	if len(tools) == 0 {
 		return "none"
 	}
-	names := make([]string, len(tools))
-	for i, tool := range tools {
-		names[i] = string(tool)
-	}
-	return suggest.Few(names)
+	return phrase.Few(tools)
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/glob"
-	"github.com/agentsmode/agents-mode/internal/suggest"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 )
 
 // writers knows where a brigade's writers may write, and which of them run at the same time.
@@ -82,6 +82,6 @@ func allowedPaths(scopes []string, project string) []string {
 
 func strayWarning(id string, files []string) diag.Diagnostic {
 	return diag.Warningf(diag.CodeRiskyValue,
-		"while item %q ran, %s changed outside every writer's scope", id, suggest.Few(files)).
+		"while item %q ran, %s changed outside every writer's scope", id, phrase.Few(files)).
 		WithRemedy("look at what changed, and undo it or widen a scope")
 }

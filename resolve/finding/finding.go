@@ -12,6 +12,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 )
 
 // Note is one reviewer's report of one defect.
@@ -69,10 +70,7 @@ func (f Finding) String() string {
 
 // Provenance says who reported it, its status and its ID, and whether it is misplaced. Its wording may change.
 func (f Finding) Provenance() string {
-	names := make([]string, len(f.Reviewers))
-	for i, reviewer := range f.Reviewers {
-		names[i] = string(reviewer)
-	}
+	names := phrase.Strings(f.Reviewers)
 	status := strings.Replace(string(f.Status), string(StatusOpen), "still open", 1)
 	text := fmt.Sprintf("%s, from %s, id %s", status, strings.Join(names, " and "), f.ID)
 	if f.Misplaced {

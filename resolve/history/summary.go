@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 )
@@ -109,10 +110,7 @@ func Summarize(ctx context.Context, state string, q Query) (Summary, error) {
 }
 
 func unknownGrouping(by By) error {
-	var known []string
-	for _, name := range slices.Sorted(maps.Keys(groupNames)) {
-		known = append(known, string(name))
-	}
+	known := phrase.Strings(slices.Sorted(maps.Keys(groupNames)))
 	return diag.Errorf(diag.CodeInvalidValue, "attempts cannot be grouped by %.40q", by).WithRemedy(suggest.Remedy(string(by), known))
 }
 

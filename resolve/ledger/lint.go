@@ -8,6 +8,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/jsonl"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 )
 
@@ -94,8 +95,8 @@ func (l *linter) checkFields() {
 	if l.Effort != "" {
 		later = append(later, "effort")
 	}
-	l.refuseIf(len(unknown) > 0, "fields that it does not know: "+suggest.Few(unknown), "put such facts in notes")
-	l.refuseIf(len(later) > 0 && l.SchemaVersion == 1, suggest.Few(later)+" in version 1", "set schemaVersion to 2")
+	l.refuseIf(len(unknown) > 0, "fields that it does not know: "+phrase.Few(unknown), "put such facts in notes")
+	l.refuseIf(len(later) > 0 && l.SchemaVersion == 1, phrase.Few(later)+" in version 1", "set schemaVersion to 2")
 }
 
 // checkLinks looks at the fields in which an event names others.

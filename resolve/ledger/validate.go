@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 )
@@ -32,10 +33,7 @@ func oneOf[S ~string](field string, value S, allowed ...S) diag.List {
 	if slices.Contains(allowed, value) {
 		return nil
 	}
-	names := make([]string, len(allowed))
-	for i, name := range allowed {
-		names[i] = string(name)
-	}
+	names := phrase.Strings(allowed)
 	if value == "" {
 		return diag.List{invalid(suggest.Remedy("", names), "the event has no %s", field)}
 	}

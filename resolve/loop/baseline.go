@@ -7,7 +7,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/git"
-	"github.com/agentsmode/agents-mode/internal/suggest"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/resolve"
 )
 
@@ -39,7 +39,7 @@ func (l *loop) staysOnCourse(ctx context.Context) bool {
 		return true
 	}
 	if len(lost) > 0 {
-		l.warn(diag.Warningf(diag.CodeUnsafe, "the worker has undone uncommitted changes that were there before it: %s", suggest.Few(lost)).
+		l.warn(diag.Warningf(diag.CodeUnsafe, "the worker has undone uncommitted changes that were there before it: %s", phrase.Few(lost)).
 			WithRemedy("if you want them, look in `git stash list` or your editor's history"))
 	}
 	if len(l.changed) > 0 && l.task.Start != StepReview && !l.hasWork(ctx) {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/git"
-	"github.com/agentsmode/agents-mode/internal/suggest"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 )
 
 // AbandonOptions say what may go with a worker.
@@ -78,11 +78,11 @@ func (j *job) refuseLoss(ctx context.Context, opts AbandonOptions) (map[string]s
 		return nil, err
 	}
 	if work = slices.Concat(work, hidden, unseen, ignoredRepositories(ctx, j.tree, files)); len(work) > 0 {
-		return nil, diag.Errorf(diag.CodeUnsafe, "the worker has uncommitted work: %s", suggest.Few(work)).At(j.tree.Dir, 0).
+		return nil, diag.Errorf(diag.CodeUnsafe, "the worker has uncommitted work: %s", phrase.Few(work)).At(j.tree.Dir, 0).
 			WithRemedy("commit it there, or move it away")
 	}
 	if ignored := pick(files, func(name, code string) bool { return code == git.Ignored && !j.isOurs(name) }); len(ignored) > 0 && !opts.Prune {
-		return nil, diag.Errorf(diag.CodeUnsafe, "the worker holds ignored files: %s", suggest.Few(ignored)).At(j.tree.Dir, 0).
+		return nil, diag.Errorf(diag.CodeUnsafe, "the worker holds ignored files: %s", phrase.Few(ignored)).At(j.tree.Dir, 0).
 			WithRemedy("move what you need, and give --prune")
 	}
 	return files, nil

@@ -8,7 +8,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/git"
-	"github.com/agentsmode/agents-mode/internal/suggest"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 )
 
 // IntegrateOptions say what a merge must pass, and what may go with the worker.
@@ -242,11 +242,11 @@ func (in *integration) refuseUncommitted(ctx context.Context, files map[string]s
 	if dirty := pick(files, func(name, code string) bool {
 		return code != git.Ignored && (code != git.Untracked || !in.isOurs(name))
 	}); len(dirty) > 0 {
-		return diag.Errorf(diag.CodeUnsafe, "the worker has uncommitted work: %s", suggest.Few(dirty)).At(in.tree.Dir, 0).WithRemedy("commit it there, or move it away")
+		return diag.Errorf(diag.CodeUnsafe, "the worker has uncommitted work: %s", phrase.Few(dirty)).At(in.tree.Dir, 0).WithRemedy("commit it there, or move it away")
 	}
 	hidden, err := in.unwatched(ctx)
 	if len(hidden) > 0 {
-		return diag.Errorf(diag.CodeUnsafe, "the worker has uncommitted work that git was told not to show: %s", suggest.Few(hidden)).At(in.tree.Dir, 0).
+		return diag.Errorf(diag.CodeUnsafe, "the worker has uncommitted work that git was told not to show: %s", phrase.Few(hidden)).At(in.tree.Dir, 0).
 			WithRemedy("there, run `git update-index --no-assume-unchanged FILE` or `--no-skip-worktree FILE`, and commit or undo the edits")
 	}
 	return err

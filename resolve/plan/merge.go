@@ -9,7 +9,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/internal/layout"
-	"github.com/agentsmode/agents-mode/internal/suggest"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 )
 
 // merge is one attempt to bring a worker into main.
@@ -56,7 +56,7 @@ func (in *integration) compute(ctx context.Context, m *merge, files map[string]s
 	}
 	if !clean {
 		in.result.Conflicts = conflicts
-		in.stop(OutcomeConflict, "it conflicts with "+m.targetName()+" in "+cmp.Or(suggest.Few(conflicts), "how folders were moved"),
+		in.stop(OutcomeConflict, "it conflicts with "+m.targetName()+" in "+cmp.Or(phrase.Few(conflicts), "how folders were moved"),
 			"in the worker, run `git merge "+m.targetName()+"`, settle the conflicts and commit; then integrate again")
 		return nil
 	}

@@ -17,9 +17,9 @@ import (
 	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/markdown"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/internal/safefile"
 	"github.com/agentsmode/agents-mode/internal/statefile"
-	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/resolve/loop"
 )
 
@@ -160,7 +160,7 @@ func (r *runner) recover(ctx context.Context) error {
 		return err
 	}
 	if foreign := pick(files, func(name, hash string) bool { return r.record.Files[name] != hash }); len(foreign) > 0 {
-		return diag.Errorf(diag.CodeUnsafe, "the worker has uncommitted work that is not its runner's: %s", suggest.Few(foreign)).At(r.tree.Dir, 0).
+		return diag.Errorf(diag.CodeUnsafe, "the worker has uncommitted work that is not its runner's: %s", phrase.Few(foreign)).At(r.tree.Dir, 0).
 			WithRemedy("commit it there, or move it away")
 	}
 	head, _ := r.head(ctx) // it was read above

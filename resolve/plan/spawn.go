@@ -11,7 +11,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/internal/layout"
-	"github.com/agentsmode/agents-mode/internal/suggest"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 )
 
 // maxWorkers is how many workers a project may have at once.
@@ -186,7 +186,7 @@ func (j *job) unspawn(ctx context.Context) error {
 		plan := planFile(j.slug)
 		copied, _, _ := readIfThere(j.inWorker(plan))
 		if others := pick(files, func(name, _ string) bool { return name != markerFile && (name != plan || !bytes.Equal(copied, j.Seed)) }); len(others) > 0 {
-			return diag.Errorf(diag.CodeUnsafe, "it holds %s", suggest.Few(others))
+			return diag.Errorf(diag.CodeUnsafe, "it holds %s", phrase.Few(others))
 		}
 		for name, code := range files {
 			if isLoose(code) {

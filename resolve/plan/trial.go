@@ -5,7 +5,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/layout"
-	"github.com/agentsmode/agents-mode/internal/suggest"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 )
 
 // gate returns the caller's gate or the default one. Under NoGate it has no Argv.
@@ -49,7 +49,7 @@ func (in *integration) try(ctx context.Context, gate Gate) error {
 	}
 	hidden, err := in.unwatched(ctx)
 	if changed := append(pick(files, func(_, code string) bool { return !isLoose(code) }), hidden...); len(changed) > 0 {
-		in.stop(OutcomeBlocked, "the gate did not check the merge as it is, since the worker's files changed meanwhile: "+suggest.Few(changed), "commit or undo the changes, and integrate again")
+		in.stop(OutcomeBlocked, "the gate did not check the merge as it is, since the worker's files changed meanwhile: "+phrase.Few(changed), "commit or undo the changes, and integrate again")
 	}
 	return err
 }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/internal/layout"
-	"github.com/agentsmode/agents-mode/internal/suggest"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 )
 
 // listing is what git knows of a checkout: its index and its status.
@@ -116,7 +116,7 @@ func refuseOverwrite(ctx context.Context, tree git.Repo, revision string) error 
 // overwriteError names the files that a checkout would delete.
 type overwriteError []string
 
-func (e overwriteError) Error() string { return "it would delete " + suggest.Few(e) }
+func (e overwriteError) Error() string { return "it would delete " + phrase.Few(e) }
 
 // ignoredRepositories returns the repositories in ignored folders that hold work which exists nowhere else.
 func ignoredRepositories(ctx context.Context, tree git.Repo, status map[string]string) []string {

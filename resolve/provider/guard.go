@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"github.com/agentsmode/agents-mode/internal/audit"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 )
 
 // guarded calls execute. If the route is read-only and its flags cannot be
@@ -35,15 +35,11 @@ func (r *run) guarded(ctx context.Context, execute func() error) error {
 	if len(changes) == 0 {
 		return err
 	}
-	const most = 5
 	var named []string
-	for _, c := range changes[:min(len(changes), most)] {
+	for _, c := range changes {
 		named = append(named, fmt.Sprintf("%s (%s)", c.Path, c.Change))
 	}
-	if len(changes) > most {
-		named = append(named, fmt.Sprintf("and %d more", len(changes)-most))
-	}
-	r.fail(OutcomeFailed, "the project changed during this read-only run: "+strings.Join(named, ", "),
+	r.fail(OutcomeFailed, "the project changed during this read-only run: "+phrase.Few(named),
 		"look at those changes, which were not reverted, and keep the command from writing")
 	return nil
 }

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/layout"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/internal/proc"
 	"github.com/agentsmode/agents-mode/resolve"
 )
@@ -132,16 +132,11 @@ func (l listing) judge(p pin) (diag.Diagnostic, bool) {
 
 // offer names the models that one could move to.
 func (l listing) offer(provider agentsmode.Provider) string {
-	const most = 10
 	var names []string
 	for _, m := range l.models {
 		if !m.Hidden && m.Successor == "" && !slices.Contains(names, m.Name) {
 			names = append(names, m.Name)
 		}
 	}
-	text := string(provider) + " offers " + strings.Join(names[:min(len(names), most)], ", ")
-	if len(names) > most {
-		text += fmt.Sprintf(" and %d more", len(names)-most)
-	}
-	return text
+	return string(provider) + " offers " + phrase.First(names, 10)
 }

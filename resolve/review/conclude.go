@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 	"github.com/agentsmode/agents-mode/resolve/finding"
@@ -28,7 +29,7 @@ func (r *review) result() Result {
 	result.warn(r.warnings...)
 	if unreadable := r.record.Unreadable(); unreadable > 0 && !judgement.Gate.Clears() {
 		result.warn(diag.Warningf(diag.CodeSyntax, "the record of this change has %s that cannot be read, so no earlier pass counts",
-			plural(unreadable, "line")).WithRemedy("review it again, or upgrade agentsmode if a later release wrote it"))
+			phrase.Count(unreadable, "line")).WithRemedy("review it again, or upgrade agentsmode if a later release wrote it"))
 	}
 
 	result.Outage, result.OutageAllowed = !result.Gate.Clears(), !result.Gate.Clears()

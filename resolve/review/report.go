@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/agentsmode/agents-mode/internal/fold"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/resolve"
 )
 
@@ -62,21 +63,14 @@ func (r Result) Summary() string {
 	case len(r.Findings) == 0 && slices.ContainsFunc(r.Lanes, LaneResult.awaitsReview):
 		return subject + " has not passed its reviews"
 	case r.Gate == "":
-		return fmt.Sprintf("%s has %s, and needs %s", subject, plural(len(r.Parts), "part"), plural(len(r.Lanes), "lane"))
+		return fmt.Sprintf("%s has %s, and needs %s", subject, phrase.Count(len(r.Parts), "part"), phrase.Count(len(r.Lanes), "lane"))
 	default:
-		return fmt.Sprintf("%s, with %s on %s", subject, plural(len(r.Findings), "finding"), plural(len(r.Lanes), "lane"))
+		return fmt.Sprintf("%s, with %s on %s", subject, phrase.Count(len(r.Findings), "finding"), phrase.Count(len(r.Lanes), "lane"))
 	}
 }
 
 func (l LaneResult) awaitsReview() bool {
 	return l.Reason == ReasonNotReviewed || l.Reason == ReasonStale
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // Summary says on one line who gave the lane's gate, or why it has none. Its wording may change.

@@ -14,7 +14,7 @@ import (
 	"github.com/agentsmode/agents-mode/internal/change"
 	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/git"
-	"github.com/agentsmode/agents-mode/internal/suggest"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 )
 
@@ -88,7 +88,7 @@ func (r *review) compareWithHead(committed map[string]string) {
 		}
 	}
 	if len(committed) > 0 {
-		others := suggest.Few(slices.Sorted(maps.Keys(committed)))
+		others := phrase.Few(slices.Sorted(maps.Keys(committed)))
 		warning := diag.Warningf(diag.CodeRiskyValue, "this verdict is on the working tree, and HEAD holds another version of %s", others)
 		r.warn(warning.WithRemedy("commit your edits before you push, or check the commits with --committed"))
 	}

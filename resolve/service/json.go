@@ -11,6 +11,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/jsonsrc"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 )
@@ -184,10 +185,7 @@ func (o object) items(name string, objectsToo bool) []string {
 func choice[T ~string](o object, name string, values ...T) T {
 	text := o.text(name)
 	if o.has(name) && !slices.Contains(values, T(text)) {
-		var names []string
-		for _, v := range values {
-			names = append(names, string(v))
-		}
+		names := phrase.Strings(values)
 		o.fail(o.prefix+name, diag.CodeInvalidValue, fmt.Sprintf("cannot be %.40q", text), suggest.Remedy(text, names))
 	}
 	return T(text)

@@ -11,6 +11,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/answer"
 	"github.com/agentsmode/agents-mode/internal/audit"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 )
 
@@ -135,11 +136,11 @@ func (r *run) audit(ctx context.Context, before *audit.Snapshot, actor string) {
 	}
 	slices.SortStableFunc(found, func(a, b Violation) int { return cmp.Compare(a.Path, b.Path) })
 	r.Violations = slices.CompactFunc(found, func(a, b Violation) bool { return a.Path == b.Path })
-	what := r.Violations[0].Path
-	if more := len(r.Violations) - 1; more > 0 {
-		what += fmt.Sprintf(" and %d more", more)
+	var paths []string
+	for _, v := range r.Violations {
+		paths = append(paths, v.Path)
 	}
-	r.overrule(StatusBlock, fmt.Sprintf("while %s ran, %s changed outside allowedWrites", actor, what),
+	r.overrule(StatusBlock, fmt.Sprintf("while %s ran, %s changed outside allowedWrites", actor, phrase.First(paths, 1)),
 		"undo those changes, which were not reverted, or build a packet that permits them")
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/audit"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/internal/proc"
 	"github.com/agentsmode/agents-mode/internal/safefile"
 	"github.com/agentsmode/agents-mode/internal/suggest"
@@ -89,10 +90,7 @@ func (o Options) check(cfg *agentsmode.Config, p Packet) error {
 	if len(o.Command) > 0 && (o.Adapter != "" || o.Model != "") {
 		bad("a command goes with neither an adapter nor a model", "give one or the other")
 	}
-	var known []string
-	for _, name := range slices.AppendSeq(cfg.Providers(), maps.Keys(o.Provider.Funcs)) {
-		known = append(known, string(name))
-	}
+	known := phrase.Strings(slices.AppendSeq(cfg.Providers(), maps.Keys(o.Provider.Funcs)))
 	if name := adapter.Canonical(string(o.Adapter)); name != "" && !slices.Contains(known, name) {
 		bad(fmt.Sprintf("there is no adapter %.80q", name), suggest.Remedy(name, known))
 	}

@@ -13,8 +13,8 @@ func (a *app) briefCommand() *cobra.Command {
 		Short:   "Print the policy as Markdown instructions for the host",
 		Example: "  agentsmode brief --host codex",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			cfg, err := a.load(cmd.Context())
+		RunE: func(_ *cobra.Command, _ []string) error {
+			cfg, err := a.load()
 			if err != nil {
 				return err
 			}
@@ -32,6 +32,6 @@ func (a *app) briefCommand() *cobra.Command {
 			return nil
 		},
 	}
-	flags.addStandalone(cmd)
+	cmd.Flags().BoolVar(&flags.req.Standalone, "standalone", false, standaloneUsage)
 	return cmd
 }

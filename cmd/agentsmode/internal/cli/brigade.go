@@ -1,19 +1,26 @@
 package cli
 
 import (
+	"context"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 )
 
+// brigadeFlags are the flags of brigade, and the items of its file.
+type brigadeFlags struct {
+	dispatchFlags
+	request requestFlags
+	items   []dispatch.Item
+}
+
 func (a *app) brigadeCommand() *cobra.Command {
-	var (
-		flags  requestFlags
-		shared dispatchFlags
-	)
+	var f brigadeFlags
 	cmd := &cobra.Command{
 		Use:   "brigade FILE",
 		Short: "Run a list of items, by their dependencies and scopes",
@@ -24,80 +31,67 @@ func (a *app) brigadeCommand() *cobra.Command {
 		Example: "  agentsmode brigade audit.yaml --dry-run\n" +
 			"  agentsmode brigade audit.yaml --work-item work/audit --resume",
 		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := shared.check(a, cmd); err != nil {
-				return err
-			}
-			if cmd.Flags().Changed("concurrency") && shared.opts.Concurrency < 1 {
-				return usage("--concurrency is below 1", "ask for 1 or more")
-			}
-			if shared.opts.Resume && shared.opts.WorkItem == "" {
-				return usage("--resume needs --work-item", "name the folder of the earlier run")
-			}
-			items, err := dispatch.ReadBrigade(args[0])
-			if err != nil {
-				return err
-			}
-			requests := make([]resolve.Request, len(items))
-			for i := range items {
-				items[i].Standalone = items[i].Standalone || flags.req.Standalone
-				requests[i] = items[i].Request
-			}
-			cfg, err := a.load(cmd.Context())
-			if err != nil {
-				return err
-			}
-			flags.probe = !shared.dryRun
-			facts, err := a.facts(cfg, flags, requests...)
-			if err != nil {
-				return err
-			}
-			ctx, stop := interruptible(cmd.Context())
-			defer stop()
-			schedule, err := dispatch.PlanBrigade(ctx, cfg, items, facts, shared.opts)
-			if ctx.Err() != nil {
-				return cancelled()
-			}
-			if err != nil {
-				return err
-			}
-			decisions := make([]resolve.Decision, len(items))
-			for i, item := range items {
-				decisions[i] = schedule.Decisions[item.ID]
-			}
-			a.reportOnce(decisions)
-			if shared.dryRun {
-				return a.printSchedule(schedule)
-			}
-			stopWatching := shared.watch(a)
-			result, err := dispatch.Brigade(ctx, cfg, items, facts, shared.opts)
-			stopWatching()
-			for _, item := range result.Items {
-				a.report(item.Warnings)
-			}
-			err = a.conclude(result.Gate, result.Outage, err, func() {
-				emit(a, result, func() { a.stdout.prose(result.Markdown()) })
-			})
-			return a.excuse(err, result.OutageAllowed)
+		PreRunE: func(_ *cobra.Command, args []string) (err error) {
+			f.items, err = dispatch.ReadBrigade(args[0])
+			return err
 		},
+		RunE: interruptible(handle(a, a.load, func(c call, cfg *agentsmode.Config) (reply, error) {
+			return a.brigade(c.Context(), cfg, f)
+		})),
 	}
-	shared.add(cmd)
-	flags.addStandalone(cmd)
-	flags.addUnavailable(cmd)
-	cmd.Flags().IntVar(&shared.opts.Concurrency, "concurrency", 0, "run up to `n` items at once (default: 4, or 1 if parallelMode is manual)")
-	cmd.Flags().BoolVar(&shared.opts.Resume, "resume", false,
-		"skip the items that passed in the work item, and are unchanged")
+	flags := a.flags(cmd)
+	f.add(flags)
+	f.request.addUnavailable(flags)
+	flags.BoolVar(&f.request.req.Standalone, "standalone", false, standaloneUsage)
+	flags.count(&f.opts.Concurrency, "concurrency", "run up to `n` items at once (default: 4, or 1 if parallelMode is manual)")
+	flags.BoolVar(&f.opts.Resume, "resume", false, "skip the items that passed in the work item, and are unchanged")
+	flags.refuse("resume", func() bool { return f.opts.Resume && f.opts.WorkItem == "" }, "needs --work-item", "name the folder of the earlier run")
 	return cmd
 }
 
-func (a *app) printSchedule(s dispatch.Schedule) error {
-	rows, runnable := [][]string{{"WAVE", "ITEM", "DECISION"}}, true
+func (a *app) brigade(ctx context.Context, cfg *agentsmode.Config, f brigadeFlags) (reply, error) {
+	var requests []resolve.Request
+	for i, item := range f.items {
+		f.items[i].Standalone = item.Standalone || f.request.req.Standalone
+		requests = append(requests, f.items[i].Request)
+	}
+	f.request.probe = !f.dryRun
+	facts, err := a.facts(cfg, f.request, requests...)
+	if err != nil {
+		return reply{}, err
+	}
+	schedule, err := dispatch.PlanBrigade(ctx, cfg, f.items, facts, f.opts)
+	if ctx.Err() != nil {
+		return reply{}, ctx.Err()
+	}
+	if err != nil {
+		return reply{}, err
+	}
+	var warnings diag.List
+	for _, item := range f.items {
+		warnings = addNew(warnings, schedule.Decisions[item.ID].Warnings)
+	}
+	a.report(warnings)
+	if f.dryRun {
+		return a.scheduleReply(schedule), nil
+	}
+	f.opts.Events = a.watch(oneLane)
+	result, err := dispatch.Brigade(ctx, cfg, f.items, facts, f.opts)
+	r := reply{json: result, text: func() { a.stdout.prose(result.Markdown()) }, outage: result.Outage, outageAllowed: result.OutageAllowed}
+	for _, item := range result.Items {
+		r.warnings = append(r.warnings, item.Warnings...)
+	}
+	return r.judgedBy(result.Gate), err
+}
+
+func (a *app) scheduleReply(s dispatch.Schedule) reply {
+	rows := [][]string{{"WAVE", "ITEM", "DECISION"}}
+	cannotRun := false
 	for i, wave := range s.Waves {
 		for _, id := range wave {
 			rows = append(rows, []string{strconv.Itoa(i + 1), id, s.Decisions[id].Summary()})
-			runnable = runnable && s.Decisions[id].Status == resolve.StatusExternal
+			cannotRun = cannotRun || s.Decisions[id].Status != resolve.StatusExternal
 		}
 	}
-	emit(a, s, func() { a.stdout.table(rows) })
-	return answer(runnable)
+	return reply{json: s, text: func() { a.stdout.table(rows) }, no: cannotRun}
 }

@@ -50,7 +50,7 @@ func (a *app) classifyCommand() *cobra.Command {
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	cmd.Flags().StringVar(&tier, "tier", "", "take the task to be of this `tier`: complex, mid or routine")
-	completeFlag(cmd, "tier", []agentsmode.Tier{agentsmode.TierComplex, agentsmode.TierMid, agentsmode.TierRoutine})
+	a.flags(cmd).complete("tier", fixed(agentsmode.TierComplex, agentsmode.TierMid, agentsmode.TierRoutine))
 	return cmd
 }
 

@@ -12,38 +12,21 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 )
-
-// The exit codes, besides 0.
-const (
-	exitNo     exitCode = 1 // a valid no
-	exitError  exitCode = 2 // it could not answer
-	exitOutage exitCode = 3 // no verdict, because providers failed or are unavailable
-)
-
-// exitCode is returned by a command that has printed its answer.
-type exitCode int
-
-func (exitCode) Error() string { return "the answer is no" }
-
-// answer returns nil for a yes, and exitNo otherwise.
-func answer(yes bool) error {
-	if yes {
-		return nil
-	}
-	return exitNo
-}
 
 // app holds the streams and the flags that all commands share.
 type app struct {
 	stdin          *os.File
 	stdout, stderr *stream
 
-	host, project, home string
-	overrides           []string
-	json, noWrite       bool
+	host, project, home   string
+	overrides             []string
+	json, noWrite, events bool
 
-	started bool // cobra has accepted the command line
+	flagChecks []flagCheck
+	started    bool      // cobra has accepted the command line
+	progress   *progress // is shown until the command has its reply
 }
 
 // Main runs the command line of this process, and returns its exit code.
@@ -84,27 +67,23 @@ func (a *app) root() *cobra.Command {
 		Long: "agentsmode reads your layered .agents-mode.yaml files, and says who does a piece of\n" +
 			"agent work, on which model, and which file and line made it so.\n\n" +
 			"Exit codes: 0 yes, 1 a valid no, 2 could not answer, 3 providers failed.",
-		Example:       "  agentsmode init --preset absolute-balance\n  agentsmode resolve review.security --explain",
-		Version:       version(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
-			a.started = err == nil
-			return err
-		},
+		Example:           "  agentsmode init --preset absolute-balance\n  agentsmode resolve review.security --explain",
+		Version:           version(),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: a.start,
 	}
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.SetHelpFunc(a.help)
 	flags := root.PersistentFlags()
-	flags.StringVar(&a.host, "host", "", "the `name` of the agent CLI that orchestrates: "+join(agentsmode.Hosts())+" (default: detected)")
+	flags.StringVar(&a.host, "host", "", "the `name` of the agent CLI that orchestrates: "+phrase.List(agentsmode.Hosts())+" (default: detected)")
 	flags.StringVar(&a.project, "project", "", "the project's root `dir` (default: found from the working folder)")
 	flags.StringVar(&a.home, "home", "", "the `dir` that holds the global files (default: your home folder)")
 	flags.StringArrayVarP(&a.overrides, "config", "c", nil, "override one `key=value` for this call; may be repeated")
 	flags.BoolVar(&a.json, "json", false, "print one JSON object")
 	flags.BoolVar(&a.noWrite, "no-write", false, "do not tidy the files while reading them (or AGENTSMODE_NO_WRITE=1)")
-	completeFlag(root, "host", agentsmode.Hosts())
+	flagSet{flags, root, a}.complete("host", fixed(agentsmode.Hosts()...))
 
 	for _, group := range a.groups() {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
@@ -115,6 +94,17 @@ func (a *app) root() *cobra.Command {
 		root.SetHelpCommandGroupID(group.title) // the last one stays
 	}
 	return root
+}
+
+// start checks the flags, before anything is read or written.
+func (a *app) start(cmd *cobra.Command, _ []string) error {
+	err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+	if err != nil {
+		return err
+	}
+	a.started = true
+	a.stderr.jsonLines = a.events
+	return a.checkFlags()
 }
 
 type group struct {

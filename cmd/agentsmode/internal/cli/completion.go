@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 )
 
 func (a *app) completionCommand() *cobra.Command {
@@ -30,25 +31,9 @@ func (a *app) completionCommand() *cobra.Command {
 	}
 }
 
-func completeFlag[S ~string](cmd *cobra.Command, flag string, values []S) {
-	completeFlagWith(cmd, flag, cobra.FixedCompletions(names(values), cobra.ShellCompDirectiveNoFileComp))
-}
-
-func completeFlagWith(cmd *cobra.Command, flag string, complete cobra.CompletionFunc) {
-	if err := cmd.RegisterFlagCompletionFunc(flag, complete); err != nil {
-		panic(err) // the flag is missing from the source
-	}
-}
-
-// typedSoFar returns an app with the shared flags of the line that is being completed.
-func typedSoFar(cmd *cobra.Command) *app {
-	flag := func(name string) string { return cmd.Flag(name).Value.String() }
-	return &app{host: flag("host"), project: flag("project"), home: flag("home")}
-}
-
-func completeRoles(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+func (a *app) completeRoles(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 	var list []string
-	for _, d := range allRoles(typedSoFar(cmd).completionConfig()) {
+	for _, d := range allRoles(a.completionConfig()) {
 		if d.Err == nil {
 			list = append(list, d.Name)
 		}
@@ -69,7 +54,7 @@ func (a *app) completeLanes(_ *cobra.Command, args []string, _ string) ([]string
 	if len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	return names(a.completionConfig().Lanes()), cobra.ShellCompDirectiveNoFileComp
+	return phrase.Strings(a.completionConfig().Lanes()), cobra.ShellCompDirectiveNoFileComp
 }
 
 // completeKeys completes a key and, for a command that takes one, its value.
@@ -81,7 +66,7 @@ func (a *app) completeKeys(cmd *cobra.Command, args []string, _ string) ([]strin
 		} else if len(args) == 1 && args[0] == key.Name && cmd.Args(cmd, []string{"key", "value"}) == nil {
 			list = key.Values
 			if slices.Contains(list, string(agentsmode.ProviderCodex)) { // a key that takes one provider takes any
-				list = append([]string{string(agentsmode.ProviderAuto)}, names(a.completionConfig().Providers())...)
+				list = append([]string{string(agentsmode.ProviderAuto)}, phrase.Strings(a.completionConfig().Providers())...)
 			}
 		}
 	}
@@ -95,6 +80,11 @@ func (a *app) completeKeys(cmd *cobra.Command, args []string, _ string) ([]strin
 	return list, cobra.ShellCompDirectiveNoFileComp
 }
 
-func completeProviders(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
-	return names(typedSoFar(cmd).completionConfig().Providers()), cobra.ShellCompDirectiveNoFileComp
+func (a *app) completeProviders(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	return phrase.Strings(a.completionConfig().Providers()), cobra.ShellCompDirectiveNoFileComp
+}
+
+// fixed completes to values that no file changes.
+func fixed[S ~string](values ...S) cobra.CompletionFunc {
+	return cobra.FixedCompletions(phrase.Strings(values), cobra.ShellCompDirectiveNoFileComp)
 }

@@ -5,19 +5,20 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/normalize"
 )
 
-func addScope(cmd *cobra.Command, scope *normalize.Scope) {
+func (a *app) addScope(cmd *cobra.Command, scope *normalize.Scope) {
 	cmd.Flags().StringVar((*string)(scope), "scope", string(normalize.ScopeLocal),
 		"the `file` to change: local (this host and project), project (every host), global (every project) or shared (both)")
-	completeFlag(cmd, "scope", []normalize.Scope{normalize.ScopeLocal, normalize.ScopeProject, normalize.ScopeGlobal, normalize.ScopeShared})
+	a.flags(cmd).complete("scope", fixed(normalize.ScopeLocal, normalize.ScopeProject, normalize.ScopeGlobal, normalize.ScopeShared))
 }
 
 // editing makes cmd run an edit of the file that --scope names, and print its report.
 func (a *app) editing(cmd *cobra.Command, edit func(args []string, opts normalize.EditOptions) (normalize.Report, error)) *cobra.Command {
 	var scope normalize.Scope
-	addScope(cmd, &scope)
+	a.addScope(cmd, &scope)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		opts, err := a.options()
 		if err != nil {
@@ -65,14 +66,14 @@ func (a *app) printWritten(to *stream, verb string, r normalize.Report) {
 		summary = append(summary, "carried forward from the legacy file")
 	}
 	if n := counts[diag.CodeMigrated] + counts[diag.CodeShippedOrder]; n > 0 {
-		summary = append(summary, plural(n, "old form")+" migrated")
+		summary = append(summary, phrase.Count(n, "old form")+" migrated")
 	}
 	if n := counts[diag.CodeFilled]; n > 0 {
-		summary = append(summary, plural(n, "default")+" filled in")
+		summary = append(summary, phrase.Count(n, "default")+" filled in")
 	}
 	line := verb + " " + short(r.Path)
 	if len(summary) > 0 {
-		line += " (" + join(summary) + ")"
+		line += " (" + phrase.List(summary) + ")"
 	}
 	to.line("%s", line)
 	if r.Backup != "" {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/agentfile"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
@@ -61,10 +62,10 @@ func (a *app) effortCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar((*string)(&query.Spawn), "spawn", "", "the `effort` asked for at spawn time: "+join(effortValues))
+	flags.StringVar((*string)(&query.Spawn), "spawn", "", "the `effort` asked for at spawn time: "+phrase.List(effortValues))
 	flags.StringVar(&query.Model, "model", "", "the `model` to fit the effort to (default: the agent's own)")
 	flags.StringSliceVar(&supported, "supported", nil, "the `efforts` that the model supports, or none (default: from the built-in table)")
-	completeFlag(cmd, "spawn", effortValues)
+	a.flags(cmd).complete("spawn", fixed(effortValues...))
 	cmd.AddCommand(a.effortSetCommand(), a.effortClearCommand())
 	return cmd
 }
@@ -77,7 +78,7 @@ func parseSupported(words []string) ([]agentsmode.Effort, error) {
 		}
 		e, err := effort.Parse(word)
 		if err != nil || e == agentsmode.EffortAuto {
-			return nil, usage("--supported "+word+" is not an effort", "list any of "+join(effortValues[1:])+", or none")
+			return nil, usage("--supported "+word+" is not an effort", "list any of "+phrase.List(effortValues[1:])+", or none")
 		}
 		efforts = append(efforts, e)
 	}
@@ -111,7 +112,7 @@ func (a *app) effortSetCommand() *cobra.Command {
 		Short:     "Store the default effort, or one agent's, in .squad/config.json",
 		Example:   "  agentsmode effort set medium\n  agentsmode effort set high --agent tester",
 		Args:      cobra.ExactArgs(1),
-		ValidArgs: names(effortValues),
+		ValidArgs: phrase.Strings(effortValues),
 	}
 	return a.editingEffort(cmd, func(at agentsmode.Location, agent string, args []string) (agentfile.EffortEdit, error) {
 		return agentfile.SetEffort(cmd.Context(), at, agent, agentsmode.Effort(args[0]))

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 	"github.com/agentsmode/agents-mode/resolve/review"
@@ -78,13 +79,6 @@ func (a *app) printUnseen(unseen []dispatch.Unseen) {
 	}
 	if len(names) > 0 {
 		a.stdout.line("")
-		a.stdout.wrapped("", "Not shown to the reviewers: "+firstFew(names, 20))
+		a.stdout.wrapped("", "Not shown to the reviewers: "+phrase.First(names, 20))
 	}
-}
-
-func firstFew(names []string, most int) string {
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", join(names[:most]), len(names)-most)
-	}
-	return join(names)
 }

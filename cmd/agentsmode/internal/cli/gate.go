@@ -1,9 +1,8 @@
 package cli
 
 import (
+	"runtime"
 	"time"
-
-	"github.com/spf13/cobra"
 
 	"github.com/agentsmode/agents-mode/resolve/plan"
 )
@@ -14,27 +13,25 @@ type gateFlags struct {
 	timeout time.Duration
 }
 
-func (f *gateFlags) add(cmd *cobra.Command, usage string) {
-	cmd.Flags().StringVar(&f.command, "gate", "", usage)
-	cmd.Flags().DurationVar(&f.timeout, "timeout", plan.DefaultTimeout, "the gate's time limit, such as 90s or 10m")
+func (f *gateFlags) add(flags flagSet, usage string) {
+	flags.text(&f.command, "gate", usage)
+	flags.timeout(&f.timeout, plan.DefaultTimeout, "the gate's time limit, such as 90s or 10m")
 }
 
-// withGate calls work with the gate, and shows for how long that runs.
-func withGate[T any](a *app, f gateFlags, work func(plan.Gate) (T, error)) (result T, err error) {
-	if err := checkTimeout(f.timeout); err != nil {
-		return result, err
-	}
+// gate returns one that shows for how long it runs.
+func (f *gateFlags) gate(a *app) plan.Gate {
 	meter := a.startProgress()
-	defer meter.stop()
-	gate := plan.Gate{Timeout: f.timeout, Started: func() { meter.begin("the gate", "running the gate") }}
-	if f.command != "" {
-		gate.Argv = shellCommand(f.command)
-	}
-	return work(gate)
+	return plan.Gate{Argv: shellCommand(f.command), Timeout: f.timeout, Started: func() { meter.begin("the gate", "running the gate") }}
 }
 
-func (a *app) printRedGate(gate *plan.GateResult) {
-	if gate != nil && !gate.Passed {
-		a.stderr.wrapped("  ", gate.Output)
+// shellCommand returns the argv that has the system's shell run a line, or nil for no line.
+func shellCommand(line string) []string {
+	switch {
+	case line == "":
+		return nil
+	case runtime.GOOS == "windows":
+		return []string{"cmd", "/C", line}
+	default:
+		return []string{"sh", "-c", line}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/resolve/history"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 )
@@ -49,9 +50,9 @@ func (a *app) usageCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&since, "since", "7d", "start at this `time`: an age such as 36h or 2w, a date, today or all")
-	cmd.Flags().StringVar(&by, "by", string(history.ByProvider), "group by this `field`: "+join(groupings))
-	completeFlag(cmd, "since", []string{"today", "yesterday", "7d", "30d", "all"})
-	completeFlag(cmd, "by", groupings)
+	cmd.Flags().StringVar(&by, "by", string(history.ByProvider), "group by this `field`: "+phrase.List(groupings))
+	a.flags(cmd).complete("since", fixed("today", "yesterday", "7d", "30d", "all"))
+	a.flags(cmd).complete("by", fixed(groupings...))
 	return cmd
 }
 
@@ -64,7 +65,7 @@ func (a *app) printUsage(s history.Summary) {
 		a.stdout.line("No runs %s.", period)
 		return
 	}
-	a.stdout.line("%s %s, in all projects", plural(s.Total.Runs, "run"), period)
+	a.stdout.line("%s %s, in all projects", phrase.Count(s.Total.Runs, "run"), period)
 	a.stdout.line("")
 	a.stdout.usageTable(s)
 	a.stdout.line("")
@@ -185,7 +186,7 @@ func failuresOf(g history.Group) string {
 	for i, kind := range kinds {
 		parts[i] = fmt.Sprint(g.Failures[kind], " ", kind)
 	}
-	return join(parts)
+	return phrase.List(parts)
 }
 
 func briefTime(d time.Duration) string {

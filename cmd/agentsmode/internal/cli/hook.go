@@ -1,14 +1,12 @@
 package cli
 
 import (
-	"context"
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/cmd/agentsmode/internal/hook"
+	"github.com/agentsmode/agents-mode/internal/fault"
 )
 
 func (a *app) hookCommand() *cobra.Command {
@@ -30,7 +28,9 @@ func (a *app) hookCommand() *cobra.Command {
 				a.report(diag.From(err))
 				return exitNo
 			}
-			a.report(diag.From(a.answerHook(cmd.Context(), opts)))
+			// A panic and a failed write to a.stdout are the other two ways to the exit code 2.
+			err = fault.Catch("the hook", func() error { return hook.Answer(cmd.Context(), opts, a.stdin, a.stdout.file) })
+			a.report(diag.From(err))
 			return nil
 		},
 	}
@@ -45,14 +45,4 @@ func (a *app) refuseHook(cmd *cobra.Command, err error) error {
 	}
 	a.report(diag.List{refusal(cmd, err)})
 	return exitNo
-}
-
-// answerHook avoids the other two ways to the exit code 2: a panic, and a failed write to a.stdout.
-func (a *app) answerHook(ctx context.Context, opts agentsmode.Options) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("the hook failed: %v", cause)
-		}
-	}()
-	return hook.Answer(ctx, opts, a.stdin, a.stdout.file)
 }

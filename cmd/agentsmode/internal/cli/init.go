@@ -13,6 +13,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/normalize"
 	"github.com/agentsmode/agents-mode/preset"
 )
@@ -60,10 +61,10 @@ func (a *app) initCommand() *cobra.Command {
 			return nil
 		},
 	}
-	cmd.Flags().StringVar((*string)(&opts.Preset), "preset", "", "the `name` of a preset: "+join(preset.All()))
+	cmd.Flags().StringVar((*string)(&opts.Preset), "preset", "", "the `name` of a preset: "+phrase.List(preset.All()))
 	cmd.Flags().BoolVar(&opts.Force, "force", false, "let the preset replace an existing file's values")
-	completeFlag(cmd, "preset", preset.All())
-	addScope(cmd, &opts.Scope)
+	a.flags(cmd).complete("preset", fixed(preset.All()...))
+	a.addScope(cmd, &opts.Scope)
 	return cmd
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 	"github.com/agentsmode/agents-mode/resolve/ledger"
 )
@@ -102,7 +103,7 @@ func (a *app) ledgerCheckCommand() *cobra.Command {
 			report.Diagnostics = append(report.Diagnostics, moved...)
 			emit(a, report, func() {
 				a.report(report.Diagnostics)
-				a.stdout.line("%s, %s: %s", plural(report.Events, "event"), plural(len(report.Diagnostics), "problem"), closing(report.OK))
+				a.stdout.line("%s, %s: %s", phrase.Count(report.Events, "event"), phrase.Count(len(report.Diagnostics), "problem"), closing(report.OK))
 			})
 			return answer(report.OK)
 		},
@@ -143,9 +144,9 @@ func (a *app) printLedgerSummary(s ledger.Summary) {
 	if len(s.Open) > 0 {
 		rows := [][]string{{}, {"OPEN", "LINE", "RUN", "ROLE", "GATE", "SCOPE"}}
 		for _, o := range s.Open {
-			rows = append(rows, []string{string(o.Reason), strconv.Itoa(o.Line), o.RunID, o.Role, string(o.Gate), join(o.Scope)})
+			rows = append(rows, []string{string(o.Reason), strconv.Itoa(o.Line), o.RunID, o.Role, string(o.Gate), phrase.List(o.Scope)})
 		}
 		a.stdout.table(append(rows, nil))
 	}
-	a.stdout.line("%s: %s", plural(s.Events, "event"), closing(s.Closable))
+	a.stdout.line("%s: %s", phrase.Count(s.Events, "event"), closing(s.Closable))
 }

@@ -50,8 +50,8 @@ func (a *app) peek() (*agentsmode.Config, error) {
 }
 
 // load loads the config for a decision: it maintains the files, and says what it did.
-func (a *app) load(ctx context.Context) (*agentsmode.Config, error) {
-	cfg, reports, err := a.maintain(ctx)
+func (a *app) load() (*agentsmode.Config, error) {
+	cfg, reports, err := a.maintain()
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +66,13 @@ func (a *app) load(ctx context.Context) (*agentsmode.Config, error) {
 	return cfg, nil
 }
 
-func (a *app) maintain(ctx context.Context) (*agentsmode.Config, []normalize.Report, error) {
+// loadUntidied is load for a command whose work a tidied file would disturb.
+func (a *app) loadUntidied() (*agentsmode.Config, error) {
+	a.noWrite = true
+	return a.load()
+}
+
+func (a *app) maintain() (*agentsmode.Config, []normalize.Report, error) {
 	opts, err := a.options()
 	if err != nil {
 		return nil, nil, err
@@ -75,7 +81,7 @@ func (a *app) maintain(ctx context.Context) (*agentsmode.Config, []normalize.Rep
 		cfg, err := agentsmode.Load(opts)
 		return cfg, nil, err
 	}
-	return normalize.Load(ctx, opts)
+	return normalize.Load(context.Background(), opts)
 }
 
 // locate finds the host and the folders, and reads no file.

@@ -9,7 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/dispatch"
 	"github.com/agentsmode/agents-mode/resolve/loop"
 	"github.com/agentsmode/agents-mode/resolve/review"
 )
@@ -21,15 +23,14 @@ type loopFlags struct {
 	rounds, maxTokens int
 }
 
-func (f *loopFlags) add(cmd *cobra.Command, gateUsage string) {
-	flags := cmd.Flags()
-	flags.StringVar(&f.gate, "gate", "", gateUsage)
+func (f *loopFlags) add(flags flagSet, gateUsage string) {
+	flags.text(&f.gate, "gate", gateUsage)
 	flags.IntVar(&f.rounds, "rounds", loop.DefaultRounds, "give the worker at most `n` turns")
 	flags.IntVar(&f.maxTokens, "max-tokens", 0, "start no more attempts once `n` tokens are spent, in and out together")
 }
 
-func (f *loopFlags) addReview(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.reviews, "review", false, "have the work reviewed, and send the findings back to the worker")
+func (f *loopFlags) addReview(flags flagSet) {
+	flags.BoolVar(&f.reviews, "review", false, "have the work reviewed, and send the findings back to the worker")
 }
 
 // check refuses the flags of a loop where none runs, and those that a loop cannot honour.
@@ -48,32 +49,26 @@ func (f *loopFlags) check(cmd *cobra.Command, loops bool, starter string) error 
 	if f.rounds < 1 || changed("max-tokens") && f.maxTokens < 1 {
 		return usage("--rounds or --max-tokens is below 1", "ask for 1 or more")
 	}
-	return checkNotBlank(cmd, "gate")
+	return nil
 }
 
-// options returns those of a loop whose progress is shown, until stop is called.
-func (f *loopFlags) options(a *app, shared *dispatchFlags) (opts loop.Options, stop func()) {
-	shared.namesLanes = true
-	stop = shared.watch(a)
-	opts = loop.Options{Rounds: f.rounds, MaxTokens: f.maxTokens, Dispatch: shared.opts, GateTimeout: shared.opts.Provider.Timeout}
+// options returns those of a loop whose progress is shown.
+func (f *loopFlags) options(a *app, run dispatch.Options) loop.Options {
+	run.Events = a.watch(severalLanes)
+	opts := loop.Options{Rounds: f.rounds, MaxTokens: f.maxTokens, Dispatch: run, GateTimeout: run.Provider.Timeout, Gate: shellCommand(f.gate)}
 	opts.Notify = func(round int, step loop.Step) {
 		a.stderr.line("%s", strings.Replace(fmt.Sprintf("round %d: %s", round, step), "round 0:", "before any round:", 1))
-	}
-	if f.gate != "" {
-		opts.Gate = shellCommand(f.gate)
 	}
 	if f.reviews {
 		opts.Review = &review.Options{}
 	}
-	return opts, stop
+	return opts
 }
 
-// runLoop runs a loop, and returns its exit code.
-func (a *app) runLoop(ctx context.Context, cfg *agentsmode.Config, task loop.Task, opts loop.Options, stopWatching func()) error {
+func (a *app) runLoop(ctx context.Context, cfg *agentsmode.Config, task loop.Task, opts loop.Options) (reply, error) {
 	result, err := loop.Run(ctx, cfg, task, opts)
-	stopWatching()
-	a.report(result.Warnings)
-	return a.conclude(result.Gate, result.Outage, err, func() { emit(a, result, func() { a.printLoop(result) }) })
+	r := reply{warnings: result.Warnings, json: result, text: func() { a.printLoop(result) }, outage: result.Outage}
+	return r.judgedBy(result.Gate), err
 }
 
 // printLoop prints each round on a line, then what is open, and then the verdict.
@@ -81,7 +76,7 @@ func (a *app) printLoop(r loop.Result) {
 	a.printRounds(r, "")
 	a.printWhatIsOpen(r)
 	a.stdout.line("")
-	a.stdout.headed("", string(r.Gate)+":", verdictColour(r.Gate), cmp.Or(r.Detail, "done in "+plural(r.RoundsUsed, "round")))
+	a.stdout.headed("", string(r.Gate)+":", verdictColour(r.Gate), cmp.Or(r.Detail, "done in "+phrase.Count(r.RoundsUsed, "round")))
 }
 
 func (a *app) printRounds(r loop.Result, indent string) {
@@ -94,11 +89,13 @@ func (a *app) printRounds(r loop.Result, indent string) {
 			name = fmt.Sprint("round ", turn)
 			steps = append(steps, workInBrief(round))
 		}
-		if round.Gate != nil {
-			steps = append(steps, map[bool]string{true: "the gate is green", false: "the gate is red"}[round.Gate.Passed])
+		if round.Gate != nil && round.Gate.Passed {
+			steps = append(steps, "the gate is green")
+		} else if round.Gate != nil {
+			steps = append(steps, "the gate is red")
 		}
 		if round.Review != nil {
-			steps = append(steps, fmt.Sprintf("the review says %s, with %s", round.Review.Status(), plural(len(round.Review.Findings), "finding")))
+			steps = append(steps, fmt.Sprintf("the review says %s, with %s", round.Review.Status(), phrase.Count(len(round.Review.Findings), "finding")))
 		}
 		if len(steps) > 0 {
 			a.stdout.headed(indent, name+":", "", strings.Join(steps, "; "))
@@ -111,7 +108,7 @@ func workInBrief(round loop.Round) string {
 	if len(work.Runs) == 0 {
 		return "no worker could run"
 	}
-	text := fmt.Sprintf("%s changed %s", work.Runs[len(work.Runs)-1].Candidate, cmp.Or(firstFew(work.Changed, 5), "nothing"))
+	text := fmt.Sprintf("%s changed %s", work.Runs[len(work.Runs)-1].Candidate, cmp.Or(phrase.First(work.Changed, 5), "nothing"))
 	if round.RaisedFrom != "" {
 		text = fmt.Sprintf("moved up from the tier %s to %s; %s", round.RaisedFrom, work.Decision.Tier, text)
 	}

@@ -19,23 +19,21 @@ func (a *app) mcpCommand() *cobra.Command {
 		Example: "  claude mcp add agentsmode -- agentsmode mcp --host claude\n" +
 			"  codex mcp add agentsmode -- agentsmode mcp --host codex --allow-run",
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if err := checkTimeout(server.Provider.Timeout); err != nil {
+		RunE: interruptible(func(cmd *cobra.Command, _ []string) error {
+			opts, err := a.options()
+			if err != nil {
 				return err
 			}
-			if server.Options, err = a.options(); err != nil {
+			_, err = agentsmode.Locate(opts)
+			if err != nil {
 				return err
 			}
-			if _, err := agentsmode.Locate(server.Options); err != nil {
-				return err
-			}
-			server.Version, server.Adapter = cmd.Root().Version, agentsmode.Provider(os.Getenv(adapterVariable))
-			ctx, stop := interruptible(cmd.Context())
-			defer stop()
-			return server.Serve(ctx, a.stdin, a.stdout)
-		},
+			server.Options, server.Version = opts, cmd.Root().Version
+			server.Adapter = agentsmode.Provider(os.Getenv(adapterVariable))
+			return server.Serve(cmd.Context(), a.stdin, a.stdout)
+		}),
 	}
 	cmd.Flags().BoolVar(&server.AllowRun, "allow-run", false, "add the tools review and coding_agent_run, which start providers")
-	callsProviders(cmd, &server.Provider, timeoutUsage)
+	callsProviders(a.flags(cmd), &server.Provider, timeoutUsage)
 	return cmd
 }

@@ -56,6 +56,15 @@ func (s *stream) line(format string, args ...any) {
 	s.whole(s.hang(diag.Printable(fmt.Sprintf(format, args...)))...)
 }
 
+// field prints an indented line for each value that is not empty.
+func (s *stream) field(label string, values ...string) {
+	for _, value := range values {
+		if value != "" {
+			s.line("  %s: %s", label, value)
+		}
+	}
+}
+
 // whole prints lines that a user may copy, and so never wraps them.
 func (s *stream) whole(lines ...string) {
 	for _, line := range lines {
@@ -95,6 +104,16 @@ func (s *stream) fitted(d diag.Diagnostic) string {
 		b.WriteString(line)
 	}
 	return b.String()
+}
+
+// addNew adds to a list what it does not say yet.
+func addNew(list, more diag.List) diag.List {
+	for _, d := range more {
+		if !slices.Contains(list, d) {
+			list = append(list, d)
+		}
+	}
+	return list
 }
 
 // reportBriefly keeps a file's many like warnings from burying the answer.
@@ -154,4 +173,11 @@ func (s *stream) document(text string) {
 	for line := range strings.Lines(text) {
 		s.whole(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "))
 	}
+}
+
+func answer(yes bool) error {
+	if yes {
+		return nil
+	}
+	return exitNo
 }

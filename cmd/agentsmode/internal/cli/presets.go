@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/preset"
 )
 
@@ -22,7 +23,7 @@ func (a *app) presetsCommand() *cobra.Command {
 		Short:     "Compare the presets, or expand one",
 		Example:   "  agentsmode presets\n  agentsmode presets power-mode",
 		Args:      cobra.MaximumNArgs(1),
-		ValidArgs: names(preset.All()),
+		ValidArgs: phrase.Strings(preset.All()),
 		RunE: func(_ *cobra.Command, args []string) error {
 			at, err := a.locate()
 			if err != nil {

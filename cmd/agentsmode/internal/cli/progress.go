@@ -40,6 +40,19 @@ type activity struct {
 	since time.Time
 }
 
+// watch returns a listener that shows the events of providers' runs.
+func (a *app) watch(namesLanes bool) func(dispatch.Event) {
+	if a.events {
+		return a.stderr.event
+	}
+	p := a.startProgress()
+	p.namesLanes = namesLanes
+	return p.update
+}
+
+// The arguments of watch.
+const oneLane, severalLanes = false, true
+
 func (a *app) startProgress() *progress {
 	p := &progress{out: a.stderr, live: isTerminal(a.stderr.file) && os.Getenv("TERM") != "dumb", done: make(chan struct{})}
 	every := remindEvery
@@ -58,6 +71,7 @@ func (a *app) startProgress() *progress {
 			}
 		}
 	})
+	a.progress = p
 	return p
 }
 

@@ -4,10 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 )
@@ -41,39 +40,34 @@ func (f *repeatedFlag) Set(value string) error {
 	return nil
 }
 
-func (f *requestFlags) add(cmd *cobra.Command) {
-	flags := cmd.Flags()
+func (f *requestFlags) add(flags flagSet) {
 	flags.StringVar(&f.req.Role, "role", "", "the `role` that would do the work")
 	flags.Var(&f.providers, "provider", "use this one `provider`, and not the profile's order")
-	flags.StringVar(&f.req.Model, "model", "", "use this `model` on the named provider, or else on the first route")
+	flags.text(&f.req.Model, "model", "use this `model` on the named provider, or else on the first route")
 	flags.BoolVar(&f.external, "external", false, "ask for external work, whatever the config prefers")
 	flags.BoolVar(&f.internal, "internal", false, "ask that the host do it, whatever the config prefers")
 	flags.BoolVar(&f.req.SlotsFull, "slots-full", false, "the host can start no more helpers of its own")
 	flags.BoolVar(&f.probe, "probe", false, "really check which providers are installed or cooling down; a real run always does")
-	flags.IntVar(&f.req.Opinions, "opinions", 0, "want `n` opinions, and not the lane's count")
-	flags.StringVar((*string)(&f.req.Author), "author", "", authorUsage)
+	flags.count(&f.req.Opinions, "opinions", "want `n` opinions, and not the lane's count")
+	flags.text((*string)(&f.req.Author), "author", authorUsage)
 	flags.StringVar(&f.req.Task, "task", "", "the task's `text`, for routing by its tier")
 	flags.StringVar((*string)(&f.req.Tier), "tier", "", "the task's `tier`, instead of classifying it: COMPLEX, MID or ROUTINE")
 	flags.StringVar(&f.req.Agent, "agent", "", "the `name` of the agent whose effort applies (default: the role)")
 	flags.StringVar((*string)(&f.req.Effort), "effort", "", "the reasoning `effort` asked for at spawn time")
-	f.addStandalone(cmd)
-	f.addUnavailable(cmd)
-	cmd.MarkFlagsMutuallyExclusive("external", "internal")
-	completeFlagWith(cmd, "provider", completeProviders)
-	completeFlagWith(cmd, "role", completeRoles)
+	flags.BoolVar(&f.req.Standalone, "standalone", false, standaloneUsage)
+	f.addUnavailable(flags)
+	flags.cmd.MarkFlagsMutuallyExclusive("external", "internal")
+	flags.complete("provider", flags.app.completeProviders)
+	flags.complete("role", flags.app.completeRoles)
 }
 
-func (f *requestFlags) addStandalone(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.req.Standalone, "standalone", false, standaloneUsage)
-}
-
-func (f *requestFlags) addUnavailable(cmd *cobra.Command) {
-	cmd.Flags().StringSliceVar(&f.unavailable, "unavailable", nil, "take these `providers` to be unavailable")
-	completeFlagWith(cmd, "unavailable", completeProviders)
+func (f *requestFlags) addUnavailable(flags flagSet) {
+	flags.StringSliceVar(&f.unavailable, "unavailable", nil, "take these `providers` to be unavailable")
+	flags.complete("unavailable", flags.app.completeProviders)
 }
 
 // request returns the request that the flags and a lane argument describe.
-func (f *requestFlags) request(cmd *cobra.Command, args []string) (resolve.Request, error) {
+func (f *requestFlags) request(args []string) resolve.Request {
 	req := f.req
 	if len(args) > 0 {
 		req.Lane = agentsmode.Lane(args[0])
@@ -85,10 +79,7 @@ func (f *requestFlags) request(cmd *cobra.Command, args []string) (resolve.Reque
 	case f.internal:
 		req.Placement = resolve.PlacementInternal
 	}
-	if cmd.Flags().Changed("opinions") && req.Opinions < 1 {
-		return req, usage("--opinions is below 1", "ask for 1 or more")
-	}
-	return req, checkNotBlank(cmd, "model", "author")
+	return req
 }
 
 // facts gathers what the disk and the flags say for some requests, and prints the warnings.
@@ -102,8 +93,8 @@ func (a *app) facts(cfg *agentsmode.Config, f requestFlags, requests ...resolve.
 	a.reportBriefly(warnings)
 	for _, typed := range f.unavailable {
 		name := providerName(typed)
-		if known := append(names(cfg.Providers()), string(agentsmode.CandidateReserve)); !slices.Contains(known, name) {
-			return facts, diag.Errorf(diag.CodeInvalidValue, "--unavailable names the unknown provider %q", typed).WithRemedy("use one of: " + join(known))
+		if known := append(phrase.Strings(cfg.Providers()), string(agentsmode.CandidateReserve)); !slices.Contains(known, name) {
+			return facts, diag.Errorf(diag.CodeInvalidValue, "--unavailable names the unknown provider %q", typed).WithRemedy("use one of: " + phrase.List(known))
 		}
 		facts.Unavailable[agentsmode.Candidate(name)] = "named by --unavailable"
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/resolve"
 )
 
@@ -28,12 +29,9 @@ func (a *app) resolveCommand() *cobra.Command {
 			"  agentsmode resolve --role qa-engineer --external --unavailable codex",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeLanes,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			req, err := flags.request(cmd, args)
-			if err != nil {
-				return err
-			}
-			cfg, err := a.load(cmd.Context())
+		RunE: func(_ *cobra.Command, args []string) error {
+			req := flags.request(args)
+			cfg, err := a.load()
 			if err != nil {
 				return err
 			}
@@ -52,7 +50,7 @@ func (a *app) resolveCommand() *cobra.Command {
 			return answer(d.Status != resolve.StatusBlocked && d.Status != resolve.StatusUnsupported)
 		},
 	}
-	flags.add(cmd)
+	flags.add(a.flags(cmd))
 	cmd.Flags().BoolVar(&explain, "explain", false, "give the reasons, with the file and line of each")
 	return cmd
 }
@@ -108,14 +106,16 @@ func (a *app) printLaneTable(cfg *agentsmode.Config, decisions []resolve.Decisio
 		heading += "; no file, so the defaults apply"
 	}
 	rows := [][]string{{"LANE", "OPINIONS", "SERVED BY", "STANDBY"}}
+	var warnings diag.List
 	for _, d := range decisions {
+		warnings = addNew(warnings, d.Warnings)
 		served := routeList(d.Routes)
 		if d.Status != resolve.StatusExternal {
 			served = fmt.Sprintf("%s (%s)", d.Status, d.Reason)
 		}
 		rows = append(rows, []string{string(d.Lane), strconv.Itoa(d.Opinions), served, routeList(d.Standby)})
 	}
-	a.reportOnce(decisions)
+	a.report(warnings)
 	a.stdout.line("%s", heading)
 	a.stdout.line("")
 	if _, fits := a.stdout.columns(rows, text.StringWidth); fits {
@@ -153,18 +153,5 @@ func routeList(routes []resolve.Route) string {
 	for i, r := range routes {
 		list[i] = r.String()
 	}
-	return join(list)
-}
-
-// reportOnce gives each warning once, however many decisions draw it.
-func (a *app) reportOnce(decisions []resolve.Decision) {
-	var warnings diag.List
-	for _, d := range decisions {
-		for _, w := range d.Warnings {
-			if !slices.Contains(warnings, w) {
-				warnings = append(warnings, w)
-			}
-		}
-	}
-	a.report(warnings)
+	return phrase.List(list)
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/resolve/agentfile"
 	"github.com/agentsmode/agents-mode/resolve/role"
 )
@@ -76,7 +77,7 @@ func (a *app) roleShowCommand() *cobra.Command {
 		Short:             "Show one role: its lane, its tools and its definition",
 		Example:           "  agentsmode role show researcher",
 		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: completeRoles,
+		ValidArgsFunction: a.completeRoles,
 		RunE: func(_ *cobra.Command, args []string) error {
 			cfg, err := a.peek()
 			if err != nil {
@@ -98,7 +99,7 @@ func (a *app) roleShowCommand() *cobra.Command {
 func (a *app) printRole(d agentfile.Definition) {
 	tools := "all"
 	if d.Tools != nil {
-		tools = cmp.Or(join(d.Tools), "none")
+		tools = cmp.Or(phrase.List(d.Tools), "none")
 	}
 	family := string(d.Family)
 	if d.FamilyReason != "" {
@@ -107,7 +108,7 @@ func (a *app) printRole(d agentfile.Definition) {
 	rows := [][]string{
 		{"name", d.Name}, {"description", strings.Join(strings.Fields(d.Description), " ")}, {"from", roleSource(d)},
 		{"family", family}, {"lane", string(d.Lane)}, {"mode", roleMode(d.Role)},
-		{"tools", tools}, {"disallowedTools", join(d.DisallowedTools)},
+		{"tools", tools}, {"disallowedTools", phrase.List(d.DisallowedTools)},
 		{"model", d.Model}, {"effort", string(d.Effort)}, {"kind", d.Kind},
 	}
 	for _, key := range slices.Sorted(maps.Keys(d.Other)) {
@@ -140,7 +141,7 @@ func (a *app) roleLintCommand() *cobra.Command {
 				}
 			}
 			found := agentfile.ReadDefinitions(cfg, paths...)
-			return a.printFindings(plural(len(found), "definition"), found.Lint(), strict)
+			return a.printFindings(phrase.Count(len(found), "definition"), found.Lint(), strict)
 		},
 	}
 	cmd.Flags().BoolVar(&strict, "strict", false, "exit 1 on warnings too")

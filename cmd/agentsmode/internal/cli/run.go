@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -10,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 	"github.com/agentsmode/agents-mode/resolve/history"
@@ -20,56 +20,30 @@ import (
 const timeoutUsage = "the time limit of each run, such as 90s or 10m"
 
 // callsProviders sets up what every command that calls providers has: the flag --timeout, and the history.
-func callsProviders(cmd *cobra.Command, opts *provider.Options, timeoutUsage string) {
-	cmd.Flags().DurationVar(&opts.Timeout, "timeout", provider.DefaultTimeout, timeoutUsage)
+func callsProviders(flags flagSet, opts *provider.Options, timeoutUsage string) {
+	flags.timeout(&opts.Timeout, provider.DefaultTimeout, timeoutUsage)
 	opts.History = history.Append
 }
 
 // dispatchFlags are the flags of the commands that call providers.
 type dispatchFlags struct {
-	opts           dispatch.Options
-	dryRun, events bool
-	namesLanes     bool // in progress, since several run
+	opts   dispatch.Options
+	dryRun bool
 }
 
-func (f *dispatchFlags) add(cmd *cobra.Command) {
-	f.addLimits(cmd)
-	cmd.Flags().BoolVar(&f.opts.AllowOutage, "allow-outage", false, "exit 0, not 3, if only limits that will reset, time-outs or servers' errors left no verdict")
-	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "say what would run, and start nothing")
+func (f *dispatchFlags) add(flags flagSet) {
+	addLimits(flags, &f.opts)
+	flags.BoolVar(&f.opts.AllowOutage, "allow-outage", false, "exit 0, not 3, if only limits that will reset, time-outs or servers' errors left no verdict")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "say what would run, and start nothing")
 }
 
 // addLimits adds those of the flags that a loop takes too.
-func (f *dispatchFlags) addLimits(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	callsProviders(cmd, &f.opts.Provider, timeoutUsage)
-	flags.DurationVar(&f.opts.Provider.IdleTimeout, "idle-timeout", 0, "end a run that has been silent for so long (default: never)")
-	flags.BoolVar(&f.events, "events", false, "print events as JSON Lines on standard error, in place of progress")
-	flags.StringVar(&f.opts.WorkItem, "work-item", "", "keep the ledger, the prompts and the answers in this `dir`")
-}
-
-// check also turns standard error into JSON Lines, if events were asked for.
-func (f *dispatchFlags) check(a *app, cmd *cobra.Command) error {
-	a.stderr.jsonLines = f.events
-	if f.opts.Provider.IdleTimeout < 0 {
-		return usage("--idle-timeout is negative", "give a time such as 5m, or leave it out")
-	}
-	if err := checkTimeout(f.opts.Provider.Timeout); err != nil {
-		return err
-	}
-	// An unset variable in a script must not turn into a review of nothing, or one with no record.
-	return checkNotBlank(cmd, "base", "commit", "prompt-file", "work-item", "subject")
-}
-
-// watch has the events shown until stop is called.
-func (f *dispatchFlags) watch(a *app) (stop func()) {
-	if f.events {
-		f.opts.Events = func(e dispatch.Event) { a.stderr.event(e) }
-		return func() {}
-	}
-	meter := a.startProgress()
-	meter.namesLanes = f.namesLanes
-	f.opts.Events = meter.update
-	return meter.stop
+func addLimits(flags flagSet, opts *dispatch.Options) {
+	flags.DurationVar(&opts.Provider.IdleTimeout, "idle-timeout", 0, "end a run that has been silent for so long (default: never)")
+	flags.refuse("idle-timeout", func() bool { return opts.Provider.IdleTimeout < 0 }, "is negative", "give a time such as 5m, or leave it out")
+	callsProviders(flags, &opts.Provider, timeoutUsage)
+	flags.BoolVar(&flags.app.events, "events", false, "print events as JSON Lines on standard error, in place of progress")
+	flags.text(&opts.WorkItem, "work-item", "keep the ledger, the prompts and the answers in this `dir`")
 }
 
 // runFlags are the flags of run.
@@ -98,40 +72,37 @@ func (a *app) runCommand() *cobra.Command {
 			"  agentsmode run --role backend-engineer --prompt-file task.md --gate 'make test' --review",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeLanes,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			req, err := f.request.request(cmd, args)
+		PreRunE: func(cmd *cobra.Command, _ []string) error {
+			err := f.check(cmd)
 			if err != nil {
 				return err
 			}
-			if err := f.check(a, cmd, req); err != nil {
-				return err
-			}
-			if f.task.Prompt, err = a.readPrompt(f.promptFile); err != nil {
-				return err
-			}
-			req.Task, f.task.Prompt = cmp.Or(req.Task, f.task.Prompt), cmp.Or(f.task.Prompt, req.Task)
-			return a.run(cmd.Context(), req, &f)
+			f.task.Prompt, err = a.readPrompt(f.promptFile)
+			return err
 		},
+		RunE: interruptible(handle(a, a.load, func(c call, cfg *agentsmode.Config) (reply, error) {
+			return a.run(c, cfg, f)
+		})),
 	}
-	f.request.add(cmd)
-	f.shared.add(cmd)
-	f.loop.add(cmd, "the shell `command` that the work must pass; its output goes back to the worker")
-	f.loop.addReview(cmd)
-	flags := cmd.Flags()
-	flags.StringVar(&f.promptFile, "prompt-file", "", "read the prompt from this `file`, or - for standard input")
-	flags.StringVar(&f.task.Base, "base", "", "review all from the merge base with this `ref` to the working tree")
-	flags.StringVar(&f.task.Commit, "commit", "", "review the commit with this `sha` or name")
-	flags.StringVar(&f.task.Subject, "subject", "", "a `name` for what the task is about; a PASS closes only objections with the same one")
+	flags := a.flags(cmd)
+	f.request.add(flags)
+	f.shared.add(flags)
+	f.loop.add(flags, "the shell `command` that the work must pass; its output goes back to the worker")
+	f.loop.addReview(flags)
+	flags.text(&f.promptFile, "prompt-file", "read the prompt from this `file`, or - for standard input")
+	flags.text(&f.task.Base, "base", "review all from the merge base with this `ref` to the working tree")
+	flags.text(&f.task.Commit, "commit", "review the commit with this `sha` or name")
+	flags.text(&f.task.Subject, "subject", "a `name` for what the task is about; a PASS closes only objections with the same one")
 	flags.BoolVar(&f.explain, "explain", false, "give the reasons for the decision, on standard error")
 	return cmd
 }
 
-func (f *runFlags) check(a *app, cmd *cobra.Command, req resolve.Request) error {
-	if err := cmp.Or(f.shared.check(a, cmd), checkNotBlank(cmd, "gate"), f.loop.check(cmd, f.loops(), "--gate or --review")); err != nil {
-		return err
-	}
+func (f *runFlags) check(cmd *cobra.Command) error {
+	err := f.loop.check(cmd, f.loops(), "--gate or --review")
 	switch {
-	case f.promptFile == "" && req.Task == "" && f.task.Base == "" && f.task.Commit == "":
+	case err != nil:
+		return err
+	case f.promptFile == "" && f.request.req.Task == "" && f.task.Base == "" && f.task.Commit == "":
 		return usage("there is nothing to ask", "give --prompt-file FILE (- for standard input) or, for a review, --base REF or --commit SHA")
 	case f.task.Base != "" && f.task.Commit != "":
 		return usage("--base and --commit are both given", "give one: --base for a branch, or --commit for one commit")
@@ -144,15 +115,14 @@ func (f *runFlags) check(a *app, cmd *cobra.Command, req resolve.Request) error 
 	}
 }
 
-func (a *app) run(ctx context.Context, req resolve.Request, f *runFlags) error {
-	cfg, err := a.load(ctx)
-	if err != nil {
-		return err
-	}
+func (a *app) run(c call, cfg *agentsmode.Config, f runFlags) (reply, error) {
+	req := f.request.request(c.args)
+	req.Task = cmp.Or(req.Task, f.task.Prompt)
+	f.task.Prompt = cmp.Or(f.task.Prompt, req.Task)
 	f.request.probe = f.request.probe || !f.shared.dryRun
 	facts, err := a.facts(cfg, f.request, req)
 	if err != nil {
-		return err
+		return reply{}, err
 	}
 	assign := dispatch.Assign
 	if f.loops() {
@@ -160,7 +130,7 @@ func (a *app) run(ctx context.Context, req resolve.Request, f *runFlags) error {
 	}
 	d, err := assign(cfg, req, facts)
 	if err != nil {
-		return err
+		return reply{}, err
 	}
 	if !f.loops() || f.shared.dryRun { // a loop's result has them
 		a.report(d.Warnings)
@@ -168,62 +138,42 @@ func (a *app) run(ctx context.Context, req resolve.Request, f *runFlags) error {
 	if f.explain {
 		a.stderr.prose(d.Explain())
 	}
-	ctx, stop := interruptible(ctx)
-	defer stop()
 	switch {
 	case f.shared.dryRun:
-		commands, err := dispatch.DryRun(ctx, cfg, d, f.task, f.shared.opts)
-		if err != nil {
-			return err
-		}
-		return a.printCommands(d, commands)
+		commands, err := dispatch.DryRun(c.Context(), cfg, d, f.task, f.shared.opts)
+		r := dryRun{d, commands}
+		return reply{json: r, text: func() { a.printDryRun(r) }, no: d.Status != resolve.StatusExternal}, err
 	case f.loops():
-		opts, stopWatching := f.loop.options(a, &f.shared)
+		opts := f.loop.options(a, f.shared.opts)
 		if opts.Review != nil {
 			opts.Review.Base = f.task.Base
 		}
-		return a.runLoop(ctx, cfg, loop.Task{Request: req, Prompt: f.task.Prompt}, opts, stopWatching)
+		return a.runLoop(c.Context(), cfg, loop.Task{Request: req, Prompt: f.task.Prompt}, opts)
 	default:
-		return a.runOnce(ctx, cfg, d, f)
+		f.shared.opts.Events = a.watch(oneLane)
+		result, err := dispatch.Run(c.Context(), cfg, d, f.task, f.shared.opts)
+		return reply{
+			warnings: result.Warnings, json: result, text: func() { a.stdout.prose(result.Markdown()) },
+			outage: result.Outage, outageAllowed: result.OutageAllowed,
+		}.judgedBy(result.Gate), err
 	}
 }
 
-func (a *app) runOnce(ctx context.Context, cfg *agentsmode.Config, d resolve.Decision, f *runFlags) error {
-	stopWatching := f.shared.watch(a)
-	result, err := dispatch.Run(ctx, cfg, d, f.task, f.shared.opts)
-	stopWatching()
-	a.report(result.Warnings)
-	err = a.conclude(result.Gate, result.Outage, err, func() {
-		emit(a, result, func() { a.stdout.prose(result.Markdown()) })
-	})
-	return a.excuse(err, result.OutageAllowed)
+type dryRun struct {
+	Decision resolve.Decision   `json:"decision"`
+	Commands []provider.Command `json:"commands"`
 }
 
-func (a *app) printCommands(d resolve.Decision, commands []provider.Command) error {
-	emit(a, struct {
-		Decision resolve.Decision   `json:"decision"`
-		Commands []provider.Command `json:"commands"`
-	}{d, commands}, func() {
-		a.stdout.line("%s", d.Summary())
-		if d.Remedy != "" {
-			a.stdout.line("  remedy: %s", d.Remedy)
-		}
-		for i, c := range commands {
-			folder := "a fresh empty one"
-			if c.Dir != "" {
-				folder = c.Dir
-			}
-			a.stdout.line("")
-			a.stdout.whole(fmt.Sprintf("%s: %s", d.Routes[i].Candidate, shownWords(c.Argv)))
-			for _, row := range [][2]string{
-				{"folder", folder}, {"sets", shownWords(c.SetEnv)}, {"unsets", shownWords(c.UnsetEnv)},
-				{"input", plural(utf8.RuneCountInString(c.Stdin+c.PromptFile), "character")}, {"deviations", strings.Join(c.Deviations, "; ")},
-			} {
-				if row[1] != "" {
-					a.stdout.line("  %s: %s", row[0], row[1])
-				}
-			}
-		}
-	})
-	return answer(d.Status == resolve.StatusExternal)
+func (a *app) printDryRun(r dryRun) {
+	a.stdout.line("%s", r.Decision.Summary())
+	a.stdout.field("remedy", r.Decision.Remedy)
+	for i, c := range r.Commands {
+		a.stdout.line("")
+		a.stdout.whole(fmt.Sprintf("%s: %s", r.Decision.Routes[i].Candidate, shownWords(c.Argv)))
+		a.stdout.field("folder", cmp.Or(c.Dir, "a fresh empty one"))
+		a.stdout.field("sets", shownWords(c.SetEnv))
+		a.stdout.field("unsets", shownWords(c.UnsetEnv))
+		a.stdout.field("input", phrase.Count(utf8.RuneCountInString(c.Stdin+c.PromptFile), "character"))
+		a.stdout.field("deviations", strings.Join(c.Deviations, "; "))
+	}
 }

@@ -9,8 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
-	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/resolve/service"
 )
 
@@ -67,7 +68,7 @@ func (s *serviceCommands) validate() *cobra.Command {
 			subject := "services"
 			catalog, err := service.Load(at.Project, s.dirs...)
 			if err == nil {
-				subject = plural(len(catalog.Services()), "service")
+				subject = phrase.Count(len(catalog.Services()), "service")
 			} else if errors.Is(err, diag.CodeNotFound) {
 				return err
 			}
@@ -131,25 +132,27 @@ func (s *serviceCommands) run() *cobra.Command {
 			"Exit codes: 0 PASS, 1 any other status, 2 bad input or a cancel.",
 		Example: "  agentsmode service run packet.json --adapter claude --model haiku\n" +
 			"  agentsmode service run packet.json --check 'decisions kept=make check-notes' -- ./compact.sh",
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if dash := cmd.ArgsLenAtDash(); (dash >= 0 || len(args) > 1) && (dash != 1 || len(args) == 1) {
+		PreRunE: func(cmd *cobra.Command, args []string) (err error) {
+			opts.Command = args[1:]
+			dashAt := -1 // the dashes come before a command, and nowhere else
+			if len(opts.Command) > 0 {
+				dashAt = 1
+			}
+			if cmd.ArgsLenAtDash() != dashAt {
 				return usage("service run takes one packet, and a command only after --", "write it as: service run PACKET -- ARGV...")
 			}
-			if err := checkTimeout(opts.Provider.Timeout); err != nil {
-				return err
-			}
-			opts.Command = args[1:]
-			if opts.Checks, err = checkCommands(checks); err != nil {
-				return err
-			}
-			return s.execute(cmd, args[0], opts)
+			opts.Checks, err = checkCommands(checks)
+			return err
 		},
+		RunE: interruptible(handle(s.app, s.peek, func(c call, cfg *agentsmode.Config) (reply, error) {
+			return s.execute(c, cfg, opts)
+		})),
 	}
-	flags := cmd.Flags()
+	flags := s.flags(cmd)
 	flags.StringVar((*string)(&opts.Adapter), "adapter", "", "the `name` of the provider that executes it (default: cursor if it is installed, else by the profile's order)")
 	flags.StringVar(&opts.Model, "model", "", "the adapter's `model`")
 	flags.StringArrayVar(&checks, "check", nil, "verify a required check with a shell command, as `name=command`; may be repeated")
-	callsProviders(cmd, &opts.Provider, "the time limit of the executor, and of each check")
+	callsProviders(flags, &opts.Provider, "the time limit of the executor, and of each check")
 	return cmd
 }
 
@@ -165,71 +168,40 @@ func checkCommands(given []string) (map[string][]string, error) {
 	return commands, nil
 }
 
-func (s *serviceCommands) execute(cmd *cobra.Command, path string, opts service.Options) error {
-	cfg, err := s.peek()
-	if err != nil {
-		return err
-	}
+func (s *serviceCommands) execute(c call, cfg *agentsmode.Config, opts service.Options) (reply, error) {
 	catalog, loadErr := service.Load(cfg.Location().Project, s.dirs...)
-	packet, err := service.ReadPacket(path)
-	if err := append(diag.From(loadErr), diag.From(err)...).Err(); err != nil {
-		return err
+	packet, readErr := service.ReadPacket(c.args[0])
+	if loadErr != nil || readErr != nil {
+		return reply{}, append(diag.From(loadErr), diag.From(readErr)...)
 	}
-	ctx, stop := interruptible(cmd.Context())
-	defer stop()
 	// A progress line in a log file of the project would count as a write.
-	done := func() {}
 	if isTerminal(s.stderr.file) {
-		done = s.showRunning(packet.ServiceID)
+		meter, began := s.startProgress(), time.Now()
+		meter.begin(packet.ServiceID, packet.ServiceID+": started")
+		defer func() { meter.end(packet.ServiceID, "ended", time.Since(began)) }()
 	}
-	report, err := service.Run(ctx, cfg, catalog, packet, opts)
-	done()
-	gate := gates[report.Status]
-	return s.conclude(gate, false, err, func() { emit(s.app, report, func() { s.printReport(report) }) })
-}
-
-// gates gives the verdict that each status of a service comes to. Work that never started has none.
-var gates = map[service.Status]resolve.Verdict{
-	service.StatusPass:         resolve.VerdictPass,
-	service.StatusBlock:        resolve.VerdictBlocked,
-	service.StatusNeedsFounder: resolve.VerdictBlocked,
-	service.StatusFailed:       resolve.VerdictBlocked,
-}
-
-func (s *serviceCommands) showRunning(name string) (done func()) {
-	meter, began := s.startProgress(), time.Now()
-	meter.begin(name, name+": started")
-	return func() {
-		meter.end(name, "ended", time.Since(began))
-		meter.stop()
-	}
+	report, err := service.Run(c.Context(), cfg, catalog, packet, opts)
+	return reply{json: report, text: func() { s.printReport(report) }, no: report.Status != service.StatusPass, isJudged: report.Status != ""}, err
 }
 
 func (s *serviceCommands) printReport(r service.Report) {
 	s.report(r.Diagnostics)
 	s.stdout.line("%s: %s", r.ServiceID, r.Status)
-	row := func(label string, values ...string) {
-		for _, value := range values {
-			if value != "" {
-				s.stdout.line("  %s: %s", label, value)
-			}
-		}
-	}
 	if r.ClaimedStatus != r.Status {
-		row("the executor claimed", string(r.ClaimedStatus))
+		s.stdout.field("the executor claimed", string(r.ClaimedStatus))
 	}
 	for _, v := range r.Violations {
-		row("not allowed", v.Path+" ("+string(v.Change)+")")
+		s.stdout.field("not allowed", v.Path+" ("+string(v.Change)+")")
 	}
 	for _, c := range r.Checks {
-		row("check", c.Name+" ("+string(c.State)+")")
+		s.stdout.field("check", c.Name+" ("+string(c.State)+")")
 	}
-	row("says it changed", r.FilesChanged...)
-	row("evidence", r.Evidence...)
-	row("risk", r.ResidualRisk...)
-	row("diagnosis", r.Diagnosis)
-	row("proposed fix", r.ProposedFix)
-	row("next", r.NextAction)
-	row("transcript", short(filepath.Join(r.Dir, "transcript.txt")))
-	row("note", r.Caveats...)
+	s.stdout.field("says it changed", r.FilesChanged...)
+	s.stdout.field("evidence", r.Evidence...)
+	s.stdout.field("risk", r.ResidualRisk...)
+	s.stdout.field("diagnosis", r.Diagnosis)
+	s.stdout.field("proposed fix", r.ProposedFix)
+	s.stdout.field("next", r.NextAction)
+	s.stdout.field("transcript", short(filepath.Join(r.Dir, "transcript.txt")))
+	s.stdout.field("note", r.Caveats...)
 }

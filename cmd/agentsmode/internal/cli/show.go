@@ -29,8 +29,8 @@ func (a *app) showCommand() *cobra.Command {
 		Example:           "  agentsmode show\n  agentsmode show externalOpinionCounts --origin",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeKeys,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			cfg, err := a.load(cmd.Context())
+		RunE: func(_ *cobra.Command, args []string) error {
+			cfg, err := a.load()
 			if err != nil {
 				return err
 			}
@@ -103,8 +103,8 @@ func (a *app) getCommand() *cobra.Command {
 		Example:           "  agentsmode get delegationMode\n  agentsmode get externalOpinionCounts.review.security",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeKeys,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			cfg, err := a.load(cmd.Context())
+		RunE: func(_ *cobra.Command, args []string) error {
+			cfg, err := a.load()
 			if err != nil {
 				return err
 			}

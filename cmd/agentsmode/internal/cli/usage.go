@@ -3,16 +3,15 @@ package cli
 import (
 	"regexp"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/fault"
 )
 
-func usage(message, remedy string) diag.Diagnostic {
-	return diag.Errorf(diag.CodeBadRequest, "%s", message).WithRemedy(remedy)
-}
+// usage returns the error for a command line that means nothing.
+var usage = fault.BadRequest
 
 // refusal puts cobra's complaint about a command line into our words. Its errors have no types to go by.
 func refusal(cmd *cobra.Command, err error) diag.Diagnostic {
@@ -35,21 +34,4 @@ func refusal(cmd *cobra.Command, err error) diag.Diagnostic {
 		remedy = "put -- before a value that starts with a dash, or " + remedy
 	}
 	return usage(message, remedy)
-}
-
-func checkTimeout(limit time.Duration) error {
-	if limit <= 0 {
-		return usage("--timeout is not above 0", "give a limit such as 90s or 10m")
-	}
-	return nil
-}
-
-// checkNotBlank refuses those of the named flags that were given with no value.
-func checkNotBlank(cmd *cobra.Command, names ...string) error {
-	for _, name := range names {
-		if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed && strings.TrimSpace(flag.Value.String()) == "" {
-			return usage("--"+name+" is empty", "give it a value, or leave it out")
-		}
-	}
-	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/resolve/doctor"
 )
 
@@ -28,7 +29,7 @@ func (a *app) validateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			found, subject := diag.List{}, plural(len(paths), "file")
+			found, subject := diag.List{}, phrase.Count(len(paths), "file")
 			if len(paths) == 0 {
 				cfg, err := agentsmode.Load(opts)
 				if found, subject = findings(cfg, err), hostLine(at, false); err == nil && cfg.NoFile() {
@@ -72,5 +73,5 @@ func (a *app) printFindings(subject string, found diag.List, strict bool) error 
 }
 
 func tally(found diag.List) string {
-	return plural(len(found.Filter(diag.SeverityError)), "error") + ", " + plural(len(found.Filter(diag.SeverityWarning)), "warning")
+	return phrase.Count(len(found.Filter(diag.SeverityError)), "error") + ", " + phrase.Count(len(found.Filter(diag.SeverityWarning)), "warning")
 }

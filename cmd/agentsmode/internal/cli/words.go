@@ -42,23 +42,6 @@ func hostLine(at agentsmode.Location, standalone bool) string {
 	return line
 }
 
-func names[S ~string](values []S) []string {
-	list := make([]string, len(values))
-	for i, v := range values {
-		list[i] = string(v)
-	}
-	return list
-}
-
-func join[S ~string](values []S) string { return strings.Join(names(values), ", ") }
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // ranked returns a source's rank, and its place if it has one.
 func ranked(s agentsmode.Source) string {
 	if s.Path == "" {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -20,12 +19,9 @@ func (a *app) workerSpawnCommand() *cobra.Command {
 		Short:   "Make a branch and a worktree for an active plan",
 		Example: "  agentsmode worker spawn fix-login",
 		Args:    cobra.ExactArgs(1),
-		RunE: a.onQueue(func(ctx context.Context, q *plan.Queue, args []string) error {
-			w, err := q.Spawn(ctx, args[0])
-			if err == nil {
-				emit(a, w, func() { a.stdout.line("spawned %s at %s", w.Branch, w.Path) })
-			}
-			return err
+		RunE: a.onQueue(func(c call, q *plan.Queue) (reply, error) {
+			w, err := q.Spawn(c.Context(), c.args[0])
+			return reply{json: w, text: func() { a.stdout.line("spawned %s at %s", w.Branch, w.Path) }}, err
 		}),
 	}
 }
@@ -43,20 +39,14 @@ func (a *app) workerIntegrateCommand() *cobra.Command {
 			"Exit codes: 0 merged; 1 a conflict, a red gate, or something in the way; 2 refused.",
 		Example: "  agentsmode worker integrate fix-login\n  agentsmode worker integrate fix-login --gate 'go test ./...' --prune",
 		Args:    cobra.ExactArgs(1),
-		RunE: a.onQueue(func(ctx context.Context, q *plan.Queue, args []string) error {
-			result, err := withGate(a, flags, func(gate plan.Gate) (plan.Integration, error) {
-				opts.Gate = gate
-				return q.Integrate(ctx, args[0], opts)
-			})
-			if err != nil {
-				return err
-			}
-			a.report(result.Warnings)
-			emit(a, result, func() { a.printIntegration(result, !opts.NoGate) })
-			return answer(result.Outcome == plan.OutcomeMerged)
+		RunE: a.onQueue(func(c call, q *plan.Queue) (reply, error) {
+			opts.Gate = flags.gate(a)
+			result, err := q.Integrate(c.Context(), c.args[0], opts)
+			text := func() { a.printIntegration(result, !opts.NoGate) }
+			return reply{warnings: result.Warnings, json: result, text: text, no: result.Outcome != plan.OutcomeMerged}, err
 		}),
 	}
-	flags.add(cmd, "the shell `command` that the merge must pass (default: scripts/check-all.sh)")
+	flags.add(a.flags(cmd), "the shell `command` that the merge must pass (default: scripts/check-all.sh)")
 	cmd.Flags().BoolVar(&opts.NoGate, "no-gate", false, "merge unchecked")
 	cmd.Flags().BoolVar(&opts.Prune, "prune", false, "delete the worker's ignored files too")
 	cmd.MarkFlagsMutuallyExclusive("gate", "no-gate")
@@ -68,7 +58,10 @@ func (a *app) printIntegration(r plan.Integration, gated bool) {
 	if gated && r.Gate == nil {
 		merged = "found " + r.Slug + " merged already (no gate ran this time)"
 	}
-	switch a.printRedGate(r.Gate); {
+	if r.Gate != nil && !r.Gate.Passed {
+		a.stderr.wrapped("  ", r.Gate.Output)
+	}
+	switch {
 	case r.Removed:
 		a.stdout.line("%s, and removed its worker", merged)
 		return

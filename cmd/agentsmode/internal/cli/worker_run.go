@@ -1,13 +1,12 @@
 package cli
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/dispatch"
 	"github.com/agentsmode/agents-mode/resolve/loop"
 	"github.com/agentsmode/agents-mode/resolve/plan"
 )
@@ -16,7 +15,7 @@ func (a *app) workerRunCommand() *cobra.Command {
 	var (
 		opts   plan.RunOptions
 		rounds loopFlags
-		shared dispatchFlags
+		limits dispatch.Options
 	)
 	cmd := &cobra.Command{
 		Use:   "run SLUG",
@@ -27,38 +26,34 @@ func (a *app) workerRunCommand() *cobra.Command {
 			"Exit codes: 0 no task is open, 1 a task needs a person, 2 refused, 3 an outage.",
 		Example: "  agentsmode worker run fix-login --review\n  agentsmode worker run fix-login --task 'Keep the old column.'",
 		Args:    cobra.ExactArgs(1),
+		PreRunE: func(cmd *cobra.Command, _ []string) error { return rounds.check(cmd, true, "worker run") },
+		RunE: a.onQueue(func(c call, q *plan.Queue) (reply, error) {
+			cfg, err := a.loadUntidied() // tidying could leave uncommitted work in the worker
+			if err != nil {
+				return reply{}, err
+			}
+			opts.Loop = rounds.options(a, limits)
+			opts.Notify = func(t plan.Task) { a.stderr.line("task %d: %s", t.Number, t.Title) }
+			result, err := q.Run(c.Context(), cfg, c.args[0], opts)
+			r := reply{json: result, text: func() { a.printPlanRun(result) }, outage: result.Outage}
+			for _, t := range result.Tasks {
+				r.warnings = append(r.warnings, t.Warnings...)
+			}
+			return r.judgedBy(result.Gate), err
+		}),
 	}
-	cmd.RunE = a.onQueue(func(ctx context.Context, q *plan.Queue, args []string) error {
-		if err := cmp.Or(rounds.check(cmd, true, "worker run"), shared.check(a, cmd)); err != nil {
-			return err
-		}
-		a.noWrite = true // tidying could leave uncommitted work in the worker
-		cfg, err := a.load(ctx)
-		if err != nil {
-			return err
-		}
-		var stopWatching func()
-		opts.Loop, stopWatching = rounds.options(a, &shared)
-		opts.Notify = func(t plan.Task) { a.stderr.line("task %d: %s", t.Number, t.Title) }
-		result, err := q.Run(ctx, cfg, args[0], opts)
-		stopWatching()
-		for _, t := range result.Tasks {
-			a.report(t.Warnings)
-		}
-		return a.conclude(result.Gate, result.Outage, err, func() { emit(a, result, func() { a.printPlanRun(result) }) })
-	})
-	flags := cmd.Flags()
-	rounds.add(cmd, "the shell `command` that each task must pass (default: scripts/check-all.sh)")
-	rounds.addReview(cmd)
-	shared.addLimits(cmd)
+	flags := a.flags(cmd)
+	rounds.add(flags, "the shell `command` that each task must pass (default: scripts/check-all.sh)")
+	rounds.addReview(flags)
+	addLimits(flags, &limits)
 	flags.BoolVar(&opts.NoGate, "no-gate", false, "tick and commit each task unchecked")
 	flags.StringVar(&opts.Answer, "task", "", "give the worker this `answer` with the first open task")
 	flags.StringVar(&opts.Request.Role, "role", "", "the worker's `role` (default worker)")
 	flags.StringVar((*string)(&opts.Request.Provider), "provider", "", "the worker's `provider`, and not the profile's order")
 	flags.BoolVar(&opts.Request.Standalone, "standalone", false, standaloneUsage)
 	cmd.MarkFlagsMutuallyExclusive("gate", "no-gate")
-	completeFlagWith(cmd, "provider", completeProviders)
-	completeFlagWith(cmd, "role", completeRoles)
+	flags.complete("provider", a.completeProviders)
+	flags.complete("role", a.completeRoles)
 	return cmd
 }
 
@@ -91,18 +86,14 @@ func (a *app) workerAbandonCommand() *cobra.Command {
 		Short:   "Remove a worker's worktree, and keep its branch",
 		Example: "  agentsmode worker abandon fix-login",
 		Args:    cobra.ExactArgs(1),
-		RunE: a.onQueue(func(ctx context.Context, q *plan.Queue, args []string) error {
-			left, err := q.Abandon(ctx, args[0], opts)
-			if err != nil {
-				return err
-			}
-			emit(a, left, func() {
+		RunE: a.onQueue(func(c call, q *plan.Queue) (reply, error) {
+			left, err := q.Abandon(c.Context(), c.args[0], opts)
+			return reply{json: left, text: func() {
 				a.stdout.line("removed %s, and kept the branch %s", left.Path, left.Branch)
 				for _, path := range left.Saved {
 					a.stdout.line("saved %s", short(path))
 				}
-			})
-			return nil
+			}}, err
 		}),
 	}
 	cmd.Flags().BoolVar(&opts.Prune, "prune", false, "delete the worker's ignored files too")

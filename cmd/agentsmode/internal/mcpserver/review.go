@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/resolve"
@@ -69,28 +67,27 @@ type opinionOutput struct {
 	Summary  string               `json:"summary"`
 }
 
-func (s Server) review(ctx context.Context, c call, in reviewInput) (*mcp.CallToolResult, error) {
+func (s Server) review(ctx context.Context, c call, in reviewInput) (reply, error) {
 	reviewed, err := review.Run(ctx, c.cfg, in.options(dispatch.Options{Provider: s.Provider, Events: c.progress.update}))
 	if err != nil {
-		return nil, err
+		return reply{}, err
 	}
-	reviewed.Warnings = append(reviewed.Warnings, c.calls.takeNews(ctx)...)
-	result, err := s.respondToReview(reviewed)
+	r := s.replyToReview(reviewed, c.calls.takeNews(ctx))
 	// An objection is an answer. Getting none is the tool's failure.
-	result.IsError = !reviewed.Gate.Clears() && !hasLane(reviewed, resolve.ReasonObjection)
-	return result, err
+	r.failed = !reviewed.Gate.Clears() && !hasLane(reviewed, resolve.ReasonObjection)
+	return r, nil
 }
 
-func (s Server) reviewCheck(ctx context.Context, c call, in reviewInput) (*mcp.CallToolResult, error) {
+func (s Server) reviewCheck(ctx context.Context, c call, in reviewInput) (reply, error) {
 	checked, err := review.Check(ctx, c.cfg, in.options(dispatch.Options{Provider: s.Provider}))
 	if err != nil {
-		return nil, err
+		return reply{}, err
 	}
-	checked.Warnings = append(checked.Warnings, c.calls.takeNews(ctx)...)
-	return s.respondToReview(checked)
+	return s.replyToReview(checked, c.calls.takeNews(ctx)), nil
 }
 
-func (s Server) respondToReview(r review.Result) (*mcp.CallToolResult, error) {
+func (s Server) replyToReview(r review.Result, news diag.List) reply {
+	r.Warnings = append(r.Warnings, news...)
 	out := reviewOutput{
 		Gate: r.Gate, Outage: r.Outage, Summary: r.Summary(), Remedy: s.remedyFor(r), Findings: r.Findings, Gone: r.Gone,
 		Lanes: []laneOutput{}, Unseen: r.Unseen, Base: r.Base, Change: r.Change, Warnings: r.Warnings,
@@ -102,7 +99,7 @@ func (s Server) respondToReview(r review.Result) (*mcp.CallToolResult, error) {
 		}
 		out.Lanes = append(out.Lanes, laneOutput{l.Lane, l.Why, l.Gate, l.Reason, l.Detail, l.Reused, l.Earlier, opinions})
 	}
-	return respond(out, r.Markdown(), out.Remedy)
+	return reply{json: out, prose: []string{r.Markdown(), out.Remedy}}
 }
 
 func (s Server) remedyFor(r review.Result) string {

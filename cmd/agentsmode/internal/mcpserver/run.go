@@ -2,15 +2,13 @@ package mcpserver
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 )
@@ -26,12 +24,12 @@ type runInput struct {
 	Again    bool            `json:"again,omitempty" jsonschema:"start anew, and reuse nothing of an earlier call with the same arguments"`
 }
 
-func (s Server) run(ctx context.Context, c call, in runInput) (*mcp.CallToolResult, error) {
+func (s Server) run(ctx context.Context, c call, in runInput) (reply, error) {
 	same := in
 	same.Again = false
 	turn, err := takeTurn(ctx, c, same)
 	if err != nil {
-		return nil, err
+		return reply{}, err
 	}
 	defer turn.end(ctx)
 	if in.Again {
@@ -46,17 +44,16 @@ func (s Server) run(ctx context.Context, c call, in runInput) (*mcp.CallToolResu
 	opts := dispatch.Options{Provider: s.Provider, Events: c.progress.update, WorkItem: in.workItem(c.cfg)}
 	ran, failed := dispatch.Do(ctx, c.cfg, req, task, opts)
 	if ran.Gate == "" {
-		return nil, failed
+		return reply{}, failed
 	}
 	if ctx.Err() != nil && len(ran.Changed) > 0 {
 		c.calls.addNews(changedBeforeCancel(in, ran.Changed))
 	}
 	// What was collected matters beside a cancel, or a ledger that could not be written.
 	ran.Warnings = slices.Concat(ran.Warnings, diag.From(failed), c.calls.takeNews(ctx))
-	result, err := respond(ran, ran.Markdown(), ran.Decision.Warnings.Text())
 	// An objection is an answer. Getting none is the tool's failure.
-	result.IsError = failed != nil || !ran.Gate.Clears() && ran.Reason != resolve.ReasonObjection
-	return result, err
+	isUnanswered := !ran.Gate.Clears() && ran.Reason != resolve.ReasonObjection
+	return reply{json: ran, prose: []string{ran.Markdown(), ran.Decision.Warnings.Text()}, failed: failed != nil || isUnanswered}, nil
 }
 
 // workItem starts from the project, since a model does not know the server's folder.
@@ -69,11 +66,7 @@ func (in runInput) workItem(cfg *agentsmode.Config) string {
 }
 
 func changedBeforeCancel(in runInput, files []string) diag.Diagnostic {
-	const most = 50
-	names := strings.Join(files[:min(len(files), most)], ", ")
-	if len(files) > most {
-		names += fmt.Sprintf(" and %d more", len(files)-most)
-	}
+	names := phrase.First(files, 50)
 	return diag.Warningf(diag.CodeFailed, "an earlier call with the task %.60q was cancelled, and had changed %s", in.Task, names).
 		WithRemedy("nothing was undone; look at those files, unless a repeat of the call has finished the work")
 }

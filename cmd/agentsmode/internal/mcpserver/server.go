@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -108,22 +109,29 @@ type failure struct {
 	Diagnostics diag.List `json:"diagnostics"`
 }
 
+// reply is what a tool has to say.
+type reply struct {
+	json   any // the structured content, if it has any
+	prose  []string
+	failed bool
+}
+
 // addTool adds a tool that loads the files afresh, reports its progress, and turns each error into a tool error.
-func addTool[In any](box toolbox, handle func(context.Context, call, In) (*mcp.CallToolResult, error), tool *mcp.Tool) {
+func addTool[In any](box toolbox, handle func(context.Context, call, In) (reply, error), tool *mcp.Tool) {
 	// With an output type of any, the SDK leaves the result as it is.
 	mcp.AddTool(box.sdk, tool, func(ctx context.Context, req *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
 		meter := startProgress(ctx, req)
 		defer meter.stop()
-		var result *mcp.CallToolResult
+		var r reply
 		cfg, err := box.load(req)
 		if err == nil {
-			result, err = handle(ctx, call{req, cfg, meter, box.calls}, in)
+			r, err = handle(ctx, call{req, cfg, meter, box.calls}, in)
 		}
 		if err != nil {
 			problems := diag.From(err)
-			result, err = respond(failure{problems}, problems.Text())
-			result.IsError = true
+			r = reply{json: failure{problems}, prose: []string{problems.Text()}, failed: true}
 		}
+		result, err := r.result()
 		return result, nil, err
 	})
 }
@@ -149,14 +157,21 @@ func clientHost(req *mcp.CallToolRequest) agentsmode.Host {
 	return ""
 }
 
-// respond returns value as structured content. The first text is its JSON, for clients that read only text.
-func respond[T any](value T, prose ...string) (*mcp.CallToolResult, error) {
-	data, err := json.Marshal(value)
-	result := &mcp.CallToolResult{StructuredContent: json.RawMessage(data)}
-	for _, text := range append([]string{string(data)}, prose...) {
+// result gives the structured content as the first text too, for clients that read only text.
+func (r reply) result() (*mcp.CallToolResult, error) {
+	result := &mcp.CallToolResult{IsError: r.failed}
+	if r.json != nil {
+		data, err := json.Marshal(r.json)
+		if err != nil {
+			return nil, err
+		}
+		result.StructuredContent = json.RawMessage(data)
+		r.prose = slices.Insert(r.prose, 0, string(data))
+	}
+	for _, text := range r.prose {
 		if text != "" {
 			result.Content = append(result.Content, &mcp.TextContent{Text: text})
 		}
 	}
-	return result, err
+	return result, nil
 }

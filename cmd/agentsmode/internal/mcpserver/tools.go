@@ -3,12 +3,20 @@ package mcpserver
 import (
 	"context"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 )
+
+type showInput struct {
+	Key string `json:"key,omitempty" jsonschema:"one dotted key, such as externalOpinionCounts.review.security; all if absent"`
+}
+
+func (s Server) show(_ context.Context, c call, in showInput) (reply, error) {
+	d, err := c.cfg.Describe(in.Key)
+	d.Leaves = nil // the JSON has them as values and sources
+	return reply{json: d}, err
+}
 
 // resolveInput has the fields of [resolve.Request], with words for a model to read.
 type resolveInput struct {
@@ -32,26 +40,20 @@ type laneTable struct {
 	Lanes []resolve.Decision `json:"lanes"`
 }
 
-func (s Server) resolve(_ context.Context, c call, in resolveInput) (*mcp.CallToolResult, error) {
+func (s Server) resolve(_ context.Context, c call, in resolveInput) (reply, error) {
 	req := resolve.Request(in)
 	facts, warnings := dispatch.Gather(c.cfg, dispatch.GatherOptions{AssumeAvailable: true}, req)
 	notes := append(c.cfg.Warnings(), warnings...).Text()
 	if req.Lane == "" && req.Role == "" {
 		lanes, err := resolve.Table(c.cfg, req, facts)
-		if err != nil {
-			return nil, err
-		}
-		return respond(laneTable{lanes}, notes)
+		return reply{json: laneTable{lanes}, prose: []string{notes}}, err
 	}
 	d, err := resolve.Decide(c.cfg, req, facts)
-	if err != nil {
-		return nil, err
-	}
-	return respond(d, d.Explain(), notes)
+	return reply{json: d, prose: []string{d.Explain(), notes}}, err
 }
 
-func (s Server) brief(_ context.Context, c call, _ struct{}) (*mcp.CallToolResult, error) {
+func (s Server) brief(_ context.Context, c call, _ struct{}) (reply, error) {
 	facts, _ := dispatch.Gather(c.cfg, dispatch.GatherOptions{AssumeAvailable: true})
 	brief, err := resolve.Brief(c.cfg, resolve.Request{}, facts)
-	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: brief}}}, err
+	return reply{prose: []string{brief}}, err
 }
