@@ -68,7 +68,7 @@ func copyProfile(cfg *agentsmode.Config, from, name agentsmode.Profile) ([]overl
 	if _, taken := suggest.Match(string(name), defined); taken {
 		return nil, nameInUse(name)
 	}
-	if _, retired := suggest.Match(string(name), []string{contract.RetiredProfile}); retired {
+	if suggest.Same(string(name), contract.RetiredProfile) {
 		return nil, diag.Errorf(diag.CodeExists, "a profile named %q was once shipped, and a read would remove it", name).WithRemedy("choose another name")
 	}
 	selector, err := overlay.Assign(contract.KeyProfile, string(name))

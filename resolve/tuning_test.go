@@ -167,3 +167,13 @@ func TestADecisionAllocatesLittle(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAgentIsSpelledAsFreelyAsARole(t *testing.T) {
+	for _, name := range []string{"security_reviewer", "Security Reviewer", "security.reviewer"} {
+		cfg := tuned(t, "claude", "agentReasoningEffortOverrides: {"+name+": low}")
+		d, err := resolve.Decide(cfg, resolve.Request{Role: "security-reviewer", Provider: "codex"}, resolve.Facts{})
+		if err != nil || d.Routes[0].Effort != agentsmode.EffortLow {
+			t.Errorf("%s: %v, %v", name, d.Routes, err)
+		}
+	}
+}

@@ -48,7 +48,7 @@ var libraries = map[string][]string{
 	"resolve/effort":     {"agentsmode"},
 	"resolve/finding":    {"agentsmode", "internal/answer"},
 
-	"resolve/agentfile":       {"resolve/role", "resolve/effort", "internal/safefile", "internal/squad", "internal/yamlsrc"},
+	"resolve/agentfile":       {"resolve/role", "resolve/effort", "internal/overlay", "internal/safefile", "internal/squad", "internal/yamlsrc"},
 	"resolve/provider":        {"resolve", "resolve/finding", "internal/statefile", "internal/proc", "internal/audit", "internal/safefile", "internal/answer", "internal/policy"},
 	"resolve/dispatch":        {"resolve/internal/roles", "resolve/agentfile", "resolve/provider", "resolve/ledger", "internal/git", "internal/yamlsrc", "internal/proc", "internal/change", "internal/audit", "internal/answer", "internal/safefile"},
 	"resolve/review":          {"resolve/dispatch", "normalize", "resolve/internal/record", "internal/jsonl", "resolve/internal/roles", "internal/change", "internal/git", "internal/safefile", "internal/statefile", "internal/policy", "internal/answer", "internal/yamlsrc"},

@@ -1,10 +1,5 @@
 package contract
 
-import (
-	"strings"
-	"unicode"
-)
-
 // ModelEfforts says how hard one model can reason.
 type ModelEfforts struct {
 	Model     string
@@ -30,13 +25,3 @@ var EffortsByModel = []ModelEfforts{
 
 // EffortValues lists what may be written where an effort belongs.
 var EffortValues = effort.Values
-
-// AgentKey returns an agent's name without what does not matter in it: letter case and spaces.
-func AgentKey(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, name)
-}

@@ -44,7 +44,7 @@ var Coordinators = []Coordinator{
 	{"project-manager", "Read-only. Reports how far each plan and worker has come, and suggests what to merge next.", []string{"Read", "Glob", "Grep", "Bash"}},
 }
 
-// ReviewerWords end the name of a role that is a reviewer, unless its definition gives a family.
+// ReviewerWords mark the name of a role that is a reviewer, unless its definition gives a family.
 var ReviewerWords = []string{"reviewer", "review", "auditor", "audit"}
 
 // ClaudeTools spells Claude Code's usual tools as it does. It has others, which also begin with a capital.

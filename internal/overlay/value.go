@@ -54,8 +54,8 @@ func readScalar(shape *contract.Shape, typed string) (string, *refusal) {
 	case contract.ModelName:
 		return nameIf(typed, contract.IsWord(typed), contract.ModelRule)
 	case contract.ProfileName:
-		if name, retired := suggest.Match(typed, []string{contract.RetiredProfile}); retired {
-			return name, nil
+		if suggest.Same(typed, contract.RetiredProfile) {
+			return contract.RetiredProfile, nil
 		}
 		return nameIf(typed, contract.IsName(typed) && !strings.Contains(typed, "."),
 			"give the profile a short name with no dot in it; lanes go one level below a profile")

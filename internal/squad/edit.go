@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
-	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/suggest"
 )
 
 // Blank is the content that a new file starts from.
@@ -42,7 +42,7 @@ func (f *File) editOverride(root *object, s Setting, agent, value string) error 
 			return f.text.Place(f.path, root.members[at].offset, diag.From(err)[0])
 		}
 	}
-	isAgent := func(m member) bool { return contract.AgentKey(m.name) == contract.AgentKey(agent) }
+	isAgent := func(m member) bool { return suggest.Same(m.name, agent) }
 	switch found := agents.last(isAgent) >= 0; {
 	case value == "" && !found:
 		return nil

@@ -114,10 +114,10 @@ func (f *File) Each(s Setting, take func(Value) error) diag.List {
 	warn(f.root.members[i], err)
 	counts := make(map[string]int, len(agents.members))
 	for i, m := range agents.members {
-		counts[contract.AgentKey(m.name)] = i
+		counts[suggest.Key(m.name)] = i
 	}
 	for i, m := range agents.members {
-		if key := contract.AgentKey(m.name); key == "" {
+		if key := suggest.Key(m.name); key == "" {
 			warn(m, diag.Errorf(diag.CodeInvalidValue, "an entry of %s has no name", s.Overrides).WithRemedy("name the agent"))
 		} else if counts[key] == i {
 			offer(m, m.name)
@@ -140,9 +140,5 @@ func (s Setting) agents(m member) (object, error) {
 
 // isKey matches a top-level key in any spelling that an agents-mode file may use.
 func isKey(name string) func(member) bool {
-	names := suggest.Prepare([]string{name})
-	return func(m member) bool {
-		_, ok := names.Match(m.name)
-		return ok
-	}
+	return func(m member) bool { return suggest.Same(m.name, name) }
 }

@@ -2,6 +2,7 @@
 package suggest
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,6 +18,16 @@ func Match(typed string, names []string) (string, bool) {
 	}
 	return Prepare(names).closest(typed, 0)
 }
+
+// Same reports whether two names are one, as [Match] sees them. A name with nothing but separators is nobody's.
+func Same(a, b string) bool {
+	x := fold(make([]byte, 0, 64), a)
+	y := fold(make([]byte, 0, 64), b)
+	return len(x) > 0 && bytes.Equal(x, y)
+}
+
+// Key returns what all the spellings of a name have in common, for use in a map.
+func Key(name string) string { return string(fold(nil, name)) }
 
 // Nearest returns the name that typed is within a typo of.
 func Nearest(typed string, names []string) (string, bool) { return Prepare(names).Nearest(typed) }

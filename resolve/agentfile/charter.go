@@ -64,8 +64,8 @@ func charterEffort(value string) (agentsmode.Effort, error) {
 
 func charterModel(value string) (string, error) {
 	for _, known := range contract.EffortsByModel {
-		if model, ok := suggest.Match(value, []string{known.Model}); ok { // as in "Claude Opus 4.6"
-			return model, nil
+		if suggest.Same(value, known.Model) { // as in "Claude Opus 4.6"
+			return known.Model, nil
 		}
 	}
 	model := strings.Fields(value)[0]

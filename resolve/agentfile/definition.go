@@ -11,7 +11,6 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/contract"
-	"github.com/agentsmode/agents-mode/internal/lazy"
 	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/internal/textfile"
@@ -120,7 +119,7 @@ func (r *definitionReader) sortKeys() {
 
 // meantKey returns the key of ours that another was probably meant as, or "".
 func meantKey(typed string) string {
-	if _, ok := suggest.Match(typed, []string{"allowed-tools"}); ok { // a skill's key
+	if suggest.Same(typed, "allowed-tools") { // a skill's key
 		return keyTools
 	}
 	if typed == "mode" || typed == "hooks" { // other tools' keys, and near ours
@@ -165,12 +164,13 @@ func (r *definitionReader) readPlace(builtin role.Role, lanes []agentsmode.Lane)
 	families := []role.Family{role.FamilyOwner, role.FamilyConsultant, role.FamilyWorker, role.FamilyReviewer}
 	family, ok := choose(r, keyFamily, diag.CodeInvalidValue, families)
 	r.Family = cmp.Or(family, builtin.Family)
-	if word := lastWord(r.Name); r.Family == "" && slices.Contains(contract.ReviewerWords, word) {
+	r.Lane, _ = choose(r, keyLane, diag.CodeUnknownLane, lanes)
+	words := wordsOf(r.Name)
+	if why := whyAReviewer(words, r.Lane); r.Family == "" && why != "" {
 		r.Family = role.FamilyReviewer
-		r.FamilyReason = "its name ends in " + word + ", and it gives no family"
+		r.FamilyReason = why + ", and it gives no family"
 	}
 	r.Family = cmp.Or(r.Family, role.FamilyWorker)
-	r.Lane, _ = choose(r, keyLane, diag.CodeUnknownLane, lanes)
 	switch {
 	case r.Lane != "" && ok && !r.Takes(r.Lane):
 		fitting := role.FamilyWorker
@@ -186,7 +186,7 @@ func (r *definitionReader) readPlace(builtin role.Role, lanes []agentsmode.Lane)
 	case builtin.Lane != "" && r.Takes(builtin.Lane):
 		r.Lane = builtin.Lane
 	case r.Family == role.FamilyReviewer:
-		r.Lane = agentsmode.LanePrePRReview
+		r.Lane = reviewLane(words)
 	case r.Family == role.FamilyConsultant:
 		r.Lane = agentsmode.LaneDesignADR
 	case r.ReadOnly:
@@ -194,16 +194,6 @@ func (r *definitionReader) readPlace(builtin role.Role, lanes []agentsmode.Lane)
 	default:
 		r.Lane = agentsmode.LaneDefaultImplementation
 	}
-}
-
-var finalWord = lazy.Regexp(`(\p{Lu}?\p{Ll}+|\p{Lu}+)[-_. ]*$`)
-
-// lastWord returns, in small letters, the last word of a name such as code-reviewer or CodeReviewer.
-func lastWord(name string) string {
-	if m := finalWord().FindStringSubmatch(name); m != nil {
-		return strings.ToLower(m[1])
-	}
-	return ""
 }
 
 // choose returns the value that a key spells, or "" if it has none. Any other value is reported, and not valid.
@@ -215,9 +205,14 @@ func choose[S ~string](r *definitionReader, key string, code diag.Code, values [
 	names := phrase.Strings(values)
 	name, valid := suggest.Match(typed, names)
 	if !valid {
-		r.report(key, diag.Errorf(code, "%.80q is not a valid %s", typed, key).WithRemedy(suggest.Remedy(typed, names)))
+		r.refuse(key, code, names)
 	}
 	return S(name), valid
+}
+
+func (r *definitionReader) refuse(key string, code diag.Code, valid []string) {
+	typed := r.text(key)
+	r.report(key, diag.Errorf(code, "%.80q is not a valid %s", typed, key).WithRemedy(suggest.Remedy(typed, valid)))
 }
 
 // readTuning passes over a bad model or effort, as is done in a charter.

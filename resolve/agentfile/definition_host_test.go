@@ -17,15 +17,21 @@ func withHead(t *testing.T, head string) agentfile.Definition {
 
 func TestANameCanMakeAReviewer(t *testing.T) {
 	for head, want := range map[string]string{
-		"name: code-reviewer":                   "reviewer review.pre-pr its name ends in reviewer",
-		"name: Design Review":                   "reviewer review.pre-pr its name ends in review",
-		"name: SEO_AUDITOR":                     "reviewer review.pre-pr its name ends in auditor",
-		"name: licenceAudit":                    "reviewer review.pre-pr its name ends in audit",
-		"name: reviewer\nlane: review.security": "reviewer review.security its name ends in reviewer",
-		"name: security-reviewer":               "reviewer review.security ",
-		"name: code-reviewer\nfamily: worker":   "worker worker.default-implementation ",
-		"name: preview":                         "worker worker.default-implementation ",
-		"name: review-fixer":                    "worker worker.default-implementation ",
+		"name: code-reviewer":                                    "reviewer review.pre-pr its name ends in reviewer",
+		"name: Design Review":                                    "reviewer review.pre-pr its name ends in review",
+		"name: SEO_AUDITOR":                                      "reviewer review.pre-pr its name ends in auditor",
+		"name: licenceAudit":                                     "reviewer review.pre-pr its name ends in audit",
+		"name: reviewer\nlane: review.security":                  "reviewer review.security its name ends in reviewer",
+		"name: security-reviewer":                                "reviewer review.security ",
+		"name: code-reviewer\nfamily: worker":                    "worker worker.default-implementation ",
+		"name: security-auditor":                                 "reviewer review.security its name ends in auditor",
+		"name: AccessibilityAudit":                               "reviewer review.ui-visual-correctness its name ends in audit",
+		"name: code-review-preshipment":                          "reviewer review.pre-pr its name has the word review",
+		"name: code-review-fixer":                                "worker worker.default-implementation ",
+		"name: audit-log":                                        "worker worker.default-implementation ",
+		"name: fix-review-notes\nlane: worker.ui-implementation": "worker worker.ui-implementation ",
+		"name: preview":                                          "worker worker.default-implementation ",
+		"name: review-fixer":                                     "worker worker.default-implementation ",
 	} {
 		d := withHead(t, head)
 		wantEqual(t, head, diag.List{}, d.Diagnostics)

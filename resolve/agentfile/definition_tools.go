@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/overlay"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/internal/yamlsrc"
 	"github.com/agentsmode/agents-mode/resolve/role"
@@ -45,13 +46,15 @@ const asBuiltIn = "the built-in role is"
 
 // declaredReadOnly says what declares the role read-only, or "" if nothing does.
 func (r *definitionReader) declaredReadOnly(builtin role.Role) string {
-	other := func(key, value string) bool {
-		_, ok := suggest.Match(strings.Trim(string(r.Other[key]), `"`), []string{value})
-		return ok
-	}
+	other := func(key, value string) bool { return suggest.Same(strings.Trim(string(r.Other[key]), `"`), value) }
 	opening := strings.NewReplacer("-", "", "‑", "", " ", "", "*", "").Replace(strings.ToLower(r.Description))
-	switch stated, _ := choose(r, keyReadOnly, diag.CodeInvalidValue, []string{"true", "false", "yes", "no"}); {
-	case stated == "false" || stated == "no":
+	typed := r.text(keyReadOnly)
+	stated, isSwitch := overlay.ReadBool(typed)
+	if typed != "" && !isSwitch {
+		r.refuse(keyReadOnly, diag.CodeInvalidValue, []string{"true", "false"})
+	}
+	switch {
+	case stated == "false":
 		return ""
 	case stated != "":
 		return "readOnly says"

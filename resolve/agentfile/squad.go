@@ -7,16 +7,16 @@ import (
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
-	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/squad"
+	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 	"github.com/agentsmode/agents-mode/resolve/effort"
 )
 
 // ReadTeam reads the models in a project's .squad/config.json, and the charters
-// of the named agents, or of all if none is named. Letter case and spaces do not
-// matter in a name, and an agent with no charter is left out.
+// of the named agents, or of all if none is named. Names are matched as
+// in [effort.Query], and an agent with no charter is left out.
 //
 // Whatever cannot be used is passed over with a warning. The efforts in
 // config.json are not part of the team: they are a layer of the config.
@@ -78,7 +78,7 @@ func readCharters(dir string, names []string) (agents []effort.Agent, warnings d
 		warnings = squad.PassOver(unlistable(dir))
 	}
 	for _, entry := range entries {
-		isThis := func(name string) bool { return contract.AgentKey(name) == contract.AgentKey(entry.Name()) }
+		isThis := func(name string) bool { return suggest.Same(name, entry.Name()) }
 		if len(names) > 0 && !slices.ContainsFunc(names, isThis) {
 			continue
 		}

@@ -42,6 +42,9 @@ func SetEffort(ctx context.Context, at agentsmode.Location, agent string, value 
 	}
 	if agent != "" {
 		// What is written must load again.
+		if err := (effort.Agent{Name: agent}).Validate(); err != nil {
+			return EffortEdit{}, err
+		}
 		if err := new(agentsmode.Settings).Set(squad.Effort.Key(agent), string(value)); err != nil {
 			return EffortEdit{}, err
 		}

@@ -24,7 +24,8 @@ const (
 
 // Query asks for the effort of one run.
 type Query struct {
-	// Agent is the agent's name, in which letter case and spaces do not matter. It may be empty.
+	// Agent is the agent's name, or empty. As in a role's, letter case does not matter,
+	// nor which of "-", "_", "." and spaces stand between its words.
 	Agent string
 	// Spawn is the effort asked for at spawn time.
 	Spawn agentsmode.Effort
@@ -103,7 +104,7 @@ func (r *Result) offer(source Source, typed agentsmode.Effort, key string, origi
 func override(cfg *agentsmode.Config, agent string) agentsmode.Leaf {
 	var best agentsmode.Leaf
 	for _, leaf := range cfg.Leaves(contract.KeyEffortOverrides) {
-		if sameAgent(strings.TrimPrefix(leaf.Key, contract.KeyEffortOverrides+"."), agent) &&
+		if suggest.Same(strings.TrimPrefix(leaf.Key, contract.KeyEffortOverrides+"."), agent) &&
 			(best.Key == "" || slices.Index(contract.Ranks, string(leaf.Rank)) < slices.Index(contract.Ranks, string(best.Rank))) {
 			best = leaf
 		}

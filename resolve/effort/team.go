@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
@@ -63,7 +62,8 @@ func (t Team) Validate() error {
 }
 
 func checkName(name string) diag.List {
-	if name = strings.TrimSpace(name); name != "" && !strings.ContainsFunc(name, unicode.IsControl) {
+	name = strings.TrimSpace(name)
+	if suggest.Key(name) != "" && !strings.ContainsFunc(name, unicode.IsControl) {
 		return nil
 	}
 	return diag.List{diag.Errorf(diag.CodeInvalidValue, "%.80q is not a valid name for an agent", name).
@@ -71,21 +71,21 @@ func checkName(name string) diag.List {
 }
 
 func checkModel(model string) diag.List {
-	if model = strings.TrimSpace(model); !strings.HasPrefix(model, "-") && !strings.ContainsFunc(model, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }) {
+	model = strings.TrimSpace(model)
+	if model == "" || contract.IsWord(model) {
 		return nil
 	}
-	return diag.List{diag.Errorf(diag.CodeInvalidValue, "%.80q is not a valid model", model).
-		WithRemedy("write a model's name as one word that does not start with -")}
+	return diag.List{diag.Errorf(diag.CodeInvalidValue, "%.80q is not a valid model", model).WithRemedy(contract.ModelRule)}
 }
 
 func checkDistinct(names []string) diag.List {
 	var problems diag.List
 	seen := map[string]bool{}
 	for _, name := range names {
-		key := contract.AgentKey(name)
+		key := suggest.Key(name)
 		if seen[key] {
 			problems = append(problems, diag.Errorf(diag.CodeDuplicateKey, "the agent %.80q is given twice", name).
-				WithRemedy("keep one; letter case and spaces do not tell names apart"))
+				WithRemedy("keep one; letter case, spaces, hyphens, dots and underscores do not tell names apart"))
 		}
 		seen[key] = true
 	}
@@ -95,7 +95,7 @@ func checkDistinct(names []string) diag.List {
 // agent returns the first agent of a name, or the zero Agent.
 func (t Team) agent(name string) Agent {
 	for _, a := range t.Agents {
-		if sameAgent(a.Name, name) {
+		if suggest.Same(a.Name, name) {
 			return a
 		}
 	}
@@ -106,7 +106,7 @@ func (t Team) agent(name string) Agent {
 func (t Team) model(name, preferred string) string {
 	var spelling, override string
 	for key, model := range t.ModelOverrides {
-		if sameAgent(key, name) && (spelling == "" || key < spelling) { // a map's order must not decide
+		if suggest.Same(key, name) && (spelling == "" || key < spelling) { // a map's order must not decide
 			spelling, override = key, model
 		}
 	}
@@ -119,21 +119,4 @@ func modelName(typed string) string {
 		return ""
 	}
 	return typed
-}
-
-// sameAgent reports whether two names have the same [contract.AgentKey], without building it.
-// A blank name is nobody's.
-func sameAgent(a, b string) bool {
-	for named := false; ; named = true {
-		a, b = strings.TrimSpace(a), strings.TrimSpace(b)
-		if a == "" || b == "" {
-			return named && a == b
-		}
-		x, m := utf8.DecodeRuneInString(a)
-		y, n := utf8.DecodeRuneInString(b)
-		if unicode.ToLower(x) != unicode.ToLower(y) {
-			return false
-		}
-		a, b = a[m:], b[n:]
-	}
 }

@@ -4,8 +4,6 @@ package role
 import (
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
@@ -84,13 +82,10 @@ func Find(name string, own ...Role) (Role, error) {
 		return r, err
 	}
 	for _, group := range contract.Roles {
-		if slices.Contains(group.Names, name) { // spares the usual case the slower match
-			return builtin(group, name), nil
-		}
-	}
-	for _, group := range contract.Roles {
-		if match, ok := suggest.Match(name, group.Names); ok {
-			return Find(match, own...) // one of own may replace it
+		for _, known := range group.Names {
+			if suggest.Same(known, name) {
+				return builtin(group, known), nil
+			}
 		}
 	}
 	remedy := suggest.Remedy(name, namesOf(slices.Concat(own, Builtin())))
@@ -107,21 +102,7 @@ func index(roles []Role, name string) int {
 
 // Is reports whether name is the role's, apart from a leading "$", letter case,
 // and which of "-", "_", "." and spaces stand between its words.
-func (r Role) Is(name string) bool {
-	a, b := bare(r.Name), bare(name)
-	for {
-		a, b = strings.TrimLeft(a, "-_. "), strings.TrimLeft(b, "-_. ")
-		if a == "" || b == "" {
-			return a == b
-		}
-		x, m := utf8.DecodeRuneInString(a)
-		y, n := utf8.DecodeRuneInString(b)
-		if unicode.ToLower(x) != unicode.ToLower(y) {
-			return false
-		}
-		a, b = a[m:], b[n:]
-	}
-}
+func (r Role) Is(name string) bool { return suggest.Same(bare(r.Name), bare(name)) }
 
 func bare(name string) string { return strings.TrimPrefix(strings.TrimSpace(name), "$") }
 
