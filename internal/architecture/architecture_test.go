@@ -84,7 +84,7 @@ var libraries = map[string][]string{
 }
 
 // plumbing holds no rule of the product, so a front end may import it.
-var plumbing = []string{"internal/fault", "internal/git", "internal/phrase", "internal/textfile"}
+var plumbing = []string{"internal/fault", "internal/git", "internal/phrase", "internal/textfile", "internal/tick"}
 
 // frontEnds says what each may import besides the public packages and the plumbing. Examples get public packages only.
 var frontEnds = map[string][]string{

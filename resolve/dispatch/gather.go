@@ -11,7 +11,9 @@ import (
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/agentfile"
+	"github.com/agentsmode/agents-mode/resolve/effort"
 	"github.com/agentsmode/agents-mode/resolve/provider"
+	"github.com/agentsmode/agents-mode/resolve/role"
 )
 
 // GatherOptions says what [Gather] looks at.
@@ -52,6 +54,21 @@ func Gather(cfg *agentsmode.Config, opts GatherOptions, requests ...resolve.Requ
 	defined := agentfile.ReadDefinitions(cfg)
 	facts.Team, facts.Roles = team, defined.Roles()
 	return facts, slices.DeleteFunc(append(warnings, defined.Warnings(roles...)...), func(d diag.Diagnostic) bool { return slices.Contains(cfg.Warnings(), d) })
+}
+
+// GatherEffort returns what the disk says of an agent, which may be empty, as a query for [effort.Resolve].
+// Its warnings are those of [Gather].
+func GatherEffort(cfg *agentsmode.Config, agent string) (effort.Query, diag.List) {
+	facts, warnings := Gather(cfg, GatherOptions{AssumeAvailable: true}, resolve.Request{Agent: agent})
+	query := effort.Query{Agent: agent, Team: facts.Team}
+	if agent == "" { // the team's default model still applies
+		query.Team, _ = agentfile.ReadTeam(cfg.Location().Project, "")
+	}
+	defined, err := role.Find(agent, facts.Roles...)
+	if err == nil {
+		query.Definition = effort.Agent{Effort: defined.Effort, Model: defined.Model, Origin: defined.EffortOrigin}
+	}
+	return query, warnings
 }
 
 // withFuncs returns facts that know of the providers which the calling program serves.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/resolve/complexity"
 )
 
@@ -23,30 +24,21 @@ func (a *app) classifyCommand() *cobra.Command {
 			"The routing key gives each tier its adapter. Without that key, every task gets\n" +
 			"the one that " + adapterVariable + " names, or else cursor.",
 		Example: "  agentsmode classify 'checkout hangs, but only in prod'\n  agentsmode classify - < task.md\n  agentsmode classify --tier routine",
-		RunE: func(_ *cobra.Command, args []string) error {
-			cfg, err := a.peek()
-			if err != nil {
-				return err
-			}
-			a.reportBriefly(cfg.Warnings())
+		RunE: handle(a, a.loadUntidied, func(c call, cfg *agentsmode.Config) (reply, error) {
 			router, err := tierRouter(cfg)
 			if err != nil {
-				return err
+				return reply{}, err
 			}
-			task, err := a.taskToClassify(args, tier)
+			task, err := a.taskToClassify(c.args, tier)
 			if err != nil {
-				return err
+				return reply{}, err
 			}
 			choice, err := router.Route(task, agentsmode.Tier(tier))
-			if err != nil {
-				return err
-			}
 			if choice.Origin.Rank == agentsmode.RankOverride && cfg.Settings().Routing == nil {
 				choice.Origin = agentsmode.Source{Rank: agentsmode.RankEnv, Path: adapterVariable}
 			}
-			emit(a, choice, func() { a.printChoice(choice) })
-			return nil
-		},
+			return reply{json: choice, text: func() { a.printChoice(choice) }}, err
+		}),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	cmd.Flags().StringVar(&tier, "tier", "", "take the task to be of this `tier`: complex, mid or routine")
@@ -81,12 +73,8 @@ func (a *app) taskToClassify(args []string, tier string) (string, error) {
 }
 
 func (a *app) printChoice(c complexity.Choice) {
-	rows := [][]string{{"tier", string(c.Tier)}, {"reasons", strings.Join(c.Reasons, ", ")}, {"adapter", string(c.Adapter) + " (" + place(c.Origin) + ")"}}
-	if c.Model != "" {
-		rows = append(rows, []string{"model", c.Model})
-	}
-	if c.Effort != "" {
-		rows = append(rows, []string{"effort", string(c.Effort)})
-	}
-	a.stdout.table(rows)
+	a.stdout.facts([][]string{
+		{"tier", string(c.Tier)}, {"reasons", phrase.List(c.Reasons)}, {"adapter", string(c.Adapter) + " (" + place(c.Origin) + ")"},
+		{"model", c.Model}, {"effort", string(c.Effort)},
+	})
 }

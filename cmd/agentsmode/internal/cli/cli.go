@@ -48,15 +48,11 @@ func Main() int {
 	}
 	// A bad flag stops parsing, perhaps before --json.
 	if a.json || slices.Contains(os.Args[1:], "--json") {
-		printJSON(a.stdout, diagnostics{problems})
+		printJSON(a.stdout, map[string]diag.List{"diagnostics": problems})
 	} else {
 		a.report(problems)
 	}
 	return int(exitError)
-}
-
-type diagnostics struct {
-	Diagnostics diag.List `json:"diagnostics"`
 }
 
 func (a *app) root() *cobra.Command {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/resolve/doctor"
 )
 
@@ -17,18 +18,10 @@ func (a *app) doctorCommand() *cobra.Command {
 			"It writes nothing, and starts no provider without --models. An error or a warning exits 1.",
 		Example: "  agentsmode doctor\n  agentsmode doctor --models",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			opts, err := a.options()
-			if err != nil {
-				return err
-			}
-			report, err := doctor.Check(cmd.Context(), doctor.Options{Options: opts, Models: models})
-			if err != nil {
-				return err
-			}
-			emit(a, report, func() { a.printCheckup(report) })
-			return answer(report.OK)
-		},
+		RunE: handle(a, a.options, func(c call, opts agentsmode.Options) (reply, error) {
+			report, err := doctor.Check(c.Context(), doctor.Options{Options: opts, Models: models})
+			return reply{json: report, text: func() { a.printCheckup(report) }, no: !report.OK}, err
+		}),
 	}
 	cmd.Flags().BoolVar(&models, "models", false,
 		"also ask the installed CLIs whether a pinned model is gone or superseded; this spends no tokens")

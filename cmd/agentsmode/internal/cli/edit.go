@@ -16,28 +16,20 @@ func (a *app) addScope(cmd *cobra.Command, scope *normalize.Scope) {
 }
 
 // editing makes cmd run an edit of the file that --scope names, and print its report.
-func (a *app) editing(cmd *cobra.Command, edit func(args []string, opts normalize.EditOptions) (normalize.Report, error)) *cobra.Command {
+func (a *app) editing(cmd *cobra.Command, edit func(call, normalize.EditOptions) (normalize.Report, error)) *cobra.Command {
 	var scope normalize.Scope
 	a.addScope(cmd, &scope)
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		opts, err := a.options()
-		if err != nil {
-			return err
-		}
-		report, err := edit(args, normalize.EditOptions{Options: opts, Scope: scope})
-		if err != nil {
-			return err
-		}
-		emit(a, report, func() {
+	cmd.RunE = handle(a, a.options, func(c call, opts agentsmode.Options) (reply, error) {
+		report, err := edit(c, normalize.EditOptions{Options: opts, Scope: scope})
+		return reply{json: report, text: func() {
 			for _, change := range report.Changes {
 				if change.Code == diag.CodeEdited {
 					a.stdout.line("%s", change.Message)
 				}
 			}
 			a.printReport(report)
-		})
-		return nil
-	}
+		}}, err
+	})
 	return cmd
 }
 
@@ -91,8 +83,8 @@ func (a *app) setCommand() *cobra.Command {
 		Args:              cobra.ExactArgs(2),
 		ValidArgsFunction: a.completeKeys,
 	}
-	return a.editing(cmd, func(args []string, opts normalize.EditOptions) (normalize.Report, error) {
-		return normalize.Set(cmd.Context(), args[0], args[1], opts)
+	return a.editing(cmd, func(c call, opts normalize.EditOptions) (normalize.Report, error) {
+		return normalize.Set(c.Context(), c.args[0], c.args[1], opts)
 	})
 }
 
@@ -104,8 +96,8 @@ func (a *app) unsetCommand() *cobra.Command {
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeKeys,
 	}
-	return a.editing(cmd, func(args []string, opts normalize.EditOptions) (normalize.Report, error) {
-		return normalize.Unset(cmd.Context(), args[0], opts)
+	return a.editing(cmd, func(c call, opts normalize.EditOptions) (normalize.Report, error) {
+		return normalize.Unset(c.Context(), c.args[0], opts)
 	})
 }
 
@@ -116,8 +108,8 @@ func (a *app) profileCommand() *cobra.Command {
 		Example: "  agentsmode profile fork balanced mine\n  agentsmode set externalPriorityProfile mine",
 		Args:    cobra.ExactArgs(2),
 	}
-	a.editing(fork, func(args []string, opts normalize.EditOptions) (normalize.Report, error) {
-		return normalize.Fork(fork.Context(), agentsmode.Profile(args[0]), agentsmode.Profile(args[1]), opts)
+	a.editing(fork, func(c call, opts normalize.EditOptions) (normalize.Report, error) {
+		return normalize.Fork(c.Context(), agentsmode.Profile(c.args[0]), agentsmode.Profile(c.args[1]), opts)
 	})
 	return parent("profile", "Make a profile of your own", fork)
 }

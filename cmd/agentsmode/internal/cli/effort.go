@@ -10,11 +10,9 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/phrase"
-	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/agentfile"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 	"github.com/agentsmode/agents-mode/resolve/effort"
-	"github.com/agentsmode/agents-mode/resolve/role"
 )
 
 var effortValues = []agentsmode.Effort{
@@ -23,8 +21,8 @@ var effortValues = []agentsmode.Effort{
 
 func (a *app) effortCommand() *cobra.Command {
 	var (
-		query     effort.Query
-		supported []string
+		spawn, model string
+		supported    []string
 	)
 	cmd := &cobra.Command{
 		Use:   "effort [AGENT]",
@@ -34,38 +32,27 @@ func (a *app) effortCommand() *cobra.Command {
 		Example:           "  agentsmode effort tester\n  agentsmode effort tester --spawn max --model gpt-5.2",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeAgents,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			cfg, err := a.peek()
-			if err != nil {
-				return err
-			}
-			query.Agent = strings.Join(args, "")
-			facts, warnings := dispatch.Gather(cfg, dispatch.GatherOptions{AssumeAvailable: true}, resolve.Request{Agent: query.Agent})
-			if query.Team = facts.Team; query.Agent == "" { // the team's default model still applies
-				query.Team, _ = agentfile.ReadTeam(cfg.Location().Project, "")
-			}
-			if defined, err := role.Find(query.Agent, facts.Roles...); err == nil {
-				query.Definition = effort.Agent{Effort: defined.Effort, Model: defined.Model, Origin: defined.EffortOrigin}
-			}
-			if cmd.Flags().Changed("supported") {
+		RunE: handle(a, a.peek, func(c call, cfg *agentsmode.Config) (reply, error) {
+			query, warnings := dispatch.GatherEffort(cfg, strings.Join(c.args, ""))
+			query.Spawn, query.Model = agentsmode.Effort(spawn), model
+			if c.Flags().Changed("supported") {
 				efforts, err := parseSupported(supported)
 				if err != nil {
-					return err
+					return reply{}, err
 				}
 				query.Models = effort.Table{effort.Resolve(cfg, query).Model: efforts}
 			}
 			result := effort.Resolve(cfg, query)
 			result.Warnings = append(append(cfg.Warnings(), warnings...), result.Warnings...)
 			a.reportBriefly(result.Warnings)
-			emit(a, result, func() { a.printEffort(result) })
-			return nil
-		},
+			return reply{json: result, text: func() { a.printEffort(result) }}, nil
+		}),
 	}
-	flags := cmd.Flags()
-	flags.StringVar((*string)(&query.Spawn), "spawn", "", "the `effort` asked for at spawn time: "+phrase.List(effortValues))
-	flags.StringVar(&query.Model, "model", "", "the `model` to fit the effort to (default: the agent's own)")
+	flags := a.flags(cmd)
+	flags.StringVar(&spawn, "spawn", "", "the `effort` asked for at spawn time: "+phrase.List(effortValues))
+	flags.StringVar(&model, "model", "", "the `model` to fit the effort to (default: the agent's own)")
 	flags.StringSliceVar(&supported, "supported", nil, "the `efforts` that the model supports, or none (default: from the built-in table)")
-	a.flags(cmd).complete("spawn", fixed(effortValues...))
+	flags.complete("spawn", fixed(effortValues...))
 	cmd.AddCommand(a.effortSetCommand(), a.effortClearCommand())
 	return cmd
 }
@@ -95,7 +82,8 @@ func (a *app) printEffort(r effort.Result) {
 	default:
 		a.stdout.line("  %s: %s, from %s", r.Source, r.Requested, place(r.Origin))
 	}
-	switch model := cmp.Or(r.Model, "the model"); {
+	model := cmp.Or(r.Model, "the model")
+	switch {
 	case r.Effort == "" && r.ModelDefault != "":
 		a.stdout.line("  left alone, %s runs at %s", model, r.ModelDefault)
 	case r.Effort == r.Requested:
@@ -114,8 +102,8 @@ func (a *app) effortSetCommand() *cobra.Command {
 		Args:      cobra.ExactArgs(1),
 		ValidArgs: phrase.Strings(effortValues),
 	}
-	return a.editingEffort(cmd, func(at agentsmode.Location, agent string, args []string) (agentfile.EffortEdit, error) {
-		return agentfile.SetEffort(cmd.Context(), at, agent, agentsmode.Effort(args[0]))
+	return a.editingEffort(cmd, func(c call, at agentsmode.Location, agent string) (agentfile.EffortEdit, error) {
+		return agentfile.SetEffort(c.Context(), at, agent, agentsmode.Effort(c.args[0]))
 	})
 }
 
@@ -126,38 +114,30 @@ func (a *app) effortClearCommand() *cobra.Command {
 		Example: "  agentsmode effort clear --agent tester",
 		Args:    cobra.NoArgs,
 	}
-	return a.editingEffort(cmd, func(at agentsmode.Location, agent string, _ []string) (agentfile.EffortEdit, error) {
-		return agentfile.ClearEffort(cmd.Context(), at, agent)
+	return a.editingEffort(cmd, func(c call, at agentsmode.Location, agent string) (agentfile.EffortEdit, error) {
+		return agentfile.ClearEffort(c.Context(), at, agent)
 	})
 }
 
 // editingEffort makes cmd run an edit of Squad's file, and print what it did.
-func (a *app) editingEffort(cmd *cobra.Command, run func(at agentsmode.Location, agent string, args []string) (agentfile.EffortEdit, error)) *cobra.Command {
-	agent := cmd.Flags().String("agent", "", "the `name` of the agent (default: the effort of all agents)")
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		// An unset shell variable must not turn one agent's edit into everyone's.
-		if cmd.Flags().Changed("agent") && *agent == "" {
-			return usage("--agent is empty", "name the agent, or leave the flag out to change the default")
-		}
-		at, err := a.locate()
-		if err != nil {
-			return err
-		}
-		edit, err := run(at, *agent, args)
-		if err != nil {
-			return err
-		}
-		emit(a, edit, func() {
+func (a *app) editingEffort(cmd *cobra.Command, run func(c call, at agentsmode.Location, agent string) (agentfile.EffortEdit, error)) *cobra.Command {
+	flags := a.flags(cmd)
+	agent := flags.String("agent", "", "the `name` of the agent (default: the effort of all agents)")
+	// An unset shell variable must not turn one agent's edit into everyone's.
+	flags.refuse("agent", func() bool { return *agent == "" }, "is empty", "name the agent, or leave the flag out to change the default")
+	var edit agentfile.EffortEdit
+	cmd.RunE = handle(a, a.locate, func(c call, at agentsmode.Location) (_ reply, err error) {
+		edit, err = run(c, at, *agent)
+		return reply{json: edit, text: func() {
 			a.stdout.line("%s is %s", edit.Key, cmp.Or(edit.Effort, "not set"))
 			if edit.Written {
 				a.stdout.line("wrote %s", short(edit.Path))
 			} else {
 				a.stdout.line("%s needs no change", short(edit.Path))
 			}
-		})
-		a.reportOtherLayer(edit)
-		return nil
-	}
+		}}, err
+	})
+	cmd.PostRun = func(*cobra.Command, []string) { a.reportOtherLayer(edit) }
 	return cmd
 }
 

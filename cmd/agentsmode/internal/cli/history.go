@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +11,7 @@ import (
 	"github.com/jedib0t/go-pretty/v6/text"
 	"github.com/spf13/cobra"
 
+	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/resolve/history"
@@ -31,23 +30,14 @@ func (a *app) usageCommand() *cobra.Command {
 			"attempt is kept.",
 		Example: "  agentsmode usage\n  agentsmode usage --since 2w --by day",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: handle(a, a.locate, func(c call, at agentsmode.Location) (reply, error) {
 			start, err := parseSince(since, time.Now().Truncate(time.Second))
 			if err != nil {
-				return err
+				return reply{}, err
 			}
-			at, err := a.locate()
-			if err != nil {
-				return err
-			}
-			summary, err := history.Summarize(cmd.Context(), at.State, history.Query{Since: start, By: history.By(strings.ToLower(by))})
-			if err != nil {
-				return err
-			}
-			a.report(summary.Warnings)
-			emit(a, summary, func() { a.printUsage(summary) })
-			return nil
-		},
+			summary, err := history.Summarize(c.Context(), at.State, history.Query{Since: start, By: history.By(strings.ToLower(by))})
+			return reply{warnings: summary.Warnings, json: summary, text: func() { a.printUsage(summary) }}, err
+		}),
 	}
 	cmd.Flags().StringVar(&since, "since", "7d", "start at this `time`: an age such as 36h or 2w, a date, today or all")
 	cmd.Flags().StringVar(&by, "by", string(history.ByProvider), "group by this `field`: "+phrase.List(groupings))
@@ -82,46 +72,32 @@ const (
 	failedMark   = "░"
 )
 
-// usageRow is a name, and figures that are aligned to the right. That of a group also has a bar, and its failures below.
-type usageRow struct {
-	name    string
-	figures []string
-	group   history.Group
-}
-
+// usageTable gives each group a name, a bar and figures that are aligned to the right, with its failures below.
 func (s *stream) usageTable(sum history.Summary) {
-	rows := []usageRow{{name: strings.ToUpper(string(sum.By)), figures: []string{"RUNS", "MEDIAN", "SLOWEST", "IN", "OUT", "COST"}}}
-	most := slices.MaxFunc(sum.Groups, func(a, b history.Group) int { return a.Runs - b.Runs }).Runs
+	rows := [][]string{{strings.ToUpper(string(sum.By)), "", "RUNS", "MEDIAN", "SLOWEST", "IN", "OUT", "COST"}}
 	for _, g := range sum.Groups {
-		rows = append(rows, usageRow{groupName(sum.By, g), figuresOf(g), g})
+		rows = append(rows, usageRow(groupName(sum.By, g), g))
 	}
 	if len(sum.Groups) > 1 {
-		rows = append(rows, usageRow{name: "total", figures: figuresOf(sum.Total)})
+		rows = append(rows, usageRow("total", sum.Total))
 	}
-	nameWidth := 0
-	widths := make([]int, len(rows[0].figures))
-	for _, row := range rows {
-		nameWidth = max(nameWidth, text.StringWidth(row.name))
-		for i, figure := range row.figures {
-			widths[i] = max(widths[i], text.StringWidth(figure))
-		}
-	}
-	nameWidth, barWidth := s.share(nameWidth, span(widths)+2*len(gap))
+	const name, bar, figures = 0, 1, 2
+	widths, _ := s.columns(rows, text.StringWidth)
+	widths[name], widths[bar] = s.share(widths[name], span(widths[figures:])+2*len(gap))
+	most := slices.MaxFunc(sum.Groups, func(a, b history.Group) int { return a.Runs - b.Runs }).Runs
+	groups := slices.Concat([]history.Group{{}}, sum.Groups, []history.Group{{}}) // the heading and the total have no bar
 	for i, row := range rows {
-		if text.StringWidth(row.name) > nameWidth { // it gets a line of its own
-			s.wrapped("", row.name)
-			row.name = ""
+		if text.StringWidth(row[name]) > widths[name] { // it gets a line of its own
+			s.wrapped("", row[name])
+			row[name] = ""
 		}
-		line := text.Pad(row.name, nameWidth, ' ') + gap + text.Pad(s.bar(row.group, most, barWidth), barWidth, ' ')
-		for column, figure := range row.figures {
-			line += gap + text.AlignRight.Apply(figure, widths[column])
+		row[bar] = s.bar(groups[i], most, widths[bar])
+		for column := figures; column < len(row); column++ {
+			row[column] = text.AlignRight.Apply(row[column], widths[column])
 		}
-		if i == 0 {
-			line = s.paint(line, bold)
-		}
-		fmt.Fprintln(s, line)
-		if len(row.group.Failures) > 0 {
-			s.headed("  ", "failed:", red, failuresOf(row.group))
+		s.row(row, widths, i == 0)
+		if len(groups[i].Failures) > 0 {
+			s.headed("  ", "failed:", red, failuresOf(groups[i]))
 		}
 	}
 }
@@ -146,19 +122,10 @@ func groupName(by history.By, g history.Group) string {
 	case g.Name == "":
 		return "(none)"
 	case by == history.ByProject:
-		return diag.Printable(fromHome(g.Name))
+		return diag.Printable(fromHome(g.Name)) // by short, this project would be a dot
 	default:
 		return diag.Printable(g.Name)
 	}
-}
-
-// fromHome is not [short], by which the current project would be a dot.
-func fromHome(path string) string {
-	home, _ := os.UserHomeDir()
-	if rel, err := filepath.Rel(home, path); err == nil && filepath.IsLocal(rel) && filepath.Dir(home) != home {
-		return filepath.Join("~", rel)
-	}
-	return path
 }
 
 // bar is as long as the group's share of the most runs. Any answer shows in it, and so does any failure.
@@ -173,8 +140,8 @@ func (s *stream) bar(g history.Group, most, barWidth int) string {
 	return s.paint(strings.Repeat(answeredMark, good), cyan) + s.paint(strings.Repeat(failedMark, bad), red)
 }
 
-func figuresOf(g history.Group) []string {
-	return []string{fmt.Sprint(g.Runs), briefTime(g.Median), briefTime(g.Slowest), briefCount(g.InputTokens), briefCount(g.OutputTokens), costOf(g)}
+func usageRow(name string, g history.Group) []string {
+	return []string{name, "", fmt.Sprint(g.Runs), briefTime(g.Median), briefTime(g.Slowest), briefCount(g.InputTokens), briefCount(g.OutputTokens), costOf(g)}
 }
 
 // failuresOf lists the commonest kind first.

@@ -18,6 +18,11 @@ import (
 	"github.com/agentsmode/agents-mode/preset"
 )
 
+type installation struct {
+	agentsmode.Location
+	Files []normalize.Report `json:"files"`
+}
+
 func (a *app) initCommand() *cobra.Command {
 	var opts normalize.InstallOptions
 	cmd := &cobra.Command{
@@ -29,37 +34,30 @@ func (a *app) initCommand() *cobra.Command {
 			"On a terminal, with no preset given, it asks.",
 		Example: "  agentsmode init\n  agentsmode init --preset correctness-first --scope global -c mcpMode=auto",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if opts.Options, err = a.options(); err != nil {
-				return err
-			}
-			opts.Values, opts.Override = opts.Override, agentsmode.Settings{}
-			at, err := agentsmode.Locate(opts.Options)
+		RunE: handle(a, a.options, func(c call, shared agentsmode.Options) (reply, error) {
+			at, err := agentsmode.Locate(shared)
 			if err != nil {
-				return err
+				return reply{}, err
 			}
-			if opts.Preset == "" && !a.json && isTerminal(a.stdin) && isTerminal(a.stderr.file) && (opts.Force || !installed(opts.EditOptions)) {
-				d := dialogue{bufio.NewScanner(a.stdin), a.stderr}
-				if err := d.run(at, !cmd.Flags().Changed("scope"), &opts); err != nil {
-					return err
+			opts.Values = shared.Override
+			shared.Override = agentsmode.Settings{}
+			opts.Options = shared
+			canAsk := !a.json && isTerminal(a.stdin) && isTerminal(a.stderr.file)
+			if canAsk && opts.Preset == "" && (opts.Force || !installed(opts.EditOptions)) {
+				err := dialogue{bufio.NewScanner(a.stdin), a.stderr}.run(at, !c.Flags().Changed("scope"), &opts)
+				if err != nil {
+					return reply{}, err
 				}
 			}
-			reports, err := normalize.Install(cmd.Context(), opts)
-			if err != nil {
-				return err
-			}
-			emit(a, struct {
-				agentsmode.Location
-				Files []normalize.Report `json:"files"`
-			}{at, reports}, func() {
+			reports, err := normalize.Install(c.Context(), opts)
+			return reply{json: installation{at, reports}, text: func() {
 				a.stdout.line("%s", hostLine(at, false))
 				for _, r := range reports {
 					a.printReport(r)
 				}
 				a.stdout.line("`agentsmode resolve` shows who serves each lane")
-			})
-			return nil
-		},
+			}}, err
+		}),
 	}
 	cmd.Flags().StringVar((*string)(&opts.Preset), "preset", "", "the `name` of a preset: "+phrase.List(preset.All()))
 	cmd.Flags().BoolVar(&opts.Force, "force", false, "let the preset replace an existing file's values")
@@ -153,7 +151,8 @@ func (d dialogue) askValues(host agentsmode.Host, opts *normalize.InstallOptions
 	keyByKey := false
 	err = d.ask("Use it as it is (y), or go through it key by key (n)?", "y", func(typed string) error {
 		typed = strings.ToLower(typed)
-		if keyByKey = typed == "n" || typed == "no"; !keyByKey && typed != "y" && typed != "yes" {
+		keyByKey = typed == "n" || typed == "no"
+		if !keyByKey && typed != "y" && typed != "yes" {
 			return diag.Errorf(diag.CodeInvalidValue, "answer y or n")
 		}
 		return nil

@@ -49,7 +49,7 @@ func (a *app) ledgerAppendCommand() *cobra.Command {
 			"    --gate PASS --artifact qa.md --evidence 'command:go test ./...'\n" +
 			"  agentsmode ledger append work/login < event.json",
 		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
+		RunE: a.respond(func(c call) (_ reply, err error) {
 			fromFlags := false
 			flags.VisitAll(func(f *pflag.Flag) { fromFlags = fromFlags || f.Changed })
 			if fromFlags {
@@ -58,17 +58,15 @@ func (a *app) ledgerAppendCommand() *cobra.Command {
 				e, err = a.readEvent()
 			}
 			if err != nil {
-				return err
+				return reply{}, err
 			}
-			warnings := ledger.Lint(args[0], e)
-			written, err := ledger.Append(cmd.Context(), args[0], e)
+			warnings := ledger.Lint(c.args[0], e)
+			written, err := ledger.Append(c.Context(), c.args[0], e)
 			if err != nil {
-				return err
+				return reply{}, err
 			}
-			a.report(warnings)
-			emit(a, written, func() { a.stdout.line("%s", written.RunID) })
-			return nil
-		},
+			return reply{warnings: warnings, json: written, text: func() { a.stdout.line("%s", written.RunID) }}, nil
+		}),
 	}
 	cmd.Flags().AddFlagSet(flags)
 	return cmd
@@ -93,20 +91,19 @@ func (a *app) ledgerCheckCommand() *cobra.Command {
 		Long:    "Say whether the ledger is sound and the item may close. A bad line, an unproven PASS,\nan unfinished run or a standing objection exits 1. It warns if a change has moved since it passed.",
 		Example: "  agentsmode ledger check work/login",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			report, err := ledger.Check(args[0])
+		RunE: a.respond(func(c call) (reply, error) {
+			report, err := ledger.Check(c.args[0])
 			if err != nil {
-				return err
+				return reply{}, err
 			}
 			at, _ := agentsmode.Locate(agentsmode.Options{Project: a.project, Home: a.home}) // a ledger needs no project
-			moved := dispatch.StaleReviews(cmd.Context(), at.Project, dispatch.Options{WorkItem: args[0]})
+			moved := dispatch.StaleReviews(c.Context(), at.Project, dispatch.Options{WorkItem: c.args[0]})
 			report.Diagnostics = append(report.Diagnostics, moved...)
-			emit(a, report, func() {
+			return reply{json: report, no: !report.OK, text: func() {
 				a.report(report.Diagnostics)
 				a.stdout.line("%s, %s: %s", phrase.Count(report.Events, "event"), phrase.Count(len(report.Diagnostics), "problem"), closing(report.OK))
-			})
-			return answer(report.OK)
-		},
+			}}, nil
+		}),
 	}
 }
 
@@ -123,14 +120,10 @@ func (a *app) ledgerStatusCommand() *cobra.Command {
 		Short:   "Show where to resume: the stage, the last accepted artifact and the open gates",
 		Example: "  agentsmode ledger status work/login",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			summary, err := ledger.Status(args[0])
-			if err != nil {
-				return err
-			}
-			emit(a, summary, func() { a.printLedgerSummary(summary) })
-			return nil
-		},
+		RunE: a.respond(func(c call) (reply, error) {
+			summary, err := ledger.Status(c.args[0])
+			return reply{json: summary, text: func() { a.printLedgerSummary(summary) }}, err
+		}),
 	}
 }
 

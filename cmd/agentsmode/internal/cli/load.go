@@ -51,7 +51,14 @@ func (a *app) peek() (*agentsmode.Config, error) {
 
 // load loads the config for a decision: it maintains the files, and says what it did.
 func (a *app) load() (*agentsmode.Config, error) {
-	cfg, reports, err := a.maintain()
+	if a.noWrite {
+		return a.loadUntidied()
+	}
+	opts, err := a.options()
+	if err != nil {
+		return nil, err
+	}
+	cfg, reports, err := normalize.Load(context.Background(), opts)
 	if err != nil {
 		return nil, err
 	}
@@ -66,22 +73,13 @@ func (a *app) load() (*agentsmode.Config, error) {
 	return cfg, nil
 }
 
-// loadUntidied is load for a command whose work a tidied file would disturb.
+// loadUntidied loads the config and prints its warnings, but writes nothing.
 func (a *app) loadUntidied() (*agentsmode.Config, error) {
-	a.noWrite = true
-	return a.load()
-}
-
-func (a *app) maintain() (*agentsmode.Config, []normalize.Report, error) {
-	opts, err := a.options()
-	if err != nil {
-		return nil, nil, err
+	cfg, err := a.peek()
+	if err == nil {
+		a.reportBriefly(cfg.Warnings())
 	}
-	if a.noWrite {
-		cfg, err := agentsmode.Load(opts)
-		return cfg, nil, err
-	}
-	return normalize.Load(context.Background(), opts)
+	return cfg, err
 }
 
 // locate finds the host and the folders, and reads no file.

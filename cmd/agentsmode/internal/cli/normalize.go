@@ -15,6 +15,11 @@ import (
 
 type normalizeFlags struct{ check, diff, write, sparse bool }
 
+type normalization struct {
+	Files       []normalized `json:"files"`
+	Diagnostics diag.List    `json:"diagnostics"`
+}
+
 type normalized struct {
 	normalize.Report
 	Content string `json:"content,omitzero"`
@@ -29,17 +34,19 @@ func (a *app) normalizeCommand() *cobra.Command {
 		Long: "Print each named file, standard input, or else the host's layers, in canonical form.\n" +
 			"--check and --diff exit 1 if a file is not canonical.",
 		Example: "  agentsmode normalize --diff\n  agentsmode normalize --write .agents-mode.yaml",
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			reports, err := a.normalize(cmd.Context(), paths, f)
+		RunE: handle(a, a.options, func(c call, opts agentsmode.Options) (reply, error) {
+			reports, err := a.normalize(c.Context(), c.args, opts, f)
 			if err != nil && len(reports) == 0 {
-				return err
+				return reply{}, err
 			}
-			a.printNormalized(reports, diag.From(err), f)
-			if err != nil {
-				return exitError
+			r := normalization{Files: []normalized{}, Diagnostics: diag.From(err)}
+			isUntidy := false
+			for _, report := range reports {
+				r.Files = append(r.Files, f.shown(report))
+				isUntidy = isUntidy || report.Changed
 			}
-			return answer(!f.check && !f.diff || !slices.ContainsFunc(reports, func(r normalize.Report) bool { return r.Changed }))
-		},
+			return reply{json: r, text: func() { a.printNormalized(r, f) }, no: isUntidy && (f.check || f.diff), failed: err != nil}, nil
+		}),
 	}
 	cmd.Flags().BoolVar(&f.check, "check", false, "only list the files that are not canonical")
 	cmd.Flags().BoolVar(&f.diff, "diff", false, "print the changes as a unified diff")
@@ -49,11 +56,7 @@ func (a *app) normalizeCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) normalize(ctx context.Context, paths []string, f normalizeFlags) ([]normalize.Report, error) {
-	opts, err := a.options()
-	if err != nil {
-		return nil, err
-	}
+func (a *app) normalize(ctx context.Context, paths []string, opts agentsmode.Options, f normalizeFlags) ([]normalize.Report, error) {
 	fileOpts := normalize.FileOptions{Options: opts, Write: f.write, Sparse: f.sparse}
 	switch {
 	case len(paths) == 0:
@@ -69,7 +72,8 @@ func (a *app) normalize(ctx context.Context, paths []string, f normalizeFlags) (
 	)
 	for _, path := range paths {
 		report, err := normalize.File(ctx, path, fileOpts)
-		if problems = append(problems, diag.From(err)...); err == nil {
+		problems = append(problems, diag.From(err)...)
+		if err == nil {
 			reports = append(reports, report)
 		}
 	}
@@ -90,37 +94,35 @@ func (a *app) normalizeInput(host agentsmode.Host, sparse bool) ([]normalize.Rep
 	return []normalize.Report{{Path: stdinName, Changed: !bytes.Equal(src, out), Changes: changes, Diagnostics: diag.List{}, Before: src, After: out}}, nil
 }
 
-func (a *app) printNormalized(reports []normalize.Report, problems diag.List, f normalizeFlags) {
-	files := make([]normalized, len(reports))
-	for i, r := range reports {
-		switch files[i].Report = r; {
-		case f.diff:
-			files[i].Diff = string(diff.Diff(short(r.Path)+".orig", r.Before, short(r.Path), r.After))
-		case !f.check && !f.write:
-			files[i].Content = string(r.After)
+// shown adds to a report the text that the flags ask for.
+func (f normalizeFlags) shown(r normalize.Report) normalized {
+	switch {
+	case f.diff:
+		return normalized{Report: r, Diff: string(diff.Diff(short(r.Path)+".orig", r.Before, short(r.Path), r.After))}
+	case f.check || f.write:
+		return normalized{Report: r}
+	default:
+		return normalized{Report: r, Content: string(r.After)}
+	}
+}
+
+func (a *app) printNormalized(r normalization, f normalizeFlags) {
+	if len(r.Files) == 0 {
+		a.stderr.line("there is no file to normalize; `agentsmode init` writes one")
+	}
+	for _, file := range r.Files {
+		switch {
+		case f.write:
+			a.printReport(file.Report)
+		case f.check && file.Changed:
+			a.stdout.line("%s is not canonical", short(file.Path))
+		case !f.check:
+			a.reportBriefly(file.Changes.Filter(diag.SeverityWarning))
+			if len(r.Files) > 1 && !f.diff {
+				a.stderr.line("==> %s", short(file.Path))
+			}
+			a.stdout.document(file.Content + file.Diff)
 		}
 	}
-	emit(a, struct {
-		Files []normalized `json:"files"`
-		diagnostics
-	}{files, diagnostics{problems}}, func() {
-		if len(files) == 0 {
-			a.stderr.line("there is no file to normalize; `agentsmode init` writes one")
-		}
-		for _, file := range files {
-			switch {
-			case f.write:
-				a.printReport(file.Report)
-			case f.check && file.Changed:
-				a.stdout.line("%s is not canonical", short(file.Path))
-			case !f.check:
-				a.reportBriefly(file.Changes.Filter(diag.SeverityWarning))
-				if len(files) > 1 && !f.diff {
-					a.stderr.line("==> %s", short(file.Path))
-				}
-				a.stdout.document(file.Content + file.Diff)
-			}
-		}
-		a.report(problems)
-	})
+	a.report(r.Diagnostics)
 }

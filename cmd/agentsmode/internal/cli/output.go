@@ -133,19 +133,10 @@ func (a *app) reportBriefly(list diag.List) {
 	}
 }
 
-// emit prints a result: as JSON if that was asked for, and else by calling text.
-func emit[T any](a *app, result T, text func()) {
-	if a.json {
-		printJSON(a.stdout, result)
-	} else {
-		text()
-	}
-}
-
-func printJSON[T any](w io.Writer, value T) { fmt.Fprint(w, encodeJSON(value, "  ")) }
+func printJSON(w io.Writer, value any) { fmt.Fprint(w, encodeJSON(value, "  ")) }
 
 // encodeJSON returns one line, unless it is given an indent.
-func encodeJSON[T any](value T, indent string) string {
+func encodeJSON(value any, indent string) string {
 	var b, out strings.Builder
 	encoder := json.NewEncoder(&b)
 	encoder.SetEscapeHTML(false)
@@ -173,11 +164,4 @@ func (s *stream) document(text string) {
 	for line := range strings.Lines(text) {
 		s.whole(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "))
 	}
-}
-
-func answer(yes bool) error {
-	if yes {
-		return nil
-	}
-	return exitNo
 }

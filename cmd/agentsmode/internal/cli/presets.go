@@ -24,25 +24,20 @@ func (a *app) presetsCommand() *cobra.Command {
 		Example:   "  agentsmode presets\n  agentsmode presets power-mode",
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: phrase.Strings(preset.All()),
-		RunE: func(_ *cobra.Command, args []string) error {
-			at, err := a.locate()
-			if err != nil {
-				return err
+		RunE: handle(a, a.locate, func(c call, at agentsmode.Location) (reply, error) {
+			if len(c.args) == 0 {
+				return a.comparePresets(at.Host)
 			}
-			if len(args) == 0 {
-				return a.printPresets(at.Host)
-			}
-			p, err := preset.Parse(args[0])
+			p, err := preset.Parse(c.args[0])
 			if err != nil {
-				return err
+				return reply{}, err
 			}
 			leaves, err := leavesOf(at.Host, p.Settings(at.Host))
-			emit(a, presetResult{p, p.Purpose(), p.Settings(at.Host)}, func() {
+			return reply{json: presetResult{p, p.Purpose(), p.Settings(at.Host)}, text: func() {
 				a.stdout.line("# %s: %s", p, p.Purpose())
 				a.printAsFile(leaves)
-			})
-			return err
-		},
+			}}, err
+		}),
 	}
 }
 
@@ -72,7 +67,7 @@ func leavesOf(host agentsmode.Host, settings agentsmode.Settings) ([]agentsmode.
 	return slices.DeleteFunc(cfg.Leaves(""), func(l agentsmode.Leaf) bool { return l.Rank == agentsmode.RankDefaults }), nil
 }
 
-func (a *app) printPresets(host agentsmode.Host) error {
+func (a *app) comparePresets(host agentsmode.Host) (reply, error) {
 	var (
 		results  []presetResult
 		purposes [][]string
@@ -83,7 +78,7 @@ func (a *app) printPresets(host agentsmode.Host) error {
 		purposes = append(purposes, []string{string(p), p.Purpose()})
 		leaves, err := leavesOf(host, p.Settings(host))
 		if err != nil {
-			return err
+			return reply{}, err
 		}
 		rows[0] = append(rows[0], string(p))
 		for i, leaf := range foldCounts(leaves) {
@@ -93,14 +88,11 @@ func (a *app) printPresets(host agentsmode.Host) error {
 			rows[i+1] = append(rows[i+1], leaf.Value)
 		}
 	}
-	emit(a, struct {
-		Presets []presetResult `json:"presets"`
-	}{results}, func() {
+	return reply{json: map[string][]presetResult{"presets": results}, text: func() {
 		a.stdout.table(purposes)
 		a.stdout.line("")
 		a.stdout.table(rows)
-	})
-	return nil
+	}}, nil
 }
 
 // foldCounts keeps one count for each family of lanes, since a preset treats a family alike.

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/tick"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 )
 
@@ -27,8 +28,7 @@ const (
 type progress struct {
 	out              *stream
 	live, namesLanes bool
-	done             chan struct{}
-	ticker           sync.WaitGroup
+	stopTicking      func()
 
 	mu      sync.Mutex
 	running []activity
@@ -54,30 +54,22 @@ func (a *app) watch(namesLanes bool) func(dispatch.Event) {
 const oneLane, severalLanes = false, true
 
 func (a *app) startProgress() *progress {
-	p := &progress{out: a.stderr, live: isTerminal(a.stderr.file) && os.Getenv("TERM") != "dumb", done: make(chan struct{})}
+	p := &progress{out: a.stderr, live: isTerminal(a.stderr.file) && os.Getenv("TERM") != "dumb"}
 	every := remindEvery
 	if p.live {
 		every = redrawEvery
 	}
-	p.ticker.Go(func() {
-		for ticks := time.Tick(every); ; {
-			select {
-			case <-p.done:
-				return
-			case <-ticks:
-				p.mu.Lock()
-				p.draw()
-				p.mu.Unlock()
-			}
-		}
+	p.stopTicking = tick.Every(every, func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.draw()
 	})
 	a.progress = p
 	return p
 }
 
 func (p *progress) stop() {
-	close(p.done)
-	p.ticker.Wait()
+	p.stopTicking()
 	if p.live && len(p.running) > 0 {
 		fmt.Fprint(p.out, eraseLine)
 	}

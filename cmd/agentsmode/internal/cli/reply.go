@@ -37,6 +37,7 @@ type reply struct {
 	json     any       // is printed under --json
 	text     func()    // is called otherwise
 	no       bool
+	failed   bool // it tells of errors itself
 
 	isJudged              bool
 	outage, outageAllowed bool
@@ -89,7 +90,7 @@ func (a *app) respond(run func(call) (reply, error)) runE {
 // exit returns the exit code of a reply that has been printed.
 func (a *app) exit(r reply, err error) error {
 	switch {
-	case err != nil:
+	case err != nil || r.failed:
 		a.report(diag.From(err))
 		return exitError
 	case r.outage && r.outageAllowed:

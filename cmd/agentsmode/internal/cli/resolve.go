@@ -29,26 +29,20 @@ func (a *app) resolveCommand() *cobra.Command {
 			"  agentsmode resolve --role qa-engineer --external --unavailable codex",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeLanes,
-		RunE: func(_ *cobra.Command, args []string) error {
-			req := flags.request(args)
-			cfg, err := a.load()
-			if err != nil {
-				return err
-			}
+		RunE: handle(a, a.load, func(c call, cfg *agentsmode.Config) (reply, error) {
+			req := flags.request(c.args)
 			facts, err := a.facts(cfg, flags, req)
 			if err != nil {
-				return err
+				return reply{}, err
 			}
-			if len(args) == 0 && req.Role == "" {
-				return a.printLanes(cfg, req, facts, explain)
+			if len(c.args) == 0 && req.Role == "" {
+				lanes, err := resolve.Table(cfg, req, facts)
+				return reply{json: map[string][]resolve.Decision{"lanes": lanes}, text: func() { a.printLanes(cfg, lanes, explain) }}, err
 			}
 			d, err := resolve.Decide(cfg, req, facts)
-			if err != nil {
-				return err
-			}
-			emit(a, d, func() { a.printDecision(d, explain) })
-			return answer(d.Status != resolve.StatusBlocked && d.Status != resolve.StatusUnsupported)
-		},
+			isRefused := d.Status == resolve.StatusBlocked || d.Status == resolve.StatusUnsupported
+			return reply{json: d, text: func() { a.printDecision(d, explain) }, no: isRefused}, err
+		}),
 	}
 	flags.add(a.flags(cmd))
 	cmd.Flags().BoolVar(&explain, "explain", false, "give the reasons, with the file and line of each")
@@ -73,31 +67,16 @@ func (a *app) printDecision(d resolve.Decision, explain bool) {
 			a.stdout.line("  %s is %s: %s", skip.Candidate, skip.Reason, skip.Detail)
 		}
 	}
-	if d.Remedy != "" {
-		a.stdout.line("  remedy: %s", d.Remedy)
-	}
+	a.stdout.field("remedy", d.Remedy)
 }
 
-func (a *app) printLanes(cfg *agentsmode.Config, req resolve.Request, facts resolve.Facts, explain bool) error {
-	decisions, err := resolve.Table(cfg, req, facts)
-	if err != nil {
-		return err
-	}
-	emit(a, struct {
-		Lanes []resolve.Decision `json:"lanes"`
-	}{decisions}, func() {
-		if explain {
-			for _, d := range decisions {
-				a.printDecision(d, true)
-			}
-			return
+func (a *app) printLanes(cfg *agentsmode.Config, decisions []resolve.Decision, explain bool) {
+	if explain {
+		for _, d := range decisions {
+			a.printDecision(d, explain)
 		}
-		a.printLaneTable(cfg, decisions)
-	})
-	return nil
-}
-
-func (a *app) printLaneTable(cfg *agentsmode.Config, decisions []resolve.Decision) {
+		return
+	}
 	heading := hostLine(cfg.Location(), decisions[0].Standalone)
 	if profile := decisions[0].Profile; profile != "" {
 		heading += ", profile " + string(profile)

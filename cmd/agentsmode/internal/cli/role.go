@@ -42,17 +42,18 @@ func roleMode(r role.Role) string {
 
 func roleSource(d agentfile.Definition) string { return cmp.Or(short(d.Path), "built in") }
 
+type roleList struct {
+	Roles       agentfile.Definitions `json:"roles"`
+	Diagnostics diag.List             `json:"diagnostics"`
+}
+
 func (a *app) roleListCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "list",
 		Short:   "List the project's roles and the built-in ones",
 		Example: "  agentsmode role list",
 		Args:    cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			cfg, err := a.peek()
-			if err != nil {
-				return err
-			}
+		RunE: handle(a, a.peek, func(_ call, cfg *agentsmode.Config) (reply, error) {
 			all := allRoles(cfg)
 			warnings := all.Warnings()
 			a.reportBriefly(warnings)
@@ -62,12 +63,8 @@ func (a *app) roleListCommand() *cobra.Command {
 				all[i].Body = ""
 				rows = append(rows, []string{d.Name, string(d.Family), cmp.Or(string(d.Lane), "-"), roleMode(d.Role), roleSource(d)})
 			}
-			emit(a, struct {
-				Roles agentfile.Definitions `json:"roles"`
-				diagnostics
-			}{all, diagnostics{warnings}}, func() { a.stdout.table(rows) })
-			return nil
-		},
+			return reply{json: roleList{all, warnings}, text: func() { a.stdout.table(rows) }}, nil
+		}),
 	}
 }
 
@@ -78,21 +75,16 @@ func (a *app) roleShowCommand() *cobra.Command {
 		Example:           "  agentsmode role show researcher",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeRoles,
-		RunE: func(_ *cobra.Command, args []string) error {
-			cfg, err := a.peek()
-			if err != nil {
-				return err
-			}
+		RunE: handle(a, a.peek, func(c call, cfg *agentsmode.Config) (reply, error) {
 			all := allRoles(cfg)
-			a.reportBriefly(all.Warnings(args[0]))
-			r, err := role.Find(args[0], all.Roles()...)
+			a.reportBriefly(all.Warnings(c.args[0]))
+			r, err := role.Find(c.args[0], all.Roles()...)
 			if err != nil {
-				return err
+				return reply{}, err
 			}
 			d := all[slices.IndexFunc(all, func(d agentfile.Definition) bool { return d.Name == r.Name })]
-			emit(a, d, func() { a.printRole(d) })
-			return nil
-		},
+			return reply{json: d, text: func() { a.printRole(d) }}, nil
+		}),
 	}
 }
 
@@ -114,7 +106,7 @@ func (a *app) printRole(d agentfile.Definition) {
 	for _, key := range slices.Sorted(maps.Keys(d.Other)) {
 		rows = append(rows, []string{key, string(d.Other[key])})
 	}
-	a.stdout.table(slices.DeleteFunc(rows, func(row []string) bool { return row[1] == "" }))
+	a.stdout.facts(rows)
 	if d.Body != "" {
 		for line := range strings.SplitSeq("\n"+d.Body, "\n") {
 			a.stdout.line("%s", line)
@@ -130,19 +122,15 @@ func (a *app) roleLintCommand() *cobra.Command {
 		Long: "Check the definitions in .claude/agents, or in the named files and folders.\n" +
 			"Errors exit 1, and so do warnings under --strict.",
 		Example: "  agentsmode role lint\n  agentsmode role lint --strict drafts/scout.md",
-		RunE: func(_ *cobra.Command, paths []string) error {
-			cfg, err := a.peek()
-			if err != nil {
-				return err
-			}
-			for _, path := range paths {
+		RunE: handle(a, a.peek, func(c call, cfg *agentsmode.Config) (reply, error) {
+			for _, path := range c.args {
 				if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-					return agentfile.ReadDefinitions(cfg, path).Lint()
+					return reply{}, agentfile.ReadDefinitions(cfg, path).Lint()
 				}
 			}
-			found := agentfile.ReadDefinitions(cfg, paths...)
-			return a.printFindings(phrase.Count(len(found), "definition"), found.Lint(), strict)
-		},
+			found := agentfile.ReadDefinitions(cfg, c.args...)
+			return a.checkReply(phrase.Count(len(found), "definition"), found.Lint(), strict), nil
+		}),
 	}
 	cmd.Flags().BoolVar(&strict, "strict", false, "exit 1 on warnings too")
 	return cmd
@@ -156,15 +144,8 @@ func (a *app) roleInstallCommand() *cobra.Command {
 			"A file that you wrote or changed is kept: delete it to get ours.",
 		Example: "  agentsmode role install",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			cfg, err := a.peek()
-			if err != nil {
-				return err
-			}
-			files, err := agentfile.InstallRoles(cmd.Context(), cfg)
-			if err != nil {
-				return err
-			}
+		RunE: handle(a, a.peek, func(c call, cfg *agentsmode.Config) (reply, error) {
+			files, err := agentfile.InstallRoles(c.Context(), cfg)
 			var rows [][]string
 			for _, file := range files {
 				row := []string{string(file.Outcome), short(file.Path)}
@@ -173,10 +154,7 @@ func (a *app) roleInstallCommand() *cobra.Command {
 				}
 				rows = append(rows, row)
 			}
-			emit(a, struct {
-				Files []agentfile.Installed `json:"files"`
-			}{files}, func() { a.stdout.table(rows) })
-			return nil
-		},
+			return reply{json: map[string][]agentfile.Installed{"files": files}, text: func() { a.stdout.table(rows) }}, err
+		}),
 	}
 }

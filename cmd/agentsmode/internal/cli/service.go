@@ -39,41 +39,31 @@ func (s *serviceCommands) catalog() (*service.Catalog, error) {
 func (s *serviceCommands) list() *cobra.Command {
 	return &cobra.Command{
 		Use: "list", Short: "List the services", Example: "  agentsmode service list", Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			catalog, err := s.catalog()
-			if err != nil {
-				return err
-			}
+		RunE: handle(s.app, s.catalog, func(_ call, catalog *service.Catalog) (reply, error) {
 			all := catalog.Services()
-			emit(s.app, map[string][]service.Declaration{"services": all}, func() {
-				rows := [][]string{{"SERVICE", "MODE", "FROM", "PURPOSE"}}
-				for _, d := range all {
-					rows = append(rows, []string{d.ID, string(d.Mode), cmp.Or(short(d.Path), "built in"), d.Purpose})
-				}
-				s.stdout.table(rows)
-			})
-			return nil
-		},
+			rows := [][]string{{"SERVICE", "MODE", "FROM", "PURPOSE"}}
+			for _, d := range all {
+				rows = append(rows, []string{d.ID, string(d.Mode), cmp.Or(short(d.Path), "built in"), d.Purpose})
+			}
+			return reply{json: map[string][]service.Declaration{"services": all}, text: func() { s.stdout.table(rows) }}, nil
+		}),
 	}
 }
 
 func (s *serviceCommands) validate() *cobra.Command {
 	return &cobra.Command{
 		Use: "validate", Short: "Check the declarations", Example: "  agentsmode service validate --services team/services", Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			at, err := s.locate()
-			if err != nil {
-				return err
-			}
-			subject := "services"
+		RunE: handle(s.app, s.locate, func(_ call, at agentsmode.Location) (reply, error) {
 			catalog, err := service.Load(at.Project, s.dirs...)
-			if err == nil {
-				subject = phrase.Count(len(catalog.Services()), "service")
-			} else if errors.Is(err, diag.CodeNotFound) {
-				return err
+			switch {
+			case errors.Is(err, diag.CodeNotFound):
+				return reply{}, err
+			case err != nil:
+				return s.checkReply("services", diag.From(err), false), nil
+			default:
+				return s.checkReply(phrase.Count(len(catalog.Services()), "service"), nil, false), nil
 			}
-			return s.printFindings(subject, diag.From(err), false)
-		},
+		}),
 	}
 }
 
@@ -83,18 +73,15 @@ func (s *serviceCommands) build() *cobra.Command {
 		Use: "build ID", Short: "Turn a request into a packet, and print it", Args: cobra.ExactArgs(1),
 		Long:    "Turn a request into a packet, print it, and save it as <run-dir>/services/<packet id>/packet.json.",
 		Example: "  agentsmode service build handoff-compaction --run-dir .agents/runs/1 --request request.json",
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: s.respond(func(c call) (reply, error) {
 			catalog, loadErr := s.catalog()
-			req, err := service.ReadRequest(request)
-			if err := append(diag.From(loadErr), diag.From(err)...).Err(); err != nil {
-				return err
+			req, readErr := service.ReadRequest(request)
+			if loadErr != nil || readErr != nil {
+				return reply{}, append(diag.From(loadErr), diag.From(readErr)...)
 			}
-			packet, err := catalog.Build(args[0], runDir, req)
-			if err == nil {
-				printJSON(s.stdout, packet)
-			}
-			return err
-		},
+			packet, err := catalog.Build(c.args[0], runDir, req)
+			return reply{json: packet, text: func() { printJSON(s.stdout, packet) }}, err
+		}),
 	}
 	cmd.Flags().StringVar(&runDir, "run-dir", "", "the `dir` that keeps the run's packets, transcripts and results")
 	cmd.Flags().StringVar(&request, "request", "", "the JSON `file` with the objective, allowedWrites and decision")
@@ -105,19 +92,15 @@ func (s *serviceCommands) build() *cobra.Command {
 func (s *serviceCommands) check() *cobra.Command {
 	return &cobra.Command{
 		Use: "check PACKET", Short: "Say whether a packet may run", Example: "  agentsmode service check packet.json", Args: cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			catalog, err := s.catalog()
-			if err != nil {
-				return err
-			}
-			packet, err := service.ReadPacket(args[0])
+		RunE: handle(s.app, s.catalog, func(c call, catalog *service.Catalog) (reply, error) {
+			packet, err := service.ReadPacket(c.args[0])
 			if err == nil {
 				err = catalog.Check(packet)
 			} else if errors.Is(err, diag.CodeNotFound) || errors.Is(err, diag.CodeUnreadable) {
-				return err
+				return reply{}, err
 			}
-			return s.printFindings(args[0], diag.From(err), false)
-		},
+			return s.checkReply(c.args[0], diag.From(err), false), nil
+		}),
 	}
 }
 
@@ -160,7 +143,8 @@ func checkCommands(given []string) (map[string][]string, error) {
 	commands := map[string][]string{}
 	for _, check := range given {
 		name, line, _ := strings.Cut(check, "=")
-		if name = strings.TrimSpace(name); strings.TrimSpace(line) == "" || commands[name] != nil {
+		name = strings.TrimSpace(name)
+		if strings.TrimSpace(line) == "" || commands[name] != nil {
 			return nil, usage("--check "+name+" needs exactly one command", "write it once, as --check 'name=command'")
 		}
 		commands[name] = shellCommand(line)

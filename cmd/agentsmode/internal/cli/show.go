@@ -29,25 +29,21 @@ func (a *app) showCommand() *cobra.Command {
 		Example:           "  agentsmode show\n  agentsmode show externalOpinionCounts --origin",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeKeys,
-		RunE: func(_ *cobra.Command, args []string) error {
-			cfg, err := a.load()
+		RunE: handle(a, a.load, func(c call, cfg *agentsmode.Config) (reply, error) {
+			key := strings.Join(c.args, "")
+			d, err := cfg.Describe(key)
 			if err != nil {
-				return err
+				return reply{}, err
 			}
-			d, err := cfg.Describe(strings.Join(args, ""))
-			if err != nil {
-				return err
-			}
+			var note diag.List
 			if len(d.Leaves) == 0 {
-				note := noSuchEntry(cfg, args[0])
-				d.Diagnostics = append(d.Diagnostics, note...)
-				a.report(note)
+				note = noSuchEntry(cfg, key)
 			}
 			asJSON := d
 			asJSON.Leaves = nil // it has them as values and sources
-			emit(a, asJSON, func() { a.printValues(d, origin) })
-			return nil
-		},
+			asJSON.Diagnostics = append(d.Diagnostics, note...)
+			return reply{warnings: note, json: asJSON, text: func() { a.printValues(d, origin) }}, nil
+		}),
 	}
 	cmd.Flags().BoolVar(&origin, "origin", false, "add each value's file and line, what it shadows, and every file looked for")
 	return cmd
@@ -103,35 +99,29 @@ func (a *app) getCommand() *cobra.Command {
 		Example:           "  agentsmode get delegationMode\n  agentsmode get externalOpinionCounts.review.security",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeKeys,
-		RunE: func(_ *cobra.Command, args []string) error {
-			cfg, err := a.load()
-			if err != nil {
-				return err
-			}
-			d, err := cfg.Describe(args[0])
-			if err != nil {
-				return err
-			}
-			leaf, set := cfg.Lookup(args[0])
-			if !set && len(d.Leaves) > 0 {
-				return diag.Errorf(diag.CodeWrongShape, "%q is a map, not one value", args[0]).
-					WithRemedy("get one entry, such as " + d.Leaves[0].Key + ", or use `agentsmode show`")
-			}
-			value := d.Value(leaf.Key)
-			if !set {
-				leaf.Key = args[0]
-				a.report(noSuchEntry(cfg, args[0]))
-			}
-			emit(a, struct {
-				Key    string            `json:"key"`
-				Value  json.RawMessage   `json:"value"`
-				Source agentsmode.Source `json:"source,omitzero"`
-			}{leaf.Key, value, leaf.Source}, func() {
-				if set {
-					a.stdout.whole(leaf.Value)
-				}
-			})
-			return answer(set)
-		},
+		RunE:              handle(a, a.load, a.get),
+	}
+}
+
+type value struct {
+	Key    string            `json:"key"`
+	Value  json.RawMessage   `json:"value"`
+	Source agentsmode.Source `json:"source,omitzero"`
+}
+
+func (a *app) get(c call, cfg *agentsmode.Config) (reply, error) {
+	key := c.args[0]
+	d, err := cfg.Describe(key)
+	leaf, isSet := cfg.Lookup(key)
+	switch {
+	case err != nil:
+		return reply{}, err
+	case isSet:
+		return reply{json: value{leaf.Key, d.Value(leaf.Key), leaf.Source}, text: func() { a.stdout.whole(leaf.Value) }}, nil
+	case len(d.Leaves) > 0:
+		return reply{}, diag.Errorf(diag.CodeWrongShape, "%q is a map, not one value", key).
+			WithRemedy("get one entry, such as " + d.Leaves[0].Key + ", or use `agentsmode show`")
+	default:
+		return reply{warnings: noSuchEntry(cfg, key), json: value{Key: key}, text: func() {}, no: true}, nil
 	}
 }

@@ -23,16 +23,18 @@ func (s *stream) table(rows [][]string) {
 		s.blocks(rows)
 		return
 	}
-	var b strings.Builder
 	for i, row := range rows {
-		for _, line := range layOut(row, widths) {
-			if i == 0 && isHeading(row) {
-				line = s.paint(line, bold)
-			}
-			b.WriteString(line + "\n")
+		cells := make([]string, len(row))
+		for column, cell := range row {
+			cells[column] = diag.Printable(cell)
 		}
+		s.row(cells, widths, i == 0 && isHeading(row))
 	}
-	fmt.Fprint(s, b.String())
+}
+
+// facts prints names beside their values, and leaves out those that have none.
+func (s *stream) facts(rows [][]string) {
+	s.table(slices.DeleteFunc(rows, func(row []string) bool { return row[1] == "" }))
 }
 
 func isHeading(row []string) bool { return len(row) > 1 && row[0] == strings.ToUpper(row[0]) }
@@ -78,12 +80,11 @@ func (s *stream) narrowed(rows [][]string, widths []int) ([]int, bool) {
 	return widths, fits
 }
 
-// layOut returns the lines of one row.
-func layOut(row []string, widths []int) []string {
+// row prints cells that are harmless already, each wrapped to its column.
+func (s *stream) row(cells []string, widths []int, isBold bool) {
 	lines := []string{""}
 	start := 0
-	for i, cell := range row {
-		cell = diag.Printable(cell)
+	for i, cell := range cells {
 		if text.StringWidth(cell) > widths[i] {
 			cell = text.WrapSoft(cell, widths[i])
 		}
@@ -95,7 +96,12 @@ func layOut(row []string, widths []int) []string {
 		}
 		start += widths[i] + len(gap)
 	}
-	return lines
+	for _, line := range lines {
+		if isBold {
+			line = s.paint(line, bold)
+		}
+		fmt.Fprintln(s, line)
+	}
 }
 
 // blocks prints each row's first cell, and the others below it.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/resolve/provider"
 )
 
@@ -22,40 +23,31 @@ func (a *app) trustCommand() *cobra.Command {
 			"Read them first: `agentsmode doctor` lists them.",
 		Example: "  agentsmode trust\n  agentsmode trust --revoke",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			if revoke {
-				return a.revoke(cmd)
+				return handle(a, a.locate, a.revoke)(cmd, args)
 			}
-			cfg, err := a.peek()
-			if err != nil {
-				return err
-			}
-			trusted, err := provider.Trust(cmd.Context(), cfg, provider.Options{})
-			if err != nil {
-				return err
-			}
-			emit(a, trustResult{cfg.Location().Project, trusted}, func() {
-				for _, s := range trusted {
-					a.stdout.line("trusted %s: %s", s.Provider, strings.Join(s.Command, " "))
-				}
-				if len(trusted) == 0 {
-					a.stdout.line("there is nothing to trust: this project brings no command for %s", hostLine(cfg.Location(), false))
-				}
-			})
-			return nil
+			return handle(a, a.peek, a.trust)(cmd, args)
 		},
 	}
 	cmd.Flags().BoolVar(&revoke, "revoke", false, "withdraw all trust in this project")
 	return cmd
 }
 
-func (a *app) revoke(cmd *cobra.Command) error {
-	at, err := a.locate()
-	if err == nil {
-		err = provider.Revoke(cmd.Context(), at)
-	}
-	if err == nil {
-		emit(a, trustResult{at.Project, []provider.Status{}}, func() { a.stdout.line("nothing from %s is trusted now", at.Project) })
-	}
-	return err
+func (a *app) trust(c call, cfg *agentsmode.Config) (reply, error) {
+	trusted, err := provider.Trust(c.Context(), cfg, provider.Options{})
+	return reply{json: trustResult{cfg.Location().Project, trusted}, text: func() {
+		for _, s := range trusted {
+			a.stdout.line("trusted %s: %s", s.Provider, strings.Join(s.Command, " "))
+		}
+		if len(trusted) == 0 {
+			a.stdout.line("there is nothing to trust: this project brings no command for %s", hostLine(cfg.Location(), false))
+		}
+	}}, err
+}
+
+func (a *app) revoke(c call, at agentsmode.Location) (reply, error) {
+	err := provider.Revoke(c.Context(), at)
+	text := func() { a.stdout.line("nothing from %s is trusted now", at.Project) }
+	return reply{json: trustResult{at.Project, []provider.Status{}}, text: text}, err
 }

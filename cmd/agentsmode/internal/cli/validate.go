@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -20,32 +19,29 @@ func (a *app) validateCommand() *cobra.Command {
 		Long: "Check the host's layers, or each named file over the layers below it. It never writes.\n" +
 			"Errors exit 1, and so do warnings under --strict.",
 		Example: "  agentsmode validate\n  agentsmode validate --strict .agents-mode.yaml",
-		RunE: func(_ *cobra.Command, paths []string) error {
-			opts, err := a.options()
-			if err != nil {
-				return err
-			}
+		RunE: handle(a, a.options, func(c call, opts agentsmode.Options) (reply, error) {
 			at, err := agentsmode.Locate(opts)
 			if err != nil {
-				return err
+				return reply{}, err
 			}
-			found, subject := diag.List{}, phrase.Count(len(paths), "file")
-			if len(paths) == 0 {
+			if len(c.args) == 0 {
+				subject := hostLine(at, false)
 				cfg, err := agentsmode.Load(opts)
-				if found, subject = findings(cfg, err), hostLine(at, false); err == nil && cfg.NoFile() {
+				if err == nil && cfg.NoFile() {
 					subject += ", no file"
 				}
+				return a.checkReply(subject, findings(cfg, err), strict), nil
 			}
-			for _, path := range paths {
+			var found diag.List
+			for _, path := range c.args {
 				cfg, err := agentsmode.LoadFile(path, opts)
 				if errors.Is(err, diag.CodeNotFound) {
-					return err
+					return reply{}, err
 				}
-				// Files that share a lower layer would repeat its findings.
-				found = append(found, slices.DeleteFunc(findings(cfg, err), func(d diag.Diagnostic) bool { return slices.Contains(found, d) })...)
+				found = addNew(found, findings(cfg, err)) // files that share a lower layer would repeat its findings
 			}
-			return a.printFindings(subject, found, strict)
-		},
+			return a.checkReply(phrase.Count(len(c.args), "file"), found, strict), nil
+		}),
 	}
 	cmd.Flags().BoolVar(&strict, "strict", false, "exit 1 on warnings too")
 	return cmd
@@ -59,17 +55,18 @@ func findings(cfg *agentsmode.Config, err error) diag.List {
 	return append(cfg.Migrations(), doctor.Warnings(cfg)...)
 }
 
-// printFindings prints what a checking command found, and returns its answer.
-func (a *app) printFindings(subject string, found diag.List, strict bool) error {
+type checkResult struct {
+	OK          bool      `json:"ok"`
+	Diagnostics diag.List `json:"diagnostics"`
+}
+
+// checkReply is the reply of a command that checks something.
+func (a *app) checkReply(subject string, found diag.List, strict bool) reply {
 	ok := found.Err() == nil && (!strict || len(found.Filter(diag.SeverityWarning)) == 0)
-	emit(a, struct {
-		OK bool `json:"ok"`
-		diagnostics
-	}{ok, diagnostics{append(diag.List{}, found...)}}, func() {
+	return reply{json: checkResult{ok, found}, no: !ok, text: func() {
 		a.report(found)
 		a.stdout.line("%s: %s", subject, tally(found))
-	})
-	return answer(ok)
+	}}
 }
 
 func tally(found diag.List) string {

@@ -25,11 +25,9 @@ func (a *app) versionCommand() *cobra.Command {
 		Short:   "Print the version",
 		Example: "  agentsmode version",
 		Args:    cobra.NoArgs,
-		Run: func(cmd *cobra.Command, _ []string) {
-			v := cmd.Root().Version
-			emit(a, struct {
-				Version string `json:"version"`
-			}{v}, func() { a.stdout.line("agentsmode %s", v) })
-		},
+		RunE: a.respond(func(c call) (reply, error) {
+			v := c.Root().Version
+			return reply{json: map[string]string{"version": v}, text: func() { a.stdout.line("agentsmode %s", v) }}, nil
+		}),
 	}
 }

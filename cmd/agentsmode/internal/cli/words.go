@@ -12,17 +12,25 @@ import (
 
 // short returns a path as a person would type it: from the working folder, or else from ~.
 func short(path string) string {
-	if !filepath.IsAbs(path) {
-		return path
-	}
 	wd, _ := os.Getwd()
+	if rel, isBelow := below(wd, path); isBelow {
+		return rel
+	}
+	return fromHome(path)
+}
+
+func fromHome(path string) string {
 	home, _ := os.UserHomeDir()
-	for _, base := range [][2]string{{wd, ""}, {home, "~"}} {
-		if rel, err := filepath.Rel(base[0], path); err == nil && filepath.IsLocal(rel) && filepath.Dir(base[0]) != base[0] {
-			return filepath.Join(base[1], rel)
-		}
+	if rel, isBelow := below(home, path); isBelow {
+		return filepath.Join("~", rel)
 	}
 	return path
+}
+
+// below returns the way from dir to an absolute path in it. The root does not count as a folder.
+func below(dir, path string) (string, bool) {
+	rel, err := filepath.Rel(dir, path)
+	return rel, err == nil && filepath.IsAbs(path) && filepath.IsLocal(rel) && filepath.Dir(dir) != dir
 }
 
 // place returns where a value was set, briefly.

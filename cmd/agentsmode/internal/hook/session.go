@@ -16,7 +16,6 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/resolve"
-	"github.com/agentsmode/agents-mode/resolve/dispatch"
 	"github.com/agentsmode/agents-mode/resolve/finding"
 	"github.com/agentsmode/agents-mode/resolve/ledger"
 	"github.com/agentsmode/agents-mode/resolve/plan"
@@ -32,8 +31,7 @@ func briefing(ctx context.Context, opts agentsmode.Options) string {
 	if err != nil {
 		return noBrief(err)
 	}
-	facts, _ := dispatch.Gather(cfg, dispatch.GatherOptions{AssumeAvailable: true}) // only roles draw warnings
-	brief, err := resolve.Brief(withBase(ctx, cfg), resolve.Request{}, facts)
+	brief, _, err := review.Brief(ctx, cfg, resolve.Request{}) // a push is told of a base that cannot be read
 	if err != nil {
 		return noBrief(err)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/agentsmode/agents-mode/internal/tick"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 )
 
@@ -21,8 +22,7 @@ const heartbeat = 10 * time.Second
 // progress tells a client that asked for it when each run starts and ends, and in between that the call is alive.
 type progress struct {
 	notify func(count int, message string) // nil if the client did not ask
-	done   chan struct{}
-	ticker sync.WaitGroup
+	stop   func()                          // returns once nothing more will be sent, since no progress may follow the result
 
 	mu      sync.Mutex
 	count   int
@@ -30,7 +30,7 @@ type progress struct {
 }
 
 func startProgress(ctx context.Context, req *mcp.CallToolRequest) *progress {
-	p := &progress{done: make(chan struct{}), running: map[string]string{}}
+	p := &progress{stop: func() {}, running: map[string]string{}}
 	token := req.Params.GetProgressToken()
 	if token == nil {
 		return p
@@ -41,27 +41,9 @@ func startProgress(ctx context.Context, req *mcp.CallToolRequest) *progress {
 			_ = req.Session.NotifyProgress(ctx, params) // a client that has gone cancels the call
 		}
 	}
-	p.ticker.Go(p.beat)
-	return p
-}
-
-// stop returns once nothing more will be sent, since no progress may follow the result.
-func (p *progress) stop() {
-	close(p.done)
-	p.ticker.Wait()
-}
-
-func (p *progress) beat() {
 	began := time.Now()
-	ticks := time.Tick(heartbeat)
-	for {
-		select {
-		case <-p.done:
-			return
-		case <-ticks:
-			p.remind(time.Since(began))
-		}
-	}
+	p.stop = tick.Every(heartbeat, func() { p.remind(time.Since(began)) })
+	return p
 }
 
 func (p *progress) remind(elapsed time.Duration) {

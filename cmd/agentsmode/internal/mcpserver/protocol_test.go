@@ -121,3 +121,14 @@ func TestWhatFollowsACancel(t *testing.T) {
 		}
 	})
 }
+
+func TestBriefHasTheRequirementsOfTheBase(t *testing.T) {
+	w := newWorld(t)
+	w.Git("switch", "main")
+	w.Commit(".agents-mode.yaml", "externalRequirements:\n  review.security:\n    paths: [auth/**]\n")
+	w.Git("switch", "topic")
+	brief := w.expect("brief", `{}`, false).Content[0].(*mcp.TextContent).Text
+	if !strings.Contains(brief, "review.security always goes out") {
+		t.Errorf("the brief is:\n%s", brief)
+	}
+}

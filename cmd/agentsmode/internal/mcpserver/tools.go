@@ -6,6 +6,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
+	"github.com/agentsmode/agents-mode/resolve/review"
 )
 
 type showInput struct {
@@ -52,8 +53,7 @@ func (s Server) resolve(_ context.Context, c call, in resolveInput) (reply, erro
 	return reply{json: d, prose: []string{d.Explain(), notes}}, err
 }
 
-func (s Server) brief(_ context.Context, c call, _ struct{}) (reply, error) {
-	facts, _ := dispatch.Gather(c.cfg, dispatch.GatherOptions{AssumeAvailable: true})
-	brief, err := resolve.Brief(c.cfg, resolve.Request{}, facts)
-	return reply{prose: []string{brief}}, err
+func (s Server) brief(ctx context.Context, c call, _ struct{}) (reply, error) {
+	brief, warnings, err := review.Brief(ctx, c.cfg, resolve.Request{})
+	return reply{prose: []string{brief, warnings.Text()}}, err
 }
