@@ -20,8 +20,10 @@ type Change struct {
 	// Files are in the order of their paths from the repository's top.
 	Files []File
 	// Digest is "sha256:" and a hash of each file's path from the top, modes and content ids.
-	// It leaves out records, and untracked files outside the project.
+	// It leaves out records, untracked secrets, and untracked files outside the project.
 	Digest string
+	// Conflicts lists the files that git has not merged yet, from the top.
+	Conflicts []string
 	// Ordinary says that a plain `git show COMMIT` or `git diff BASE` shows the same content. Only Read sets it.
 	Ordinary bool
 }
@@ -37,10 +39,12 @@ type File struct {
 	Unseen Reason
 	// Before and After name its mode and its content on each side. They are "" where there is no file.
 	Before, After string
+	// IsUntracked says that git does not know the file. Only Read sets it.
+	IsUntracked bool
 }
 
 // IsWork reports whether the file is part of the work, and so of the digest.
-func (f File) IsWork() bool { return f.Unseen != Record && f.Unseen != OutsideProject }
+func (f File) IsWork() bool { return f.Unseen != Record && !f.Unseen.comesAndGoes() }
 
 // Reason says why a file's content is not shown.
 type Reason string
@@ -57,9 +61,13 @@ const (
 	NestedRepository Reason = "nested-repository" // an untracked repository
 	Unreadable       Reason = "unreadable"        // no permission, or nothing that git can store
 	OutsideProject   Reason = "outside-project"   // untracked, and not in the project
+	Secret           Reason = "secret"            // untracked, and named like a store of secrets
 	Undone           Reason = "undone"            // only in Subject.Undone
 	Record           Reason = "record"            // a ledger, or one of our files beside it
 )
+
+// comesAndGoes reports whether such a file lies beside the work, and no commit is expected to take it.
+func (r Reason) comesAndGoes() bool { return r == OutsideProject || r == Secret }
 
 // List returns the files and the digest. It looks for no renames, so a renamed file is there under each name.
 // Of the reasons it gives those that need no content: all but Attribute, Binary and LFS.
@@ -73,7 +81,7 @@ func (s Spec) List(ctx context.Context) (Change, error) {
 	if err != nil {
 		return Change{}, err
 	}
-	c := Change{Digest: digest(entries)}
+	c := Change{Digest: digest(entries), Conflicts: w.conflicts}
 	for _, e := range entries {
 		c.Files = append(c.Files, File{Path: w.fromProject(e.path), Unseen: e.unseen(), Before: e.old.name(), After: e.after()})
 	}
@@ -100,7 +108,7 @@ func (s Spec) Read(ctx context.Context, limit int) (Change, error) {
 	if err != nil {
 		return Change{}, err
 	}
-	return Change{Files: files, Digest: digest(entries), Ordinary: ordinary}, nil
+	return Change{Files: files, Digest: digest(entries), Ordinary: ordinary, Conflicts: w.conflicts}, nil
 }
 
 // The modes of what is no regular file.
@@ -125,11 +133,12 @@ func (s side) name() string { return strings.TrimSpace(s.mode + " " + s.id) }
 
 // entry is one path that differs. It has no sides if all that we know is its mark.
 type entry struct {
-	path     string // from the repository's top
-	old, new side
-	mark     Reason // what the working tree holds there besides, which has no content id
-	inner    string // the digest of the uncommitted work in a submodule
-	record   bool
+	path      string // from the repository's top
+	old, new  side
+	mark      Reason // what the working tree holds there besides, which has no content id
+	inner     string // the digest of the uncommitted work in a submodule
+	record    bool
+	untracked bool
 }
 
 func (e *entry) after() string {
@@ -217,7 +226,7 @@ func digest(entries []*entry) string {
 	hash := sha256.New()
 	for _, e := range entries {
 		mark := e.mark
-		if mark == OutsideProject { // such files come and go, and are no part of the work
+		if mark.comesAndGoes() {
 			mark = ""
 		}
 		if !e.record && (e.old.exists() || e.new.exists() || mark != "") {

@@ -18,6 +18,7 @@ var explanations = map[Reason]string{
 	Submodule:        "it lies in a submodule",
 	NestedRepository: "it is an untracked repository",
 	Unreadable:       "it cannot be read",
+	Secret:           "it is untracked, and may hold secrets",
 	OutsideProject:   "it is untracked, and outside the project",
 }
 
@@ -49,7 +50,7 @@ func (w *workspace) patches(ctx context.Context, entries []*entry, limit int) ([
 		if moved[i] { // only its mark is left to tell of
 			e.old = side{}
 		}
-		f := File{Path: w.fromProject(e.path)}
+		f := File{Path: w.fromProject(e.path), IsUntracked: e.untracked}
 		s, found := sections[i]
 		if found && s.from != i {
 			e.old = entries[s.from].old

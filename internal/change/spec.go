@@ -37,14 +37,15 @@ func Between(ctx context.Context, repo git.Repo, ref, head string) (Spec, error)
 	return spec, err
 }
 
-func since(ctx context.Context, repo git.Repo, ref, head string) (Spec, error) {
+// since takes several heads for the merge of them.
+func since(ctx context.Context, repo git.Repo, ref string, heads ...string) (Spec, error) {
 	commit, err := repo.Commit(ctx, ref)
 	if err != nil {
 		return Spec{}, err
 	}
-	base, err := repo.Unreplaced().Run(ctx, "merge-base", commit, head)
+	base, err := repo.Unreplaced().Run(ctx, append([]string{"merge-base", commit}, heads...)...)
 	if git.ExitCode(err) == 1 {
-		return Spec{}, diag.Errorf(diag.CodeNotFound, "%q and %.12s have no common ancestor", ref, head).At(repo.Dir, 0).
+		return Spec{}, diag.Errorf(diag.CodeNotFound, "%q and %.12s have no common ancestor", ref, heads[0]).At(repo.Dir, 0).
 			WithRemedy("name another base or, in a shallow clone, run `git fetch --unshallow`")
 	}
 	if err != nil {

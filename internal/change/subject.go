@@ -2,6 +2,7 @@ package change
 
 import (
 	"context"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/internal/layout"
+	"github.com/agentsmode/agents-mode/internal/textfile"
 )
 
 // Target names a change as a user does. With a Base alone, it reaches to the working tree.
@@ -46,6 +48,8 @@ type Subject struct {
 	Branch string
 	// Undone lists the files that a commit or a push would send, although the working tree has them as the base does.
 	Undone []File
+
+	isMerging bool // so HEAD is not what the working tree is made from
 }
 
 // Find turns a target into hashes. It reads no file yet.
@@ -64,6 +68,11 @@ func Find(ctx context.Context, repo git.Repo, target Target) (Subject, error) {
 		s.Spec, err = Since(ctx, repo, target.Base)
 	}
 	wg.Wait()
+	merging := mergeHeads(at)
+	if err == nil && s.Commit == "" && len(merging) > 0 {
+		s.isMerging = true
+		s.Spec, err = since(ctx, repo, target.Base, append(merging, "HEAD")...)
+	}
 	s.place(at)
 	if at.IsBare && target.Head == "" && target.Commit == "" {
 		return Subject{}, fault.BadRequest("a bare repository has no working tree to review", "name a head or a commit").At(repo.Dir, 0)
@@ -72,6 +81,12 @@ func Find(ctx context.Context, repo git.Repo, target Target) (Subject, error) {
 		return Subject{}, err
 	}
 	return s, errPlace
+}
+
+// mergeHeads returns the commits that are being merged into HEAD, if any are.
+func mergeHeads(at git.Location) []string {
+	data, _ := os.ReadFile(filepath.Join(filepath.Dir(at.Index), "MERGE_HEAD")) // most often there is none
+	return slices.DeleteFunc(strings.Fields(string(data)), func(word string) bool { return !hashPattern().MatchString(word) })
 }
 
 // At is [Find] for a change whose hashes are known.
@@ -102,7 +117,7 @@ func (s *Subject) ReadNames(ctx context.Context) (err error) {
 // ReadContent fills in the whole change, as [Spec.Read] does, and what is undone.
 func (s *Subject) ReadContent(ctx context.Context, limit int) (err error) {
 	s.Change, err = s.Read(ctx, limit)
-	if err != nil || s.Commit != "" {
+	if err != nil || s.Commit != "" || s.isMerging {
 		return err
 	}
 	committed, err := s.Repo.Run(ctx, "diff-tree", "-r", "-z", "--name-only", s.Base, "HEAD", "--")
@@ -128,6 +143,9 @@ func (s *Subject) ReadContent(ctx context.Context, limit int) (err error) {
 
 // Committed returns what HEAD has made of each file that it changes, as in [File.After], by its path from the project.
 func (s Subject) Committed(ctx context.Context) (map[string]string, error) {
+	if s.isMerging {
+		return nil, nil
+	}
 	w := workspace{git: s.Repo.Unreplaced(), prefix: s.Folder}
 	entries, err := w.compare(ctx, "diff-tree", "-r", s.Base, "HEAD")
 	committed := map[string]string{}
@@ -185,4 +203,20 @@ func (s Subject) HasMoved(ctx context.Context) bool {
 		now, err = spec.List(ctx)
 	}
 	return ctx.Err() == nil && (err != nil || now.Digest != s.Digest)
+}
+
+// Contents returns some files as the change leaves them. One that is there, but cannot be read or is above the limit, is nil.
+func (s Subject) Contents(ctx context.Context, files []string, limit int) map[string][]byte {
+	if s.Commit != "" && len(files) > 0 {
+		stored, _ := s.Repo.Files(ctx, s.Commit, files, limit) // a caller knows which files the change has
+		return stored
+	}
+	contents := map[string][]byte{}
+	for _, file := range files {
+		data, _, err := textfile.Read(filepath.Join(s.Repo.Dir, file), limit)
+		if !textfile.Missing(err) {
+			contents[file] = data
+		}
+	}
+	return contents
 }

@@ -22,6 +22,7 @@ type workspace struct {
 	prefix      string   // the project from the top: "", or a path that ends in a slash
 	scratch     string
 	keepContent bool // store the working tree's files, and not only their ids
+	conflicts   []string
 	unusual     bool // we show something that plain git would not
 }
 

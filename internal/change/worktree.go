@@ -19,11 +19,12 @@ type staging struct {
 	*workspace
 	marks       map[string]Reason // what cannot go into the index
 	largeBinary map[string]bool   // what goes in by its id alone
+	isUntracked map[string]bool
 }
 
 // workingTree returns what differs between the base and the files on disk.
 func (w *workspace) workingTree(ctx context.Context) (map[string]*entry, error) {
-	s := staging{workspace: w, marks: map[string]Reason{}, largeBinary: map[string]bool{}}
+	s := staging{workspace: w, marks: map[string]Reason{}, largeBinary: map[string]bool{}, isUntracked: map[string]bool{}}
 	err := s.stage(ctx)
 	if err != nil {
 		return nil, err
@@ -36,12 +37,15 @@ func (w *workspace) workingTree(ctx context.Context) (map[string]*entry, error) 
 		if s.largeBinary[path] && e.new.id != e.old.id {
 			e.new.hidden = Binary
 		}
+		e.untracked = s.isUntracked[path]
 	}
 	for path, mark := range s.marks {
-		if entries[path] == nil {
-			entries[path] = &entry{path: path}
+		switch {
+		case entries[path] == nil:
+			entries[path] = &entry{path: path, mark: mark}
+		case mark != Secret: // one that was taken out of git shows as deleted
+			entries[path].mark = mark
 		}
-		entries[path].mark = mark
 	}
 	return entries, nil
 }
@@ -97,6 +101,9 @@ func (s staging) distrustIndex(ctx context.Context) error {
 		if e.IsSubmodule() && holdsStrayFiles(s.onDisk(e.Path)) {
 			s.marks[e.Path] = Submodule
 		}
+		if e.Stage != "0" && !slices.Contains(s.conflicts, e.Path) {
+			s.conflicts = append(s.conflicts, e.Path)
+		}
 		switch {
 		case e.Skipped && isAbsent(s.onDisk(e.Path)):
 			absent = append(absent, indexInfo(e))
@@ -144,16 +151,19 @@ func (s staging) others(ctx context.Context, args ...string) ([]string, error) {
 	return git.Fields(out.String()), err
 }
 
-// untracked returns the project's untracked files, and marks its nested repositories.
+// untracked returns the project's untracked files, and marks its nested repositories and its secrets.
 func (s staging) untracked(ctx context.Context) ([]string, error) {
 	paths, err := s.others(ctx, "--", "./"+s.prefix)
 	var files []string
 	for _, path := range paths {
 		folder, isFolder := strings.CutSuffix(path, "/")
-		if isFolder {
+		switch {
+		case isFolder:
 			s.marks[folder] = NestedRepository
-		} else {
-			files = append(files, path)
+		case MayHoldSecrets(path):
+			s.marks[path] = Secret
+		default:
+			files, s.isUntracked[path] = append(files, path), true
 		}
 	}
 	s.unusual = s.unusual || len(paths) > 0

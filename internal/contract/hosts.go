@@ -58,6 +58,9 @@ const (
 // HostVariable names the host in the environment.
 const HostVariable = "AGENTSMODE_HOST"
 
+// AgentVariable is set for all that we start, which is an agent or works for one.
+const AgentVariable = "AGENTSMODE_AGENT"
+
 // NoWriteVariable turns tidying on read off, unless it is empty, 0 or false.
 const NoWriteVariable = "AGENTSMODE_NO_WRITE"
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/internal/proc"
 )
@@ -23,7 +24,7 @@ type Result struct {
 
 // Run runs a command in a checkout, with no input. The error is for one that cannot start, or a cancel.
 func Run(ctx context.Context, argv []string, timeout time.Duration, tree git.Repo) (Result, error) {
-	ran, err := proc.Run(ctx, proc.Spec{Argv: argv, Dir: tree.Dir, Env: tree.Environ(), Timeout: cmp.Or(timeout, DefaultTimeout)})
+	ran, err := proc.Run(ctx, proc.Spec{Argv: argv, Dir: tree.Dir, Env: append(tree.Environ(), contract.AgentVariable+"=1"), Timeout: cmp.Or(timeout, DefaultTimeout)})
 	if err != nil {
 		problem := diag.From(err)[0]
 		problem.Message = "cannot run the gate: " + problem.Message

@@ -4,6 +4,7 @@ package proptest
 
 import (
 	"flag"
+	"math"
 	"os"
 	"sync"
 	"testing"
@@ -34,6 +35,25 @@ func Check(t *testing.T, prop func(*rapid.T)) {
 		t.Fatalf("fixing the seed: %v", err)
 	}
 	rapid.Check(t, prop)
+}
+
+// Few is [Check] with fewer cases, for a property that is slow. If -rapid.checks is given, that counts.
+func Few(t *testing.T, cases int, prop func(*rapid.T)) {
+	t.Helper()
+	flag.Visit(func(f *flag.Flag) {
+		if f.Name == "rapid.checks" {
+			cases = math.MaxInt
+		}
+	})
+	Check(t, func(t *rapid.T) {
+		if cases == 0 {
+			return
+		}
+		left := cases - 1
+		cases = math.MaxInt // if it fails, it is shrunk and replayed in full
+		prop(t)
+		cases = left
+	})
 }
 
 // Sweep skips a slow test of many cases, unless AGENTSMODE_TEST_SWEEPS is set. It must be

@@ -48,6 +48,7 @@ const (
 	UnseenNestedRepository UnseenReason = "nested-repository" // an untracked repository
 	UnseenUnreadable       UnseenReason = "unreadable"        // no permission, or nothing that git can store
 	UnseenOutsideProject   UnseenReason = "outside-project"   // untracked, and not in the project's folder
+	UnseenSecret           UnseenReason = "secret"            // untracked, and named like a store of secrets
 	UnseenUndone           UnseenReason = "undone"            // a commit or the index changes it, and the working tree undoes that
 	UnseenRecord           UnseenReason = "record"            // a work item's ledger, or a file of ours beside it
 )

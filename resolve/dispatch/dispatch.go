@@ -40,6 +40,9 @@ type Options struct {
 	// Admit is asked before each attempt, perhaps from several goroutines at once. An
 	// error refuses the attempt: no standby follows, and the gate's reason is [ReasonRefused].
 	Admit func(ctx context.Context, job provider.Job) error
+	// MaxTokens, if above zero, refuses each attempt once the providers have reported so many in this call, in and
+	// out together. One that has started is never cut short, so the total can pass the limit.
+	MaxTokens int
 	// Concurrency is how many items of a brigade, or prompts of [RunSeries], may run at once. Zero means
 	// [DefaultConcurrency], or one if parallelMode is manual.
 	Concurrency int

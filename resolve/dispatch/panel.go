@@ -139,6 +139,7 @@ func (p *panel) launch(ctx context.Context, job provider.Job, notRecorded error)
 		return provider.Record{Outcome: provider.OutcomeRefused, Detail: p.runner.secrets.Replace(err.Error())}
 	}
 	record := p.watched(ctx, job)
+	p.runner.spent.Add(int64(record.Tokens.Input + record.Tokens.Output))
 	p.runner.checkpoint.keep(job, record)
 	record.Deviations = append(record.Deviations, p.runner.addToHistory(ctx, job.Work, record)...)
 	return record

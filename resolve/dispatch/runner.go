@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
@@ -27,6 +28,8 @@ type runner struct {
 
 	slots      chan struct{} // holds a value for each prompt that is being answered
 	checkpoint *Checkpoint   // takes the answers of read-only routes; may be nil
+
+	spent atomic.Int64 // tokens
 
 	telling      sync.Mutex // keeps the calls of Events and Progress apart
 	failedToTell bool
@@ -144,6 +147,9 @@ func (r *runner) call(observer func()) bool {
 
 // admit takes a panic for a refusal.
 func (r *runner) admit(ctx context.Context, job provider.Job) error {
+	if limit := r.opts.MaxTokens; limit > 0 && r.spent.Load() >= int64(limit) {
+		return errors.New("the limit on tokens is reached")
+	}
 	if r.opts.Admit == nil {
 		return nil
 	}

@@ -53,6 +53,8 @@ type Finding struct {
 	Status Status `json:"status"`
 	// Misplaced says that there is no such file, or no such line in it.
 	Misplaced bool `json:"misplaced,omitzero"`
+	// Blocking says that it keeps the change from passing, until it is mended, withdrawn or dismissed.
+	Blocking bool `json:"blocking,omitzero"`
 }
 
 // Place returns "file:line", or as much of it as there is.
@@ -87,6 +89,9 @@ const (
 	StatusNew  Status = "new"
 	StatusOpen Status = "open" // it was reported before too
 	StatusGone Status = "gone" // it was reported before, and is not now
+
+	StatusWithdrawn Status = "withdrawn" // each reviewer who raised it has taken it back
+	StatusDismissed Status = "dismissed" // a person has accepted it
 )
 
 // GravestFirst orders notes wholly, so that no result depends on who answered first.

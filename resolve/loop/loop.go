@@ -90,7 +90,7 @@ func Run(ctx context.Context, cfg *agentsmode.Config, task Task, opts Options) (
 	if err != nil {
 		l.stop(resolve.VerdictBlocked, ReasonInterrupted, "it was cut off: "+err.Error())
 	}
-	l.result.Tokens = l.budget.spent
+	l.result.Tokens = l.budget.Spent
 	return l.result, cmp.Or(err, l.record.end(ctx, l.result))
 }
 

@@ -130,7 +130,8 @@ func TestWhereItStops(t *testing.T) {
 		"REVISE max-rounds 3": {[]reply{writes("bad 1"), writes("a"), writes("bad 2")}, []reply{revise}},
 		"BLOCKED question 1":  {[]reply{asks}, nil},
 		"REVISE no-change 1":  {[]reply{idle}, nil},
-		"REVISE no-change 2":  {[]reply{writes("a"), idle}, []reply{revise}},
+		"REVISE no-change 2":  {[]reply{writes("bad"), idle}, nil},
+		"REVISE no-change 3":  {[]reply{writes("a"), idle, idle}, []reply{revise, revise}},
 		"BLOCKED blocked 1":   {[]reply{writes("a")}, []reply{dispatchtest.Findings(resolve.VerdictBlocked)}},
 		"BLOCKED moved 1":     {[]reply{writes("a")}, []reply{meddles}},
 	} {
@@ -265,4 +266,25 @@ func TestWhatIsRefusedBeforeAnyWork(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
+}
+
+func TestAWorkerThatOnlyArguesDisputes(t *testing.T) {
+	w := newWorld(t)
+	w.opts.Dispatch.WorkItem = t.TempDir()
+	w.Script(worker, writes("fine"), reply{Answer: "The caller closes it."})
+	w.Script(reviewer, revise, pass)
+	r := w.ends("PASS 2")
+	w.told(3, "it is disputed", "It leaks", "The caller closes it.", "+fine")
+	equal(t, finding.StatusWithdrawn, r.Rounds[1].Review.Gone[0].Status)
+	equal(t, resolve.VerdictPass, must(review.Check(t.Context(), w.Config, review.Options{Dispatch: w.opts.Dispatch})).Gate)
+	equal(t, true, w.closes())
+}
+
+func TestAWorkerHearsWhyItsArgumentFails(t *testing.T) {
+	w := newWorld(t)
+	w.Script(worker, writes("leaky"), reply{Answer: "The caller closes it."}, writes("good"))
+	w.Script(reviewer, revise, revise, pass)
+	w.ends("PASS 3")
+	w.told(4, "It leaks", "answers your argument")
+	w.told(5, "It was disputed: The caller closes it.")
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 	"github.com/agentsmode/agents-mode/resolve/finding"
+	"github.com/agentsmode/agents-mode/resolve/internal/budget"
 	"github.com/agentsmode/agents-mode/resolve/review"
 )
 
@@ -23,7 +24,7 @@ type loop struct {
 	task   Task
 	opts   Options
 	tree   git.Repo
-	budget *budget
+	budget budget.Budget
 	record record
 	before *baseline // nil until the worker's first turn
 
@@ -34,7 +35,10 @@ type loop struct {
 	failure   string          // what is wrong, in a few words
 	feedback  []string        // the same, for the worker
 	replies   []string        // what the worker has said since the last review
-	result    Result
+	// disputable holds the findings that the worker was sent to mend, and argument its answer if it changed nothing.
+	disputable []finding.Finding
+	argument   string
+	result     Result
 }
 
 func newLoop(ctx context.Context, cfg *agentsmode.Config, task Task, opts Options) (*loop, error) {
@@ -47,7 +51,7 @@ func newLoop(ctx context.Context, cfg *agentsmode.Config, task Task, opts Option
 	l := &loop{
 		cfg: cfg, task: task, opts: opts, changed: slices.Clone(task.Changed),
 		tree:   git.Repo{Dir: cfg.Location().Project, Env: opts.Dispatch.Provider.Env},
-		budget: &budget{limit: opts.MaxTokens},
+		budget: budget.Budget{Limit: cmp.Or(opts.MaxTokens, opts.Dispatch.MaxTokens)},
 		result: Result{Findings: []finding.Finding{}, Rounds: []Round{}, Warnings: diag.List{}},
 	}
 	if task.Dir != "" {

@@ -58,7 +58,7 @@ func redGate(argv []string, check GateResult) []string {
 	return []string{heading + notToObey, prompt.Quote(check.Output, maxFeedback)}
 }
 
-func toMend(result review.Result) []string {
+func toMend(result review.Result, isDispute bool) []string {
 	var b strings.Builder
 	for _, f := range result.Findings {
 		fmt.Fprintf(&b, "%s (id %s)\n", f, f.ID)
@@ -70,6 +70,13 @@ func toMend(result review.Result) []string {
 	for _, lane := range result.Lanes {
 		for _, o := range lane.Objections() {
 			fmt.Fprintf(&b, "A reviewer on %s sums up: %s\n\n", lane.Lane, o.Summary)
+		}
+	}
+	for _, lane := range result.Lanes {
+		for _, a := range lane.Runs {
+			if isDispute && a.Summary != "" {
+				fmt.Fprintf(&b, "A reviewer answers your argument: %s\n\n", a.Summary)
+			}
 		}
 	}
 	const heading = "The work so far is in the checkout, but its review asks for changes. Mend each finding, or say why it is wrong: " +

@@ -3,6 +3,7 @@ package loop
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -10,8 +11,10 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/gate"
 	"github.com/agentsmode/agents-mode/internal/proc"
+	"github.com/agentsmode/agents-mode/internal/textfile"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
+	"github.com/agentsmode/agents-mode/resolve/finding"
 	"github.com/agentsmode/agents-mode/resolve/review"
 )
 
@@ -59,8 +62,8 @@ func (l *loop) work(ctx context.Context) (bool, error) {
 	if work == nil {
 		work = dispatch.Run
 	}
-	result, err := work(ctx, l.cfg, d, dispatch.Task{Prompt: l.prompt(), Dir: l.task.Dir}, l.budget.watch(l.opts.Dispatch))
-	l.count(result.Runs)
+	result, err := work(ctx, l.cfg, d, dispatch.Task{Prompt: l.prompt(), Dir: l.task.Dir}, l.budget.Bound(l.opts.Dispatch))
+	l.warn(l.budget.Count(result.Runs)...)
 	round.Work = &result
 	l.result.Rounds = append(l.result.Rounds, round)
 	if err != nil {
@@ -87,11 +90,16 @@ func (l *loop) judgeWork(d resolve.Decision, result dispatch.Result) bool {
 	if i := slices.IndexFunc(routes, func(r resolve.Route) bool { return r.Candidate == last.Candidate }); i >= 0 && l.reviewing != nil {
 		l.reviewing.Request.Author = authorOf(routes[i])
 	}
+	isIdle := result.Changed != nil && len(result.Changed) == 0 && !inheritsWork // nil is for changes that could not be listed
+	l.argument = ""
 	switch {
 	case result.Gate == resolve.VerdictBlocked:
 		l.stop(resolve.VerdictBlocked, ReasonQuestion, "the worker needs a person")
 		l.result.Question = last.Answer
-	case result.Changed != nil && len(result.Changed) == 0 && !inheritsWork: // nil is for changes that could not be listed
+	case isIdle && len(l.disputable) > 0 && result.Gate == resolve.VerdictPass:
+		l.argument = last.Answer
+		return true
+	case isIdle:
 		l.stop(resolve.VerdictRevise, ReasonNoChange, strings.TrimSuffix("the worker changed nothing, and "+l.failure, ", and "))
 	case result.Gate == resolve.VerdictRevise:
 		l.fail("the worker says that it has not finished", unfinished(last.Answer))
@@ -104,7 +112,7 @@ func (l *loop) judgeWork(d resolve.Decision, result dispatch.Result) bool {
 // stopShort stops a loop whose worker or reviewers could not be had.
 func (l *loop) stopShort(outage bool, detail string) {
 	switch {
-	case l.budget.hasRefused() && l.stopsForTokens():
+	case !outage && l.stopsForTokens():
 	case outage:
 		l.stop(resolve.VerdictBlocked, ReasonOutage, detail)
 	default:
@@ -112,8 +120,16 @@ func (l *loop) stopShort(outage bool, detail string) {
 	}
 }
 
+func (l *loop) stopsForTokens() bool {
+	if !l.budget.IsSpent() {
+		return false
+	}
+	l.stop(resolve.VerdictBlocked, ReasonMaxTokens, fmt.Sprintf("it has spent %d tokens, and its limit is %d", l.budget.Spent, l.budget.Limit))
+	return true
+}
+
 func (l *loop) fail(failure string, feedback []string) {
-	l.failure, l.feedback = failure, feedback
+	l.failure, l.feedback, l.disputable = failure, feedback, nil
 }
 
 func (l *loop) hasGate() bool { return len(l.opts.Gate) > 0 || l.opts.Steps.Gate != nil }
@@ -156,10 +172,13 @@ func (l *loop) review(ctx context.Context) (bool, error) {
 	}
 	l.begin(l.result.RoundsUsed, StepReview)
 	opts := *l.reviewing
-	opts.Dispatch, opts.Material = l.budget.watch(l.opts.Dispatch), l.material()
+	opts.Dispatch, opts.Material = l.budget.Bound(l.opts.Dispatch), l.material()
 	l.reviewing.Again, l.replies = false, nil
 	run := l.opts.Steps.Review
-	if run == nil {
+	switch {
+	case l.argument != "":
+		run = l.dispute
+	case run == nil:
 		run = review.Run
 	}
 	result, err := run(ctx, l.cfg, opts)
@@ -168,7 +187,7 @@ func (l *loop) review(ctx context.Context) (bool, error) {
 	}
 	var trouble []string
 	for _, lane := range result.Lanes {
-		l.count(lane.Runs)
+		l.warn(l.budget.Count(lane.Runs)...)
 		if lane.Gate == resolve.VerdictBlocked {
 			trouble = append(trouble, string(lane.Lane)+": "+lane.Summary())
 		}
@@ -179,6 +198,32 @@ func (l *loop) review(ctx context.Context) (bool, error) {
 	return l.judgeReview(result, strings.Join(trouble, "; ")), nil
 }
 
+// dispute puts the worker's argument against each finding that it names by its id, or else against all that hold the gate.
+func (l *loop) dispute(ctx context.Context, cfg *agentsmode.Config, opts review.Options) (result review.Result, err error) {
+	const longest = 15 << 10
+	disputed := slices.DeleteFunc(slices.Clone(l.disputable), func(f finding.Finding) bool { return !strings.Contains(l.argument, f.ID) })
+	if len(disputed) == 0 {
+		disputed = l.disputable
+	}
+	runs := map[agentsmode.Lane][]dispatch.Attempt{}
+	spent := l.budget
+	for _, f := range disputed {
+		opts.Dispatch = spent.Bound(l.opts.Dispatch)
+		result, err = review.Dispute(ctx, cfg, review.Answer{ID: f.ID, Reason: textfile.Shorten(l.argument, longest)}, opts)
+		if err != nil {
+			return result, err
+		}
+		for _, lane := range result.Lanes {
+			spent.Count(lane.Runs)
+			runs[lane.Lane] = append(runs[lane.Lane], lane.Runs...)
+		}
+	}
+	for i, lane := range result.Lanes {
+		result.Lanes[i].Runs = append([]dispatch.Attempt{}, runs[lane.Lane]...)
+	}
+	return result, nil
+}
+
 func (l *loop) judgeReview(result review.Result, trouble string) bool {
 	l.warn(result.Warnings...)
 	if !result.Outage {
@@ -186,7 +231,10 @@ func (l *loop) judgeReview(result review.Result, trouble string) bool {
 	}
 	switch {
 	case result.Gate == resolve.VerdictRevise:
-		l.fail("the review asks for changes", toMend(result))
+		l.fail("the review asks for changes", toMend(result, l.argument != ""))
+		if l.argument == "" && l.opts.Steps.Review == nil { // an argument that has failed is not made twice
+			l.disputable = result.Blocking()
+		}
 	case result.Gate != resolve.VerdictPass:
 		if result.Outage && l.current().Work != nil {
 			l.result.RoundsUsed--

@@ -220,19 +220,13 @@ func unsetEnv() []string {
 	names := []string{contract.HostVariable}
 	for _, d := range adapter.All {
 		names = append(names, d.UnsetEnv...)
-		if d.Marker != "" {
-			names = append(names, d.Marker)
-		}
 	}
-	for _, host := range contract.Hosts {
-		names = append(names, host.Marker)
-	}
-	return names
+	return append(names, adapter.Markers()...)
 }
 
 // setEnv returns the child's variables. Of two entries with one name, the later holds.
 func (s setup) setEnv(guards []adapter.Safeguard, fill *strings.Replacer, env layout.Env) []string {
-	set := []string{contract.NoWriteVariable + "=1"}
+	set := []string{contract.NoWriteVariable + "=1", contract.AgentVariable + "=1"}
 	add := func(entry string) {
 		name, _, _ := strings.Cut(entry, "=")
 		set = slices.DeleteFunc(set, func(old string) bool { return strings.HasPrefix(old, name+"=") })

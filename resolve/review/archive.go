@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/internal/change"
@@ -11,9 +12,9 @@ import (
 	"github.com/agentsmode/agents-mode/resolve/internal/record"
 )
 
-// The kinds of record. All that bears on a verdict is in the record of the change's digest.
-// That of a name only says which digests were reviewed under it.
-const changeKind, nameKind = "change", "name"
+// The kinds of record. A verdict rests on that of the change's digest, and on the project's
+// dismissals. The record of a name only says which digests were reviewed under it.
+const changeKind, dismissalsKind, nameKind = "change", "dismissals", "name"
 
 // archive is the records of one project of one repository, as a change of some name sees them.
 type archive struct {
@@ -54,31 +55,27 @@ func (a archive) stateAt(ctx context.Context, digest string) (record.Record, err
 	return a.receipts.addTo(ctx, stored, digest), err
 }
 
-// lastReview returns an entry with the digest that was last reviewed under the name, or the zero entry.
-func (a archive) lastReview(ctx context.Context) (record.Entry, error) {
+// reviews returns an entry for each review under the name that came to another digest, the latest first.
+func (a archive) reviews(ctx context.Context) (record.Record, error) {
 	if a.name == "" {
-		return record.Entry{}, nil
+		return nil, nil
 	}
-	reviews, err := a.load(ctx, nameKind, a.name)
-	return record.Merge(reviews, a.receipts.lastReview()).LastRequest(), err
+	stored, err := a.load(ctx, nameKind, a.name)
+	reviews := slices.DeleteFunc(record.Merge(stored, a.receipts.lastReview()), func(e record.Entry) bool { return e.Request == nil })
+	slices.Reverse(reviews)
+	return reviews, err
 }
 
-// lastState returns the record of that digest.
+// lastState returns the record of the digest that was last reviewed under the name.
 func (a archive) lastState(ctx context.Context) (record.Record, error) {
-	last, err := a.lastReview(ctx)
-	if err != nil || last.Digest == "" {
+	reviews, err := a.reviews(ctx)
+	if err != nil || len(reviews) == 0 {
 		return nil, err
 	}
-	return a.stateAt(ctx, last.Digest)
+	return a.stateAt(ctx, reviews[0].Digest)
 }
 
-// add outlasts a cancel, since the entry has been paid for.
-func (a archive) add(ctx context.Context, e record.Entry) error {
-	return a.store.Append(context.WithoutCancel(ctx), a.repository, a.key(changeKind, e.Digest), e.Encode())
-}
-
-// addToName makes a request's digest the last that was reviewed under the name.
-func (a archive) addToName(ctx context.Context, request record.Entry) error {
-	request.Request = &record.Request{Name: a.name}
-	return a.store.Append(context.WithoutCancel(ctx), a.repository, a.key(nameKind, a.name), request.Encode())
+// add outlasts a cancel, since the entry may have been paid for.
+func (a archive) add(ctx context.Context, kind, name string, e record.Entry) error {
+	return a.store.Append(context.WithoutCancel(ctx), a.repository, a.key(kind, name), e.Encode())
 }

@@ -20,14 +20,13 @@ import (
 func (r *review) result() Result {
 	judgement := r.judge()
 	result := Result{
-		Gate: judgement.Gate, Findings: judgement.Findings, Gone: []finding.Finding{}, Lanes: []LaneResult{},
-		Unseen: r.unseen(), Base: r.base, Change: r.describe(), Folder: r.subject.Folder, Parts: r.parts(), Warnings: diag.List{},
+		Gate: judgement.Gate, Findings: []finding.Finding{}, Gone: []finding.Finding{}, Dismissed: []Dismissed{}, Lanes: []LaneResult{},
+		Unseen: r.unseen(), Base: r.base, Change: r.describe(), Folder: r.subject.Folder, Parts: r.parts(),
+		Untracked: r.untracked(), Warnings: diag.List{},
 	}
-	if r.mode == modeRun && r.isLastUnderItsName() {
-		result.Gone = judgement.Gone
-	}
+	r.addFindings(&result, judgement)
 	result.warn(r.warnings...)
-	if unreadable := r.record.Unreadable(); unreadable > 0 && !judgement.Gate.Clears() {
+	if unreadable := len(r.record.Unreadable()); unreadable > 0 && !judgement.Gate.Clears() {
 		result.warn(diag.Warningf(diag.CodeSyntax, "the record of this change has %s that cannot be read, so no earlier pass counts",
 			phrase.Count(unreadable, "line")).WithRemedy("review it again, or upgrade agentsmode if a later release wrote it"))
 	}
@@ -45,11 +44,41 @@ func (r *review) result() Result {
 			result.warn(diag.Warningf(diag.CodeRiskyValue, "%s passed, but a later review of this change has left no answer", lane.Lane).
 				WithRemedy("it may still be running, or have failed; to be sure, review it with --again"))
 		}
-		if r.mode == modeCheck {
+		if !r.mode.mayAsk() {
 			result.addUnseen(judged.Opinions)
 		}
 	}
 	return result
+}
+
+func (r *review) addFindings(result *Result, judgement record.Judgement) {
+	for _, f := range slices.SortedStableFunc(slices.Values(judgement.Open), gravestFirst) {
+		public := f.Public()
+		public.Blocking = slices.Contains(judgement.Blocking, f.ID)
+		result.Findings = append(result.Findings, public)
+	}
+	for _, d := range judgement.Dismissed {
+		last := d.By[len(d.By)-1]
+		result.Dismissed = append(result.Dismissed, Dismissed{d.Public(), last.Dismissal.By, last.Dismissal.Reason, last.Time})
+	}
+	for _, f := range judgement.Gone {
+		if f.Status == finding.StatusWithdrawn || r.mode == modeRun && r.isLastUnderItsName() {
+			result.Gone = append(result.Gone, f.Public())
+		}
+	}
+}
+
+// gravestFirst puts an objection in prose after the findings of its severity.
+func gravestFirst(f, g record.Finding) int {
+	a, b := f.Notes[0], g.Notes[0]
+	switch {
+	case a.Severity != b.Severity || a.IsSummary == b.IsSummary:
+		return finding.GravestFirst(a.Note, b.Note)
+	case a.IsSummary:
+		return 1
+	default:
+		return -1
+	}
 }
 
 // isLastUnderItsName reports whether the earlier findings in the record are those of this change's name.
@@ -63,7 +92,7 @@ func (r *review) parts() []Part {
 	var finest []part
 	for _, l := range r.lanes {
 		for _, route := range l.routes() {
-			s := l.splits[r.cfg.Adapter(route.Provider).MaxPromptBytes]
+			s := l.splitOf[route.Candidate]
 			if s != nil && len(s.parts) > len(finest) {
 				finest = s.parts
 			}
@@ -71,7 +100,7 @@ func (r *review) parts() []Part {
 	}
 	parts := []Part{}
 	for _, p := range finest {
-		parts = append(parts, Part{p.files, len(p.diff)})
+		parts = append(parts, Part{append([]string{}, p.files...), len(p.diff)})
 	}
 	return parts
 }
@@ -90,18 +119,19 @@ func (r *Result) addUnseen(opinions record.Record) {
 	slices.SortFunc(r.Unseen, func(a, b dispatch.Unseen) int { return strings.Compare(a.Path, b.Path) })
 }
 
-// explainMissing says of each lane that is not reviewed whether the change had passed it before an edit.
+// explainMissing says of each lane that is not reviewed whether the change had passed it before.
 func (r *review) explainMissing(ctx context.Context, result *Result) {
 	if !slices.ContainsFunc(result.Lanes, func(l LaneResult) bool { return l.Reason == ReasonNotReviewed }) {
 		return
 	}
 	last, _ := r.archive.lastState(ctx) // it only chooses the words
-	before := r.subject
-	before.Digest = last.LastRequest().Digest
+	detail := "the change was edited after it passed"
+	if r.isRebasedSince(last.LastRequest()) {
+		detail = "the change was rebased after it passed, over other changes to its files"
+	}
 	for i, l := range r.lanes {
-		hadPassed := record.Judge([]record.Policy{l.policy}, before, last).Gate.Clears()
-		if hadPassed && result.Lanes[i].Reason == ReasonNotReviewed {
-			result.Lanes[i].Reason, result.Lanes[i].Detail = ReasonStale, "the change was edited after it passed"
+		if result.Lanes[i].Reason == ReasonNotReviewed && r.judgeState(l, last).Verdict == resolve.VerdictPass {
+			result.Lanes[i].Reason, result.Lanes[i].Detail = ReasonStale, detail
 		}
 	}
 }
@@ -111,7 +141,7 @@ func (l *lane) result(judged record.Lane) (result LaneResult, outageAllowed bool
 		Lane: l.policy.Lane, Why: l.why, Required: l.required, Decision: l.decision,
 		Gate: cmp.Or(judged.Verdict, resolve.VerdictBlocked), Reason: judged.Reason, Detail: judged.Detail,
 		Reused: judged.Verdict != "" && len(l.asked) == 0, Earlier: l.earlier,
-		Opinions: opinionsOf(judged.Opinions), Runs: []dispatch.Attempt{},
+		Sends: l.sends, Opinions: opinionsOf(judged), Runs: []dispatch.Attempt{},
 	}
 	if judged.Overruled {
 		result.Earlier = resolve.VerdictRevise
@@ -124,7 +154,7 @@ func (l *lane) result(judged record.Lane) (result LaneResult, outageAllowed bool
 		result.Runs = append(result.Runs, asked.Runs...)
 		outageAllowed = outageAllowed && asked.OutageAllowed
 	}
-	if judged.Verdict != "" {
+	if judged.Verdict != "" || l.isDisputed {
 		return result, false
 	}
 	last := l.asked[len(l.asked)-1]
@@ -140,11 +170,13 @@ func (l *lane) warnings() diag.List {
 	return warnings
 }
 
-func opinionsOf(entries record.Record) []Opinion {
+func opinionsOf(judged record.Lane) []Opinion {
 	opinions := []Opinion{}
-	for _, e := range entries {
+	for _, e := range judged.Opinions {
 		o := e.Opinion
 		opinion := Opinion{Route: o.Route, ActualModel: o.ActualModel, Verdict: o.Verdict, CutOff: o.CutOff, Summary: o.Summary, Findings: []finding.Note{}}
+		opinion.Since = o.Since
+		opinion.Answered = o.Verdict == resolve.VerdictRevise && !slices.Contains(judged.Objections.IDs(), e.ID)
 		if o.Parts > 1 {
 			opinion.Part = o.Part
 		}

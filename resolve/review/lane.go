@@ -23,25 +23,31 @@ type lane struct {
 	decision resolve.Decision
 	brief    string
 	policy   record.Policy
-	splits   map[int]*split // by the limit on a prompt
+	splits   map[splitKey]*split
+	splitOf  map[agentsmode.Candidate]*split
 
 	// These are set once it is asked.
 	earlier resolve.Verdict // its verdict until then
 	after   []record.ID     // the entries that were there, and whose findings it is told of
 	tried   []resolve.Route
 	asked   []dispatch.Result
+	sends   []Send
 	// isSettled says that nobody more may be asked in this review.
 	isSettled bool
+	// isDisputed says that it was asked about a finding, and for no opinion.
+	isDisputed bool
 }
 
-// findLanes decides each lane that the change needs. An empty change needs none.
+// findLanes decides each lane that the change needs. One that is empty, or all excluded, needs none.
 func (r *review) findLanes(context.Context) error {
 	var wanted []*lane
 	want := func(name agentsmode.Lane, why string, required *resolve.RequiredLane) {
-		wanted = append(wanted, &lane{why: why, required: required, policy: record.Policy{Lane: name}, splits: map[int]*split{}})
+		wanted = append(wanted, &lane{
+			why: why, required: required, policy: record.Policy{Lane: name},
+			splits: map[splitKey]*split{}, splitOf: map[agentsmode.Candidate]*split{},
+		})
 	}
-	paths := r.subject.Paths()
-	required := resolve.RequiredLanes(r.cfg, paths)
+	required := resolve.RequiredLanes(r.cfg, r.subject.Paths())
 	isUsual := func(l resolve.RequiredLane) bool { return l.Lane == agentsmode.LanePrePRReview }
 	if !r.opts.OnlyRequired && !slices.ContainsFunc(required, isUsual) {
 		want(agentsmode.LanePrePRReview, "it is the lane of every change", nil)
@@ -54,16 +60,16 @@ func (r *review) findLanes(context.Context) error {
 	}
 
 	provided := r.opts.Dispatch
-	facts, _ := dispatch.Gather(r.cfg, dispatch.GatherOptions{ // only roles draw warnings
+	r.facts, _ = dispatch.Gather(r.cfg, dispatch.GatherOptions{ // only roles draw warnings
 		Env: provided.Provider.Env, Funcs: provided.Provider.Funcs, AssumeAvailable: provided.Launch != nil || r.mode != modeRun,
 	})
 	for _, l := range wanted {
-		err := r.decide(l, facts)
+		err := r.decide(l)
 		if err != nil {
 			return err
 		}
 		isRepeat := slices.ContainsFunc(r.lanes, func(other *lane) bool { return other.decision.Lane == l.decision.Lane })
-		if isRepeat || len(paths) == 0 {
+		if isRepeat || r.isAllExcluded() {
 			continue
 		}
 		err = r.writeBrief(l)
@@ -80,10 +86,10 @@ func whyRequired(l resolve.RequiredLane) string {
 	return fmt.Sprintf("%s matches %s (%s)", l.Path, l.Pattern, l.Origin.Place())
 }
 
-func (r *review) decide(l *lane, facts resolve.Facts) (err error) {
+func (r *review) decide(l *lane) (err error) {
 	req := r.opts.Request
 	req.Lane = l.policy.Lane
-	l.decision, err = resolve.Decide(r.cfg, req, facts)
+	l.decision, err = resolve.Decide(r.cfg, req, r.facts)
 	if err == nil && l.decision.Lane.Family() != contract.Review {
 		return fault.BadRequest(string(l.decision.Lane)+" is no lane that reviews", "name one that starts with review., or use `agentsmode run`")
 	}
@@ -94,7 +100,7 @@ func (r *review) decide(l *lane, facts resolve.Facts) (err error) {
 func (r *review) policyOf(l *lane) record.Policy {
 	p := record.Policy{
 		Lane: l.decision.Lane, Brief: statefile.Hash(l.brief), FailOn: agentsmode.SeverityHigh, Exclude: r.opts.Exclude,
-		Wanted: record.Count{Opinions: l.decision.Opinions}, Shows: r.wouldShow,
+		Wanted: record.Count{Opinions: l.decision.Opinions}, Shows: r.wouldShow, WholeOnly: r.terms.wholeOnly,
 		Denies: func(route resolve.Route) bool {
 			return policy.Of(r.cfg).Denial(string(route.Candidate), string(route.Provider), route.Command) != nil
 		},

@@ -39,9 +39,13 @@ func (r Result) Markdown() string {
 				markdown.Text(string(o.Route.Candidate)), o.Verdict, markdown.Text(string(l.Lane)), answer.Quote(o.Summary))
 		}
 	}
-	var gone, unseen, warnings []string
+	var dismissed, unseen, warnings []string
+	gone := map[finding.Status][]string{}
+	for _, d := range r.Dismissed {
+		dismissed = append(dismissed, d.String())
+	}
 	for _, f := range r.Gone {
-		gone = append(gone, f.String())
+		gone[f.Status] = append(gone[f.Status], f.String())
 	}
 	for _, u := range r.Unseen {
 		unseen = append(unseen, fmt.Sprintf("%s (%s)", u.Path, u.Reason))
@@ -49,7 +53,10 @@ func (r Result) Markdown() string {
 	for _, w := range r.Warnings {
 		warnings = append(warnings, w.Message)
 	}
-	writeList(&b, "Gone since the last review", gone)
+	writeList(&b, "Dismissed", dismissed)
+	writeList(&b, "Withdrawn", gone[finding.StatusWithdrawn])
+	writeList(&b, "Gone since the last review", gone[finding.StatusGone])
+	writeList(&b, "Shown, although git does not track them", r.Untracked)
 	writeList(&b, "Not shown to the reviewers", unseen)
 	writeList(&b, "Warnings", warnings)
 	return b.String()

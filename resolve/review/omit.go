@@ -24,17 +24,13 @@ func (r *review) omit(file string, marked change.Reason) change.Reason {
 	case marked != "":
 	case slices.Contains(lockFiles, path.Base(file)):
 		marked = change.LockFile
-	case r.excludes(file):
+	case glob.Any(r.excluded, file) || glob.Any(r.terms.exclude, file):
 		marked = change.Excluded
 	}
 	if marked != "" && r.requires(file) {
 		return ""
 	}
 	return marked
-}
-
-func (r *review) excludes(file string) bool {
-	return slices.ContainsFunc(r.excluded, func(p glob.Pattern) bool { return p.Match(file) })
 }
 
 func (r *review) requires(file string) bool {

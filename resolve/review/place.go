@@ -1,87 +1,49 @@
 package review
 
 import (
-	"bytes"
 	"context"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/agentsmode/agents-mode/internal/change"
 	"github.com/agentsmode/agents-mode/internal/layout"
-	"github.com/agentsmode/agents-mode/internal/textfile"
 	"github.com/agentsmode/agents-mode/resolve/finding"
 	"github.com/agentsmode/agents-mode/resolve/internal/record"
 )
 
-// places knows the files that some findings may mean.
+// places knows the files that some notes may mean, as the subject leaves them.
 type places struct {
-	project string
-	lines   map[string]int // of each that exists
+	subject change.Subject
+	// texts has each that exists, or that the change deletes. It is nil for one whose lines cannot be counted.
+	texts map[string]*record.Text
 }
 
-const (
-	largestCounted = 16 << 20
-	// anyLine is the count of a file that is too large to count, or that the change deletes.
-	anyLine = 1<<31 - 1
-)
-
-// placeNotes returns a reviewer's notes with their files as the subject names them.
-func placeNotes(ctx context.Context, subject change.Subject, notes []finding.Note) []record.Note {
-	p := newPlaces(ctx, subject, notes)
-	var placed []record.Note
-	for _, n := range notes {
-		n.File = p.name(n.File)
-		placed = append(placed, record.Note{Note: n, Misplaced: !p.exists(n.File, n.Line)})
-	}
-	return placed
-}
-
-func newPlaces(ctx context.Context, subject change.Subject, notes []finding.Note) places {
-	p := places{project: subject.Repo.Dir, lines: map[string]int{}}
-	changed := map[string]bool{}
-	for _, file := range subject.Paths() {
-		changed[file] = true
-	}
-	wanted := map[string]bool{}
-	for _, n := range notes {
-		for _, file := range p.spellings(n.File) {
-			// A model's words must not have us read what lies elsewhere.
-			wanted[file] = changed[file] || filepath.IsLocal(file) && !strings.ContainsAny(file, "\x00\r\n")
-		}
-	}
+func readPlaces(ctx context.Context, subject change.Subject, names []string) places {
+	const largest = 16 << 20
+	p := places{subject: subject, texts: map[string]*record.Text{}}
+	changed := subject.Paths()
 	var files []string
-	for file, isWanted := range wanted {
-		if isWanted {
-			files = append(files, file)
-		}
-		if changed[file] {
-			p.lines[file] = anyLine
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		for _, file := range p.spellings(name) {
+			if slices.Contains(changed, file) {
+				p.texts[file] = nil
+			}
+			// A model's words must not have us read what lies elsewhere.
+			if filepath.IsLocal(file) && !strings.ContainsAny(file, "\x00\r\n") {
+				files = append(files, file)
+			}
 		}
 	}
-	for file, data := range contents(ctx, subject, files) {
-		p.lines[file] = anyLine
+	for file, data := range subject.Contents(ctx, slices.Compact(files), largest) {
+		p.texts[file] = nil
 		if data != nil {
-			p.lines[file] = bytes.Count(bytes.TrimSuffix(data, []byte("\n")), []byte("\n")) + 1
+			text := record.TextOf(data)
+			p.texts[file] = &text
 		}
 	}
 	return p
-}
-
-// contents returns the files as they were reviewed. One that is there, but cannot be read, is nil.
-func contents(ctx context.Context, subject change.Subject, files []string) map[string][]byte {
-	if subject.Commit != "" && len(files) > 0 {
-		stored, _ := subject.Repo.Files(ctx, subject.Commit, files, largestCounted) // those of the change still count
-		return stored
-	}
-	contents := map[string][]byte{}
-	for _, file := range files {
-		data, _, err := textfile.Read(filepath.Join(subject.Repo.Dir, file), largestCounted)
-		if !textfile.Missing(err) {
-			contents[file] = data
-		}
-	}
-	return contents
 }
 
 // spellings returns the paths that a model's name for a file may stand for, the most literal first.
@@ -90,23 +52,59 @@ func (p places) spellings(file string) []string {
 		return nil
 	}
 	clean := path.Clean(strings.ReplaceAll(strings.Trim(file, "`"), `\`, "/"))
-	for _, root := range []string{p.project, layout.RealPath(p.project)} {
+	for _, root := range []string{p.subject.Repo.Dir, layout.RealPath(p.subject.Repo.Dir)} {
 		clean = strings.TrimPrefix(clean, filepath.ToSlash(root)+"/")
 	}
 	return []string{clean, strings.TrimPrefix(clean, "b/"), strings.TrimPrefix(clean, "a/")}
 }
 
-// name returns the path of the file that is meant, or the name as it was given.
-func (p places) name(file string) string {
-	for _, spelling := range p.spellings(file) {
-		if p.lines[spelling] > 0 {
-			return spelling
-		}
+// placeNotes returns a reviewer's notes with their files as the subject names them, and what they are about.
+func placeNotes(ctx context.Context, subject change.Subject, notes []finding.Note) []record.Note {
+	var names []string
+	for _, n := range notes {
+		names = append(names, n.File)
 	}
-	return file
+	p := readPlaces(ctx, subject, names)
+	// Lines that were read after an edit may not be those that the reviewer saw.
+	hasMoved := len(p.texts) > 0 && subject.Commit == "" && subject.HasMoved(ctx)
+	var placed []record.Note
+	for _, n := range notes {
+		note := p.place(n)
+		if hasMoved {
+			note.Anchor = record.Anchor{Digest: subject.Digest}
+		}
+		placed = append(placed, note)
+	}
+	return placed
 }
 
-// exists takes a finding with no file for one about the whole change.
-func (p places) exists(file string, line int) bool {
-	return file == "" || p.lines[file] >= max(line, 1)
+// place takes a note with no file for one about the whole change.
+func (p places) place(n finding.Note) record.Note {
+	note := record.Note{Note: n, Misplaced: n.File != "", Anchor: record.Anchor{Digest: p.subject.Digest}}
+	for _, file := range slices.Backward(p.spellings(n.File)) {
+		text, exists := p.texts[file]
+		if exists {
+			note.File, note.Misplaced = file, text != nil && n.Line > max(text.Lines(), 1)
+		}
+		if text != nil {
+			note.Anchor = text.Anchor(n.Line, n.EndLine)
+		}
+	}
+	return note
+}
+
+// follow returns the notes of a finding whose lines are still there, with the numbers that those have now.
+func (p places) follow(f record.Finding) (record.Finding, bool) {
+	var notes []record.Note
+	for _, n := range f.Notes {
+		isThere := n.Anchor.Digest == p.subject.Digest
+		if text := p.texts[n.File]; text != nil && n.Anchor.Digest == "" {
+			n, isThere = text.Follow(n)
+		}
+		if isThere {
+			notes = append(notes, n)
+		}
+	}
+	f.Notes = notes
+	return f, len(notes) > 0
 }

@@ -25,10 +25,7 @@ func (r *review) plan(ctx context.Context) (lanes []*lane, all []dispatch.Series
 		if !enough && len(l.asked) > 0 {
 			continue
 		}
-		series := dispatch.Series{Decision: l.decision, FailOn: l.policy.FailOn, Gate: func() resolve.Verdict {
-			_ = r.reload(ctx) // the next one reports a failure
-			return r.judge().Lanes[i].Verdict
-		}}
+		series := dispatch.Series{Decision: l.decision, FailOn: l.policy.FailOn, Gate: r.gateOf(ctx, i)}
 		if enough { // the opinions in the record may make up for a provider that is out
 			series.Decision.Status, series.Decision.Reason, series.Decision.Remedy = resolve.StatusExternal, "", ""
 		}
@@ -36,6 +33,14 @@ func (r *review) plan(ctx context.Context) (lanes []*lane, all []dispatch.Series
 		lanes, all = append(lanes, l), append(all, series)
 	}
 	return lanes, all
+}
+
+// gateOf returns the gate of a series, which is the judge's verdict on its lane.
+func (r *review) gateOf(ctx context.Context, lane int) func() resolve.Verdict {
+	return func() resolve.Verdict {
+		_ = r.reload(ctx) // the next one reports a failure
+		return r.judge().Lanes[lane].Verdict
+	}
 }
 
 // prompts puts each part to those of the chosen routes that it still needs. Of the
@@ -68,6 +73,9 @@ func (r *review) prompts(ctx context.Context, l *lane, owed record.Owed, chosen,
 			if len(p.Routes) > 0 {
 				prompts = append(prompts, p)
 			}
+			for _, route := range p.Routes {
+				r.noteSend(l, route, s, s.parts[i].files, len(p.Text))
+			}
 		}
 	}
 	if len(prompts) == 0 { // nobody can be asked, and dispatch says why
@@ -76,16 +84,28 @@ func (r *review) prompts(ctx context.Context, l *lane, owed record.Owed, chosen,
 	return prompts
 }
 
+// noteSend adds a prompt to what a reviewer is sent.
+func (r *review) noteSend(l *lane, route resolve.Route, s *split, files []string, bytes int) {
+	i := slices.IndexFunc(l.sends, func(send Send) bool { return send.Reviewer == route.Candidate })
+	if i < 0 {
+		i = len(l.sends)
+		l.sends = append(l.sends, Send{Reviewer: route.Candidate, Files: []string{}, Since: s.since.Time, Rebased: r.isRebasedSince(s.since)})
+	}
+	send := &l.sends[i]
+	send.Files = slices.Compact(append(send.Files, files...)) // a file may go on in the next part
+	send.Bytes += bytes
+}
+
 // prompt returns the question on one part, with no routes yet.
 func (r *review) prompt(ctx context.Context, l *lane, s *split, i int) dispatch.Prompt {
 	text, told := r.text(l, s, i)
 	question := record.Question{
 		Lane: l.policy.Lane, Brief: l.policy.Brief, FailOn: l.policy.FailOn, Wanted: l.policy.Wanted,
 		Exclude: r.opts.Exclude, Unseen: reasonsOf(r.unseen()),
-		Split: s.id, Part: i + 1, Parts: len(s.parts), Files: s.parts[i].files,
-		After: l.after, Told: told, Again: r.opts.Again,
+		Split: s.id, Part: i + 1, Parts: len(s.parts), Files: s.parts[i].files, Since: s.since.Digest,
+		After: l.after, Told: told, Excused: r.past.excused(), Again: r.opts.Again,
 	}
-	p := dispatch.Prompt{Text: text, Ended: func(route resolve.Route, a dispatch.Attempt) { r.keep(ctx, question, route, a) }}
+	p := dispatch.Prompt{Text: text, Ended: func(route resolve.Route, a dispatch.Attempt) { r.keep(ctx, r.opinionOf(ctx, question, route, a)) }}
 	if len(s.parts) > 1 {
 		p.Part = i + 1
 	}

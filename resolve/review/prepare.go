@@ -11,6 +11,8 @@ import (
 	"github.com/agentsmode/agents-mode/internal/change"
 	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/glob"
+	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/internal/budget"
 	"github.com/agentsmode/agents-mode/resolve/internal/record"
 )
 
@@ -20,9 +22,13 @@ const (
 	modeRun mode = iota
 	modeDry
 	modeCheck
+	modeAnswer // a check that is made to look a finding up
 )
 
-// review is one call of [Run], [Check] or [DryRun].
+// mayAsk reports whether the mode needs the content and the prompts.
+func (m mode) mayAsk() bool { return m == modeRun || m == modeDry }
+
+// review is one call of a function of this package.
 type review struct {
 	rules
 	opts     Options
@@ -33,14 +39,20 @@ type review struct {
 	// base is as the user would type it. baseRef is where the rules come from, also for one commit, and may be empty.
 	base, baseRef string
 	messages      string // of the commits
+	facts         resolve.Facts
 	lanes         []*lane
 
+	terms terms
+
 	archive archive
+	past    past
+	budget  budget.Budget
 	request record.Entry // this review's own, once it has begun
 
-	mu       sync.Mutex // guards the rest while reviewers answer
-	record   record.Record
-	warnings diag.List
+	mu        sync.Mutex // guards the rest while reviewers answer
+	record    record.Record
+	dismissed record.Record // the project's dismissals
+	warnings  diag.List
 }
 
 // prepare finds all that can be known of a change before a provider is called.
@@ -48,7 +60,7 @@ func prepare(ctx context.Context, cfg *agentsmode.Config, opts Options, mode mod
 	if ctx == nil || cfg == nil {
 		return nil, fault.BadRequest("the context or the config is nil", "pass one of each")
 	}
-	r := &review{rules: rules{cfg: cfg}, opts: opts, mode: mode, warnings: diag.List{}}
+	r := &review{rules: rules{cfg: cfg}, opts: opts, mode: mode, warnings: diag.List{}, budget: budget.Budget{Limit: opts.Dispatch.MaxTokens}}
 	err := r.checkOptions()
 	if err != nil {
 		return nil, err
@@ -68,8 +80,8 @@ func (r *review) checkOptions() error {
 		return fault.BadRequest("one commit is to be reviewed, and a branch too", "give a commit or a base, but not both")
 	case opts.Request.Lane != "" || opts.Request.Role != "":
 		return fault.BadRequest("the request names a lane or a role", "add lanes with Options.Lanes")
-	case opts.Dispatch.Concurrency < 0:
-		return fault.BadRequest("the concurrency is negative", "ask for 1 or more")
+	case opts.Dispatch.Concurrency < 0 || opts.Dispatch.MaxTokens < 0:
+		return fault.BadRequest("the concurrency is negative, or the limit on tokens", "ask for 1 or more")
 	case len(opts.Note) > maxBrief:
 		return diag.Errorf(diag.CodeLimit, "the note is larger than %d KiB", maxBrief>>10).WithRemedy("shorten it")
 	}
@@ -84,10 +96,10 @@ func (r *review) checkOptions() error {
 }
 
 // readRecord reads what is known of the change as it is now.
-func (r *review) readRecord(ctx context.Context) (err error) {
+func (r *review) readRecord(ctx context.Context) error {
 	r.archive = newArchive(ctx, r.cfg, r.subject, r.opts)
-	r.record, err = r.archive.stateAt(ctx, r.subject.Digest)
-	if err != nil || !r.opts.Again || r.mode == modeCheck {
+	err := r.reload(ctx)
+	if err != nil || !r.opts.Again || !r.mode.mayAsk() {
 		return err
 	}
 	for i, judged := range r.judge().Lanes {
@@ -99,8 +111,12 @@ func (r *review) readRecord(ctx context.Context) (err error) {
 
 // readForPrompts refuses a change that some route's prompts cannot hold, before any is sent.
 func (r *review) readForPrompts(ctx context.Context) error {
-	if r.mode == modeCheck || len(r.lanes) == 0 {
+	if !r.mode.mayAsk() {
 		return nil
+	}
+	err := r.readPast(ctx)
+	if err != nil || len(r.lanes) == 0 {
+		return err
 	}
 	for _, l := range r.lanes {
 		for _, route := range l.routes() {
@@ -110,18 +126,26 @@ func (r *review) readForPrompts(ctx context.Context) error {
 			}
 		}
 	}
+	err = r.readGuidelines(ctx)
+	if err != nil {
+		return err
+	}
 	return r.readMessages(ctx)
 }
 
-// judge says what the record comes to now.
-func (r *review) judge() record.Judgement {
+func (r *review) policies() []record.Policy {
 	policies := make([]record.Policy, len(r.lanes))
 	for i, l := range r.lanes {
 		policies[i] = l.policy
 	}
+	return policies
+}
+
+// judge says what the record comes to now.
+func (r *review) judge() record.Judgement {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return record.Judge(policies, r.subject, r.record)
+	return record.Judge(r.policies(), r.subject, r.record, r.dismissed.Dismissals())
 }
 
 func (r *review) warn(warnings ...diag.Diagnostic) {

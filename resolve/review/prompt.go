@@ -15,7 +15,7 @@ import (
 	"github.com/agentsmode/agents-mode/internal/prompt"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 	"github.com/agentsmode/agents-mode/resolve/agentfile"
-	"github.com/agentsmode/agents-mode/resolve/finding"
+	"github.com/agentsmode/agents-mode/resolve/internal/record"
 	"github.com/agentsmode/agents-mode/resolve/internal/roles"
 	"github.com/agentsmode/agents-mode/resolve/role"
 )
@@ -27,7 +27,11 @@ const (
 	maxMaterial = 32 << 10  // each of the messages, the earlier findings and the caller's material
 )
 
-const request = "Review the change below. Report each defect that it brings in, the gravest first."
+const (
+	request    = "Review the change below. Report each defect that it brings in, the gravest first."
+	seenBefore = "You reviewed an earlier state of this change. Below are only the files that are new to you in this form, or that " +
+		"have an open finding. You have seen the rest as it is now. Judge what is new, and look for what it breaks in the rest."
+)
 
 // writeBrief says what the lane's reviewers are to look for.
 func (r *review) writeBrief(l *lane) error {
@@ -72,37 +76,57 @@ func (r *review) readMessages(ctx context.Context) (err error) {
 	return err
 }
 
-// text returns the prompt for one part, and the ids of the earlier findings that it holds.
-func (r *review) text(l *lane, s *split, i int) (text string, told []string) {
-	// Under a small limit, each kind of material gets a share, and passes on what it leaves.
-	room, kinds := s.material, 4
-	share := func(most int) int { return min(most, room/kinds) }
-	material := func(heading, text string, most int) string {
-		paragraph := prompt.Material(heading, text, share(most))
-		room, kinds = room-min(len(text), share(most)), kinds-1
-		return paragraph
-	}
-	messages := material("These are the messages of its commits.", r.messages, maxMaterial)
-	added := material("The author's side adds this.", r.opts.Material, maxMaterial)
-	files := material("These are all the files that it changes.", r.fileList(share(maxList)), maxList)
-	open, told := listFindings(r.request.Request.Earlier, l.policy.Lane, s.parts[i].files, share(maxMaterial))
-	findings := material("An earlier review of this branch reported these. Report each again, under the same title, if it still holds.",
-		open, maxMaterial)
+// allowance deals out the room that a prompt has for material. Each kind gets a share, and passes on what it leaves.
+type allowance struct{ room, kinds int }
 
-	diff := prompt.Diff(s.parts[i].diff)
-	if len(s.parts) > 1 {
-		diff = fmt.Sprintf("The change is too large for one prompt. You judge only part %d of %d, and others judge the rest. ", i+1, len(s.parts)) + diff
-	}
-	return prompt.Join(l.brief, files, messages, findings, added, diff), told
+func (a *allowance) share(most int) int { return min(most, a.room/a.kinds) }
+
+func (a *allowance) material(heading, text string, most int) string {
+	share := a.share(most)
+	a.room, a.kinds = a.room-min(len(text), share), a.kinds-1
+	return prompt.Material(heading, text, share)
 }
 
-// listFindings returns as many of a lane's findings as fit, whole, and their ids. Those in some files come first.
-func listFindings(findings []finding.Finding, lane agentsmode.Lane, files []string, room int) (list string, ids []string) {
-	var here, elsewhere []finding.Finding
-	for _, f := range findings {
+// text returns the prompt for one part, and the ids of the earlier findings that it holds.
+func (r *review) text(l *lane, s *split, i int) (text string, told []string) {
+	part, isSmall := s.parts[i], s.since.ID != ""
+	mostMessages := maxMaterial
+	if isSmall {
+		mostMessages = 1 << 10 // the latest come first
+	}
+	a := allowance{room: s.material, kinds: 7}
+	left := a.material("These files are no longer part of the change.", diag.Printable(strings.Join(s.left, ", ")), maxMaterial)
+	messages := a.material("These are the messages of its commits.", r.messages, mostMessages)
+	added := a.material("The author's side adds this.", r.opts.Material, maxMaterial)
+	answered := a.material("These earlier findings have been answered, so do not report them again unless the lines have become worse.",
+		r.past.listAnswered(), maxMaterial)
+	guidelines := a.material("The project has these guidelines. Hold the change to their conventions.",
+		r.terms.guidelinesFor(part.files), maxGuidelines)
+	files := a.material("These are all the files that it changes.", r.fileList(a.share(maxList)), maxList)
+	open, told := r.past.listOpen(l.policy.Lane, part.files, a.share(maxMaterial))
+	findings := a.material("An earlier review of this branch reported these. Report each again, under the same title, if it still holds.",
+		open, maxMaterial)
+
+	diff := prompt.Diff(part.diff)
+	switch {
+	case part.diff == "":
+		diff = ""
+	case len(s.parts) > 1:
+		diff = fmt.Sprintf("The change is too large for one prompt. You judge only part %d of %d, and others judge the rest. ", i+1, len(s.parts)) + diff
+	}
+	if isSmall {
+		diff = prompt.Join(seenBefore, left, diff)
+	}
+	return prompt.Join(l.brief, guidelines, files, messages, findings, answered, added, diff), told
+}
+
+// listOpen returns as many of a lane's open findings as fit, with their disputes, and their ids. Those in some files come first.
+func (p past) listOpen(lane agentsmode.Lane, files []string, room int) (list string, ids []string) {
+	var here, elsewhere []record.Finding
+	for _, f := range p.open {
 		switch {
-		case !slices.ContainsFunc(f.Notes, func(n finding.Note) bool { return n.Lane == lane }):
-		case slices.Contains(files, f.File):
+		case !slices.ContainsFunc(f.Notes, func(n record.Note) bool { return n.Lane == lane }):
+		case slices.Contains(files, f.Notes[0].File):
 			here = append(here, f)
 		default:
 			elsewhere = append(elsewhere, f)
@@ -110,13 +134,34 @@ func listFindings(findings []finding.Finding, lane agentsmode.Lane, files []stri
 	}
 	var b strings.Builder
 	for _, f := range append(here, elsewhere...) {
-		item := fmt.Sprintf("%s\n%s\n\n", f, textfile.Shorten(f.Body, room/4))
+		details := f.Notes[0].Body
+		for _, d := range p.disputes {
+			if d.Finding.ID == f.ID && !d.Withdrawn {
+				details += fmt.Sprintf("\nIt was disputed: %s\nIts reviewer kept it: %s", d.Reason, d.Reply)
+			}
+		}
+		item := fmt.Sprintf("%s\n%s\n\n", f.Public(), textfile.Shorten(details, room/4))
 		if b.Len()+len(item) <= room {
 			b.WriteString(item)
 			ids = append(ids, f.ID)
 		}
 	}
 	return b.String(), ids
+}
+
+// listAnswered returns what was dismissed or withdrawn, and why.
+func (p past) listAnswered() string {
+	var b strings.Builder
+	for _, e := range p.dismissals {
+		fmt.Fprintf(&b, "%s\nA person dismissed it: %s\n\n", e.Dismissal.Finding.Public(), e.Dismissal.Reason)
+	}
+	for _, d := range p.disputes {
+		isOpen := slices.ContainsFunc(p.open, func(f record.Finding) bool { return f.ID == d.Finding.ID })
+		if d.Withdrawn && !isOpen {
+			fmt.Fprintf(&b, "%s\nIts reviewer withdrew it, after this argument: %s\n\n", d.Finding.Public(), d.Reason)
+		}
+	}
+	return b.String()
 }
 
 // fileList names each changed file or, if there are too many for that, each folder.

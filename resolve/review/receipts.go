@@ -76,9 +76,17 @@ func (r receipts) lastReview() record.Record {
 	if r.history.Digest == "" {
 		return nil
 	}
-	return record.Record{{
-		Version: record.Version, ID: "history", Digest: r.history.Digest, Request: &record.Request{Earlier: r.history.Findings},
-	}}
+	request := &record.Request{}
+	for _, old := range r.history.Findings {
+		f := record.Finding{ID: old.ID, Status: old.Status}
+		for _, n := range old.Notes {
+			f.Notes = append(f.Notes, record.Note{Note: n, Misplaced: old.Misplaced})
+		}
+		if len(f.Notes) > 0 {
+			request.Earlier = append(request.Earlier, f)
+		}
+	}
+	return record.Record{{Version: record.Version, ID: "history", Digest: r.history.Digest, Request: request}}
 }
 
 // addTo returns a record with the entries that it lacks of a digest's receipts.
@@ -108,6 +116,8 @@ func (r receipts) entriesOf(ctx context.Context, old receiptReview, digest strin
 	if old.Verdict == resolve.VerdictPass {
 		question.Wanted.Opinions = len(old.Opinions) / max(len(old.Parts), 1)
 	}
+	subject := r.subject
+	subject.Digest = digest // if the content is another now, the notes are about that change as a whole
 	var entries record.Record
 	for i, o := range old.Opinions {
 		question.Part = max(o.Part, 1)
@@ -115,7 +125,7 @@ func (r receipts) entriesOf(ctx context.Context, old receiptReview, digest strin
 			Version: record.Version, ID: record.ID(fmt.Sprint(old.ID, ".", i)), Time: old.Began, Digest: digest,
 			Opinion: &record.Opinion{
 				Question: question, Route: o.Route, ActualModel: o.ActualModel, Verdict: o.Verdict, Summary: o.Summary,
-				Notes: placeNotes(ctx, r.subject, o.Findings),
+				Notes: placeNotes(ctx, subject, o.Findings),
 			},
 		})
 	}

@@ -78,8 +78,13 @@ func (l LaneResult) Summary() string {
 	var said []string
 	for _, o := range l.Opinions {
 		text := string(o.Route.Candidate) + " " + string(o.Verdict)
-		if o.CutOff {
+		switch {
+		case o.CutOff:
 			text += " (its run broke off)"
+		case o.Answered:
+			text += " (answered)"
+		case o.Since != "":
+			text += " (on what was new)"
 		}
 		if !slices.Contains(said, text) {
 			said = append(said, text)
@@ -104,7 +109,25 @@ func (l LaneResult) earlier() string {
 	return "the earlier verdict on this same change was " + string(l.Earlier)
 }
 
-// Objections returns the opinions that hold the lane's gate. One that was given in prose has no finding to show for it.
+// Objections returns the opinions that hold the lane's gate.
 func (l LaneResult) Objections() []Opinion {
-	return slices.DeleteFunc(slices.Clone(l.Opinions), func(o Opinion) bool { return o.Verdict == resolve.VerdictPass })
+	return slices.DeleteFunc(slices.Clone(l.Opinions), func(o Opinion) bool { return o.Verdict == resolve.VerdictPass || o.Answered })
+}
+
+// String says to whom how much is sent, and since when. Its wording may change.
+func (s Send) String() string {
+	text := fmt.Sprintf("%s gets %s in %d bytes", s.Reviewer, plural(len(s.Files), "file"), s.Bytes)
+	if s.Since.IsZero() {
+		return text
+	}
+	text += ", which is what is new or open since its review of " + s.Since.Local().Format("Jan 2 15:04")
+	if s.Rebased {
+		text += " and a rebase"
+	}
+	return text
+}
+
+// String says what was dismissed, by whom and why. Its wording may change.
+func (d Dismissed) String() string {
+	return fmt.Sprintf("%s (id %s), dismissed by %s: %s", d.Finding, d.ID, d.By, d.Reason)
 }

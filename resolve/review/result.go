@@ -2,6 +2,7 @@ package review
 
 import (
 	"slices"
+	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
@@ -21,12 +22,16 @@ type Result struct {
 
 	// Findings holds those of all lanes, the gravest first. Their files start from the project.
 	Findings []finding.Finding `json:"findings"`
-	// Gone holds those of the branch's last review that nobody reports now.
+	// Gone holds those that are withdrawn, and those of the branch's last review that nobody reports now.
 	Gone []finding.Finding `json:"gone"`
-	// Lanes is empty for an empty change.
+	// Dismissed holds those that a person has accepted. They are not among Findings.
+	Dismissed []Dismissed `json:"dismissed"`
+	// Lanes is empty for an empty change, and for one whose files the policy all excludes.
 	Lanes  []LaneResult      `json:"lanes"`
 	Unseen []dispatch.Unseen `json:"unseen"`
 
+	// Untracked lists the files that reviewers are shown although git does not know them. It is empty after [Check].
+	Untracked []string `json:"untracked,omitzero"`
 	// Base is the ref that was given or found. It is empty for one commit.
 	Base   string          `json:"base"`
 	Change dispatch.Change `json:"change"`
@@ -55,6 +60,8 @@ type LaneResult struct {
 	// Otherwise it is the last verdict on the change, if the lane was run in spite of one.
 	Earlier resolve.Verdict `json:"earlier,omitzero"`
 
+	// Sends says what was sent to each reviewer, or would be after [DryRun].
+	Sends []Send `json:"sends,omitzero"`
 	// Opinions holds those that the gate rests on, old or new, and Runs each attempt that was made now.
 	Opinions []Opinion          `json:"opinions"`
 	Runs     []dispatch.Attempt `json:"runs"`
@@ -77,9 +84,33 @@ type Opinion struct {
 	Verdict     resolve.Verdict `json:"verdict"`
 	// CutOff marks an objection whose run broke off. It holds the gate, and does not count as an opinion.
 	CutOff bool `json:"cutOff,omitzero"`
+	// Answered marks a REVISE whose findings are withdrawn or dismissed, so that it no longer holds the gate.
+	Answered bool `json:"answered,omitzero"`
+	// Since is the digest of the earlier state that the reviewer had judged, if it was shown only what is new.
+	Since string `json:"since,omitzero"`
 	// Summary is the reviewer's own, or its whole answer if that was prose.
 	Summary  string         `json:"summary"`
 	Findings []finding.Note `json:"findings"`
+}
+
+// Dismissed is a finding that a person has accepted.
+type Dismissed struct {
+	finding.Finding
+	By     string    `json:"by"`
+	Reason string    `json:"reason"`
+	Time   time.Time `json:"time"`
+}
+
+// Send is what one reviewer is sent on a lane.
+type Send struct {
+	Reviewer agentsmode.Candidate `json:"reviewer"`
+	// Files lists those whose patches it gets. Bytes counts its prompts, but for the rule on how to answer.
+	Files []string `json:"files"`
+	Bytes int      `json:"bytes"`
+	// Since is the time of its earlier review, if it gets only what is new since then.
+	Since time.Time `json:"since,omitzero"`
+	// Rebased says that the base has changed some of the files since.
+	Rebased bool `json:"rebased,omitzero"`
 }
 
 // Part is what one prompt shows of the change.
@@ -87,6 +118,11 @@ type Part struct {
 	// Files lists those of which it has some or all.
 	Files []string `json:"files"`
 	Bytes int      `json:"bytes"`
+}
+
+// Blocking returns the findings that keep the change from passing.
+func (r Result) Blocking() []finding.Finding {
+	return slices.DeleteFunc(slices.Clone(r.Findings), func(f finding.Finding) bool { return !f.Blocking })
 }
 
 // Passed reports whether the gate is PASS, and the change has not moved since.

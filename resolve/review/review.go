@@ -2,13 +2,14 @@
 //
 // [Run] finds the base, picks the lanes, and judges the change's record. It asks the reviewers for whatever
 // is still owed, adds their answers to the record, and judges again. [Check] only judges, and [DryRun] says
-// what would be asked.
+// what would be asked. A finding is answered by an edit, by [Dispute], or by a person's [Dismiss].
 //
 // The record guards against accidents. Whoever can write to its [Store] can forge a pass.
 package review
 
 import (
 	"context"
+	"errors"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
@@ -82,7 +83,11 @@ func Run(ctx context.Context, cfg *agentsmode.Config, opts Options) (Result, err
 	}
 	defer release()
 
-	err = r.askForWhatIsOwed(ctx)
+	return r.finish(ctx, r.askForWhatIsOwed(ctx))
+}
+
+// finish returns the result of a review that may have asked, beside the error that this ended in.
+func (r *review) finish(ctx context.Context, err error) (Result, error) {
 	if err != nil && !r.hasAsked() {
 		return Result{}, fault.OrCancel(ctx, err)
 	}
@@ -119,6 +124,7 @@ func DryRun(ctx context.Context, cfg *agentsmode.Config, opts Options) (Result, 
 	if err != nil {
 		return Result{}, err
 	}
+	r.plan(ctx)
 	result := r.result()
 	result.Gate = ""
 	for i, judged := range r.judge().Lanes {
@@ -140,6 +146,13 @@ func OpenFindings(ctx context.Context, cfg *agentsmode.Config) ([]finding.Findin
 	if err != nil {
 		return nil, err
 	}
-	last, err := newArchive(ctx, cfg, subject, Options{}).lastState(ctx)
-	return last.Open(), err
+	a := newArchive(ctx, cfg, subject, Options{})
+	last, errLast := a.lastState(ctx)
+	dismissed, errDismissed := a.load(ctx, dismissalsKind, "")
+	open, _ := dismissed.Dismissals().Split(last.Standing())
+	var findings []finding.Finding
+	for _, f := range open {
+		findings = append(findings, f.Public())
+	}
+	return findings, errors.Join(errLast, errDismissed)
 }

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"fmt"
 	"math"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/agentsmode/agents-mode/internal/statefile"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 	"github.com/agentsmode/agents-mode/resolve"
+	"github.com/agentsmode/agents-mode/resolve/internal/record"
 )
 
 const (
@@ -27,22 +29,47 @@ type part struct {
 	diff  string
 }
 
-// split is the whole change, in the parts that one size of prompt can hold.
+// firstLine returns that of the part's first hunk, in the new file.
+func (p part) firstLine() (line int) {
+	_, hunk, _ := strings.Cut(p.diff, "\n@@ ")
+	_, after, _ := strings.Cut(hunk, " +")
+	_, _ = fmt.Sscanf(after, "%d", &line) // with no hunk it stays 0
+	return line
+}
+
+// split is what a reviewer has not seen of the change, in the parts that its prompts can hold.
 type split struct {
+	news
 	id    string
 	parts []part
 	// material is how many bytes each prompt has for what goes along with the diff.
 	material int
 }
 
-// splitFor returns the parts that fit a route's limit on a prompt.
-func (r *review) splitFor(l *lane, route resolve.Route) (*split, error) {
-	limit := r.cfg.Adapter(route.Provider).MaxPromptBytes
-	if s := l.splits[limit]; s != nil {
+// splitKey is the same for the routes that get the same prompts.
+type splitKey struct {
+	limit int
+	since record.ID
+}
+
+func (r *review) splitFor(l *lane, route resolve.Route) (s *split, err error) {
+	if s := l.splitOf[route.Candidate]; s != nil {
 		return s, nil
 	}
-	s := &split{material: math.MaxInt32}
+	n := r.newsFor(l, route)
+	key := splitKey{r.cfg.Adapter(route.Provider).MaxPromptBytes, n.since.ID}
+	if l.splits[key] == nil {
+		l.splits[key], err = r.newSplit(l, route, n)
+	}
+	l.splitOf[route.Candidate] = l.splits[key]
+	return l.splits[key], err
+}
+
+// newSplit returns the parts that fit a route's limit on a prompt. There is one even if no file is new.
+func (r *review) newSplit(l *lane, route resolve.Route, n news) (*split, error) {
+	s := &split{news: n, material: math.MaxInt32}
 	room := maxPart
+	limit := r.cfg.Adapter(route.Provider).MaxPromptBytes
 	if limit > 0 {
 		// An eighth is left for a second question, and ownWords for our headings and the rule on how to answer.
 		const ownWords = 4 << 10
@@ -54,16 +81,18 @@ func (r *review) splitFor(l *lane, route resolve.Route) (*split, error) {
 			WithRemedy("raise adapters." + string(route.Provider) + ".maxPromptBytes, or shorten the brief of " + string(l.policy.Lane))
 	}
 	var err error
-	s.parts, err = cut(r.subject.Files, room)
+	s.parts, err = cut(n.files, room)
 	if err != nil {
 		return nil, err
+	}
+	if len(s.parts) == 0 {
+		s.parts = []part{{}}
 	}
 	var hashes []string
 	for _, p := range s.parts {
 		hashes = append(hashes, statefile.Hash(p.diff))
 	}
-	s.id = statefile.Hash(hashes...)
-	l.splits[limit] = s
+	s.id = statefile.Hash(hashes...) + n.since.Digest
 	return s, nil
 }
 

@@ -55,7 +55,7 @@ func (r *review) readChange(ctx context.Context) error {
 	if r.mode == modeCheck && found.Commit == "" {
 		wg.Go(func() { committed, errCommitted = found.Committed(ctx) })
 	}
-	if r.mode == modeCheck {
+	if !r.mode.mayAsk() {
 		errNames = r.subject.ReadNames(ctx)
 	}
 	wg.Wait()
@@ -65,9 +65,10 @@ func (r *review) readChange(ctx context.Context) error {
 		}
 	}
 	r.compareWithHead(committed)
+	r.terms = r.readTerms()
 
 	// An empty change may hide a commit that the working tree undoes, which only the content tells.
-	if r.mode != modeCheck || len(r.subject.Paths()) == 0 {
+	if r.mode.mayAsk() || len(r.subject.Paths()) == 0 {
 		r.subject.Omit = r.omit
 		err := r.subject.ReadContent(ctx, maxParts*maxPart)
 		if errors.Is(err, diag.CodeLimit) {
@@ -76,6 +77,9 @@ func (r *review) readChange(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+	}
+	if conflicts := r.subject.Conflicts; len(conflicts) > 0 {
+		return fault.BadRequest("git has conflicts open in "+suggest.Few(conflicts), "resolve them and `git add` the files, or abort the merge")
 	}
 	return r.checkCoverage()
 }
@@ -105,7 +109,7 @@ func (r *review) checkCoverage() error {
 		return nil
 	}
 	message := fmt.Sprintf("the base %s is the current branch, so only uncommitted work is covered", r.base)
-	if r.opts.Base == "" && (r.mode == modeCheck || isEmpty) {
+	if r.opts.Base == "" && (r.mode == modeCheck || isEmpty && r.mode != modeAnswer) {
 		return fault.BadRequest(message, remedy)
 	}
 	r.warn(diag.Notef(diag.CodeRiskyValue, "%s", message).WithRemedy(remedy))
@@ -125,8 +129,9 @@ func (r *review) unseen() []dispatch.Unseen {
 func reasonsOf(unseen []dispatch.Unseen) map[string]change.Reason {
 	reasons := map[string]change.Reason{}
 	for _, u := range unseen {
-		if u.Reason != dispatch.UnseenRecord && u.Reason != dispatch.UnseenOutsideProject && u.Reason != dispatch.UnseenUndone {
-			reasons[u.Path] = change.Reason(u.Reason)
+		f := change.File{Unseen: change.Reason(u.Reason)}
+		if f.IsWork() && f.Unseen != change.Undone {
+			reasons[u.Path] = f.Unseen
 		}
 	}
 	return reasons
@@ -134,4 +139,15 @@ func reasonsOf(unseen []dispatch.Unseen) map[string]change.Reason {
 
 func (r *review) describe() dispatch.Change {
 	return dispatch.Change{Base: r.subject.Base, Commit: r.subject.Commit, Digest: r.subject.Digest}
+}
+
+// untracked returns the files that are shown, although git does not know them.
+func (r *review) untracked() []string {
+	var names []string
+	for _, f := range r.subject.Files {
+		if f.IsUntracked && f.Unseen == "" {
+			names = append(names, f.Path)
+		}
+	}
+	return names
 }

@@ -105,7 +105,7 @@ func (r *run) command(ctx context.Context, argv []string, stdin string) (stdout,
 	project := r.folder.project
 	result, err := proc.Run(ctx, proc.Spec{
 		Argv: argv, Dir: project, Stdin: stdin, Timeout: cmp.Or(r.opts.Provider.Timeout, provider.DefaultTimeout),
-		Env: proc.Environ(r.opts.Provider.Env, nil, append(r.variables(), "AGENTSMODE_NO_WRITE=1", "PWD="+project)...),
+		Env: proc.Environ(r.opts.Provider.Env, nil, append(r.variables(), contract.NoWriteVariable+"=1", contract.AgentVariable+"=1", "PWD="+project)...),
 	})
 	if err != nil {
 		problem := diag.From(err)[0]

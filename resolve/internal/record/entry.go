@@ -5,12 +5,14 @@
 package record
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/internal/change"
+	"github.com/agentsmode/agents-mode/internal/textfile"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/finding"
 )
@@ -31,6 +33,8 @@ type Entry struct {
 
 	Request *Request `json:"request,omitzero"`
 	Opinion *Opinion `json:"opinion,omitzero"`
+	// A dismissal is in a record of its own, since it may outlast any one state of a change.
+	Dismissal *Dismissal `json:"dismissal,omitzero"`
 }
 
 // Request is a review that began. It is stored before anyone is asked.
@@ -39,13 +43,22 @@ type Request struct {
 	Name   string `json:"name,omitzero"`
 	Base   string `json:"base,omitzero"`
 	Commit string `json:"commit,omitzero"`
-	// Files names each changed file's content before and after, by its path.
-	Files map[string]string `json:"files,omitzero"`
+	// Files holds each changed file, by its path.
+	Files map[string]File `json:"files,omitzero"`
 	// Lanes are those that the change needed, and Asked those of them that still lacked something.
 	Lanes []agentsmode.Lane `json:"lanes,omitzero"`
 	Asked []agentsmode.Lane `json:"asked,omitzero"`
 	// Earlier holds the findings that were open by then. Those that are reported again keep their ids.
-	Earlier []finding.Finding `json:"earlier,omitzero"`
+	Earlier []Finding `json:"earlier,omitzero"`
+	// Disputes holds those of earlier states that still bear on this one.
+	Disputes []Dispute `json:"disputes,omitzero"`
+}
+
+// File names a file's content before and after. Two that are equal have the same patch.
+type File struct {
+	RenamedFrom string `json:"renamedFrom,omitzero"`
+	Before      string `json:"before,omitzero"`
+	After       string `json:"after,omitzero"`
 }
 
 // Opinion is one reviewer's answer to one prompt.
@@ -60,6 +73,9 @@ type Opinion struct {
 	CutOff  bool   `json:"cutOff,omitzero"`
 	Summary string `json:"summary,omitzero"`
 	Notes   []Note `json:"notes,omitzero"`
+
+	// Dispute is set if the question was one. The answer can then object, but it is no opinion to count.
+	Dispute *Dispute `json:"dispute,omitzero"`
 }
 
 // Question is what a reviewer was told and shown.
@@ -78,11 +94,16 @@ type Question struct {
 	Part  int      `json:"part"`
 	Parts int      `json:"parts"`
 	Files []string `json:"files,omitzero"`
+	// Since is the digest of an earlier state on which the reviewer gave a whole opinion, if only what is new since then was shown.
+	Since string `json:"since,omitzero"`
 
 	// After lists the lane's entries that were there when this was asked. Clocks are not trusted for that.
 	After []ID `json:"after,omitzero"`
 	// Told lists the ids of the earlier findings that the prompt holds.
 	Told []string `json:"told,omitzero"`
+	// Excused holds the notes that stood dismissed, so that the reviewer had no cause to repeat them.
+	// They count as its own, and so come back if the dismissal goes.
+	Excused []Note `json:"excused,omitzero"`
 	// Again says that it was asked for in place of the opinions in After.
 	Again bool `json:"again,omitzero"`
 }
@@ -91,12 +112,20 @@ type Question struct {
 type Note struct {
 	finding.Note
 	// Misplaced says that there is no such file, or no such line in it.
-	Misplaced bool `json:"misplaced,omitzero"`
+	Misplaced bool   `json:"misplaced,omitzero"`
+	Anchor    Anchor `json:"anchor,omitzero"`
+	// Behind marks a note behind a REVISE that no graver note explains. IsSummary marks one that
+	// stands for a REVISE with no note at all.
+	Behind    bool `json:"behind,omitzero"`
+	IsSummary bool `json:"isSummary,omitzero"`
 }
+
+// Holds reports whether the note holds the gate, unless it is answered.
+func (n Note) Holds(failOn agentsmode.Severity) bool { return n.Behind || n.Reaches(failOn) }
 
 // IsWhole reports whether the reviewer has judged all that it was shown.
 func (o *Opinion) IsWhole() bool {
-	return !o.CutOff && (o.Verdict == resolve.VerdictPass || o.Verdict == resolve.VerdictRevise)
+	return !o.CutOff && o.Dispute == nil && (o.Verdict == resolve.VerdictPass || o.Verdict == resolve.VerdictRevise)
 }
 
 // couldNotJudge takes a verdict that we do not know for BLOCKED.
@@ -104,20 +133,45 @@ func (o *Opinion) couldNotJudge() bool {
 	return o.Verdict != resolve.VerdictPass && o.Verdict != resolve.VerdictRevise
 }
 
-// objects reports whether the opinion asks for changes, by its verdict or by a finding.
-func (o *Opinion) objects(failOn agentsmode.Severity) bool {
-	return o.Verdict == resolve.VerdictRevise || slices.ContainsFunc(o.Notes, func(n Note) bool { return n.Reaches(failOn) })
+// notes returns all that an opinion stands for. A REVISE has at least one note that holds the gate.
+func (e Entry) notes() []Note {
+	o := e.Opinion
+	notes := slices.Clone(o.Notes)
+	isExplained := slices.ContainsFunc(notes, func(n Note) bool { return n.Reaches(o.FailOn) })
+	isUpheld := o.Dispute != nil && !o.Dispute.Withdrawn
+	if o.Verdict != resolve.VerdictRevise || isExplained || isUpheld {
+		return append(notes, o.Excused...)
+	}
+	if len(notes) == 0 {
+		notes = []Note{e.summaryNote()}
+	}
+	for i := range notes {
+		notes[i].Behind = true
+	}
+	return append(notes, o.Excused...)
+}
+
+func (e Entry) summaryNote() Note {
+	const longestTitle = 80
+	o := e.Opinion
+	title, _, _ := strings.Cut(strings.TrimSpace(o.Summary), "\n")
+	title = cmp.Or(textfile.Shorten(title, longestTitle), "It asks for changes, and does not say which")
+	return Note{
+		Note:      finding.Note{Severity: o.FailOn, Title: title, Body: o.Summary, Reviewer: o.Route.Candidate, Lane: o.Lane},
+		Anchor:    Anchor{Digest: e.Digest, Content: hashOf(o.Summary)},
+		IsSummary: true,
+	}
 }
 
 // isUnreadable reports whether the entry is damaged, or of a later release. It may have been an objection.
-func (e Entry) isUnreadable() bool { return e.Request == nil && e.Opinion == nil }
+func (e Entry) isUnreadable() bool { return e.Request == nil && e.Opinion == nil && e.Dismissal == nil }
 
 // FilesOf returns what [Request.Files] is for a subject whose content is read.
-func FilesOf(subject change.Subject) map[string]string {
-	files := map[string]string{}
+func FilesOf(subject change.Subject) map[string]File {
+	files := map[string]File{}
 	for _, f := range subject.Files {
 		if f.IsWork() {
-			files[f.Path] = strings.Join([]string{f.OldPath, f.Before, f.After}, ">")
+			files[f.Path] = File{f.OldPath, f.Before, f.After}
 		}
 	}
 	return files

@@ -2,14 +2,71 @@ package record
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/finding"
 )
 
-// Open returns what the reviews of one state of a change have left open, on any lane and any terms.
-func (r Record) Open() []finding.Finding {
+// Finding is the notes on one defect, the gravest first.
+type Finding struct {
+	ID     string         `json:"id"`
+	Status finding.Status `json:"status,omitzero"`
+	Notes  []Note         `json:"notes"`
+}
+
+// Dismissed is a finding, and the dismissals that cover it.
+type Dismissed struct {
+	Finding
+	By Dismissals
+}
+
+// Public returns the finding as results show it.
+func (f Finding) Public() finding.Finding {
+	top := f.Notes[0]
+	public := finding.Finding{
+		ID: f.ID, Status: f.Status, Misplaced: top.Misplaced,
+		Severity: top.Severity, File: top.File, Line: top.Line, EndLine: top.EndLine, Title: top.Title, Body: top.Body,
+	}
+	for _, n := range f.Notes {
+		public.Notes = append(public.Notes, n.Note)
+		public.Reviewers = append(public.Reviewers, n.Reviewer)
+	}
+	slices.Sort(public.Reviewers)
+	public.Reviewers = slices.Compact(public.Reviewers)
+	return public
+}
+
+// With returns the finding with only some of its notes, and false if that leaves none.
+func (f Finding) With(keep func(Note) bool) (Finding, bool) {
+	f.Notes = slices.DeleteFunc(slices.Clone(f.Notes), func(n Note) bool { return !keep(n) })
+	return f, len(f.Notes) > 0
+}
+
+// Split parts findings into those that are open and those that are dismissed. One may be both, by different notes.
+func (d Dismissals) Split(findings []Finding) (open []Finding, dismissed []Dismissed) {
+	for _, f := range findings {
+		var by Record
+		rest, isOpen := f.With(func(n Note) bool {
+			covering := d.Covering(n)
+			by = append(by, covering...)
+			return len(covering) == 0
+		})
+		if isOpen {
+			open = append(open, rest)
+		}
+		covered, isDismissed := f.With(func(n Note) bool { return len(d.Covering(n)) > 0 })
+		if isDismissed {
+			covered.Status = finding.StatusDismissed
+			dismissed = append(dismissed, Dismissed{covered, Dismissals(Merge(by))})
+		}
+	}
+	return open, dismissed
+}
+
+// Standing returns what the reviews of one state of a change have left, on any lane and any terms, dismissed or not.
+func (r Record) Standing() []Finding {
 	opinions := r.opinions()
 	live := opinions.where(func(e Entry) bool {
 		return !opinions.where(func(other Entry) bool { return other.Opinion.Lane == e.Opinion.Lane }).replaces(e)
@@ -18,65 +75,90 @@ func (r Record) Open() []finding.Finding {
 	return append(current, carried...)
 }
 
-// OpenSince returns what is open in this state of a change, and then what else was open in the state before it.
-func (r Record) OpenSince(before Record) []finding.Finding {
-	open := r.Open()
-	for _, f := range before.Open() {
+// StandingSince returns what stands in this state of a change, and then what else stood in the state before it.
+func (r Record) StandingSince(before Record) []Finding {
+	standing := r.Standing()
+	for _, f := range before.Standing() {
 		f.Status = finding.StatusOpen
-		if !slices.ContainsFunc(open, func(other finding.Finding) bool { return other.ID == f.ID }) {
-			open = append(open, f)
+		if !slices.ContainsFunc(standing, func(other Finding) bool { return other.ID == f.ID }) {
+			standing = append(standing, f)
 		}
 	}
-	return open
+	return standing
 }
 
-// follow merges the notes of some opinions into findings. Of the earlier findings that are
-// not among them, those are gone that a reviewer has looked at again. The others are carried on.
-func (r Record) follow(opinions Record) (current, carried, gone []finding.Finding) {
+// follow merges the notes of some opinions into findings. Those that are withdrawn are gone, and so are
+// the earlier findings that a reviewer has looked at again, and not reported. Other earlier ones are carried on.
+func (r Record) follow(opinions Record) (current, carried, gone []Finding) {
 	var request Request
 	if last := r.LastRequest(); last.Request != nil {
 		request = *last.Request
 	}
-	var notes []finding.Note
-	misplaced := map[finding.Note]bool{}
-	for _, e := range opinions {
-		for _, n := range e.Opinion.Notes {
-			notes = append(notes, n.Note)
-			misplaced[n.Note] = n.Misplaced
+	earlier := map[string]Finding{}
+	var before []finding.Finding
+	for _, f := range request.Earlier {
+		earlier[f.ID], before = f, append(before, f.Public())
+	}
+	notes, stands := r.notesOf(opinions)
+
+	merged, absent := finding.Follow(before, finding.Merge(slices.Collect(maps.Keys(notes))))
+	for _, m := range merged {
+		f := Finding{ID: m.ID, Status: cmp.Or(earlier[m.ID].Status, m.Status)} // one that is new in this content stays new
+		for _, n := range m.Notes {
+			f.Notes = append(f.Notes, notes[n])
+		}
+		rest, isLeft := f.With(func(n Note) bool { return stands[n.Note] })
+		if isLeft {
+			current = append(current, rest)
+		} else {
+			f.Status = finding.StatusWithdrawn
+			gone = append(gone, f)
 		}
 	}
-	statuses := map[string]finding.Status{}
-	for _, f := range request.Earlier {
-		statuses[f.ID] = f.Status
-	}
-
-	current, absent := finding.Follow(request.Earlier, finding.Merge(notes))
-	for i, f := range current {
-		current[i].Status = cmp.Or(statuses[f.ID], f.Status) // one that is new in this content stays new
-		current[i].Misplaced = misplaced[f.Notes[0]]
-	}
-	gone = []finding.Finding{}
-	for _, f := range absent {
-		if request.hasLeft(f) || slices.ContainsFunc(opinions, func(e Entry) bool { return e.Opinion.lookedAt(f, request) }) {
-			gone = append(gone, f)
-		} else {
+	for _, m := range absent {
+		f := earlier[m.ID]
+		isGone := request.hasLeft(f) || slices.ContainsFunc(opinions, func(e Entry) bool { return e.Opinion.lookedAt(f, request) })
+		switch {
+		case !isGone:
 			f.Status = finding.StatusOpen
 			carried = append(carried, f)
+		case !f.Notes[0].IsSummary:
+			f.Status = finding.StatusGone
+			gone = append(gone, f)
 		}
 	}
 	return current, carried, gone
 }
 
+// notesOf returns each distinct note of some opinions, and whether any of them has not withdrawn it.
+func (r Record) notesOf(opinions Record) (notes map[finding.Note]Note, stands map[finding.Note]bool) {
+	notes, stands = map[finding.Note]Note{}, map[finding.Note]bool{}
+	for _, e := range opinions {
+		for _, n := range e.notes() {
+			n.Behind = n.Behind || notes[n.Note].Behind
+			notes[n.Note] = n
+			stands[n.Note] = stands[n.Note] || !r.withdraws(e, n)
+		}
+	}
+	return notes, stands
+}
+
 // hasLeft reports whether both a finding's file and its lanes are out of the change.
-func (r Request) hasLeft(f finding.Finding) bool {
-	isNeeded := func(n finding.Note) bool { return slices.Contains(r.Lanes, n.Lane) }
-	return r.Files != nil && r.Files[f.File] == "" && !slices.ContainsFunc(f.Notes, isNeeded)
+func (r Request) hasLeft(f Finding) bool {
+	isNeeded := func(n Note) bool { return slices.Contains(r.Lanes, n.Lane) }
+	return r.Files != nil && !r.changes(f.Notes[0].File) && !slices.ContainsFunc(f.Notes, isNeeded)
+}
+
+func (r Request) changes(file string) bool {
+	_, found := r.Files[file]
+	return found
 }
 
 // lookedAt reports whether the reviewer had a finding and its file before it, and has listed all that it found.
 // An objection in prose lists nothing, so it says of no finding that it is gone.
-func (o *Opinion) lookedAt(f finding.Finding, request Request) bool {
+func (o *Opinion) lookedAt(f Finding, request Request) bool {
+	file := f.Notes[0].File
 	hasListed := o.IsWhole() && (o.Verdict == resolve.VerdictPass || len(o.Notes) > 0)
-	hadFile := slices.Contains(o.Files, f.File) || request.Files[f.File] == ""
+	hadFile := slices.Contains(o.Files, file) || !request.changes(file)
 	return hasListed && hadFile && slices.Contains(o.Told, f.ID)
 }

@@ -25,6 +25,8 @@ type Policy struct {
 	Denies func(resolve.Route) bool
 	// Shows reports whether a file that was only named, for some reason, would be shown now.
 	Shows func(file string, reason change.Reason) bool
+	// WholeOnly refuses the opinion of a reviewer who was shown only what was new to it.
+	WholeOnly bool
 	// Anew lists the entries that a review in progress is asked to replace.
 	Anew []ID
 }
@@ -39,8 +41,12 @@ const (
 type Judgement struct {
 	Gate  resolve.Verdict
 	Lanes []Lane
-	// Findings holds those of the lanes' opinions, and Gone the earlier ones that nobody reports now.
-	Findings, Gone []finding.Finding
+	// Open and Dismissed hold the findings of the lanes' opinions. Gone holds those that
+	// are withdrawn, and the earlier ones that nobody reports now.
+	Open, Gone []Finding
+	Dismissed  []Dismissed
+	// Blocking lists the ids of the open findings that hold the gate.
+	Blocking []string
 }
 
 // Lane is the judgement of one lane.
@@ -49,8 +55,10 @@ type Lane struct {
 	Verdict resolve.Verdict
 	Reason  resolve.Reason
 	Detail  string
-	// Opinions holds those that count or hold the gate.
-	Opinions Record
+	// Opinions holds those that count or hold the gate, and Objections those of them that have an open finding that holds it.
+	Opinions, Objections Record
+	// Counted holds the whole answers on today's terms.
+	Counted Tally
 	// Overruled says that an objection to this same content was replaced or set aside.
 	Overruled bool
 	// Owed is nil if nobody need be asked.
@@ -59,45 +67,67 @@ type Lane struct {
 
 // Judge says what a record of a subject comes to, on the lanes that the subject needs. Across lanes a REVISE
 // comes first, since it can be acted on; then a lane with no verdict; and the gate is PASS only if each lane's is.
-func Judge(policies []Policy, subject change.Subject, r Record) Judgement {
+func Judge(policies []Policy, subject change.Subject, r Record, dismissals Dismissals) Judgement {
 	r = Merge(r).where(func(e Entry) bool { return e.Digest == subject.Digest || e.isUnreadable() })
 	var j Judgement
 	var shown Record
+	holding := map[finding.Note]bool{}
 	verdicts := []resolve.Verdict{resolve.VerdictPass}
 	for _, p := range policies {
-		lane := p.judge(r)
+		lane := p.judge(r, dismissals)
 		j.Lanes = append(j.Lanes, lane)
 		shown = append(shown, lane.Opinions...)
+		for _, e := range lane.Objections {
+			for _, n := range e.notes() {
+				holding[n.Note] = holding[n.Note] || n.Holds(p.FailOn)
+			}
+		}
 		verdicts = append(verdicts, cmp.Or(lane.Verdict, resolve.VerdictBlocked))
 	}
 	j.Gate = fold.Worst([]resolve.Verdict{resolve.VerdictRevise, resolve.VerdictBlocked, resolve.VerdictPass}, verdicts)
-	j.Findings, _, j.Gone = r.follow(shown)
+	current, _, gone := r.follow(shown)
+	j.Open, j.Dismissed = dismissals.Split(current)
+	j.Gone = gone
+	for _, f := range j.Open {
+		if slices.ContainsFunc(f.Notes, func(n Note) bool { return holding[n.Note] }) {
+			j.Blocking = append(j.Blocking, f.ID)
+		}
+	}
 	return j
 }
 
 // judge sorts the lane's opinions, and then the first rule that applies decides:
 //
 //  1. A reviewer who could not judge holds the gate, until a whole answer is asked for after that.
-//  2. An objection means REVISE, unless it was replaced or set aside by opinions that were asked for after it.
+//  2. An objection means REVISE, until each finding behind it is withdrawn or dismissed, or
+//     it is replaced or set aside by opinions that were asked for after it.
 //  3. With its count of whole opinions on today's terms, the lane passes.
 //  4. If it had its count once, on other terms, it is stale.
 //  5. Anything else is not reviewed.
-func (p Policy) judge(r Record) Lane {
+func (p Policy) judge(r Record, dismissals Dismissals) Lane {
 	all := r.opinions().where(func(e Entry) bool { return e.Opinion.Lane == p.Lane })
 	allowed := all.where(func(e Entry) bool { return !p.Denies(e.Opinion.Route) })
 	live := all.where(func(e Entry) bool { return !slices.Contains(p.Anew, e.ID) && !allowed.replaces(e) })
-	whole := live.where(func(e Entry) bool { return e.Opinion.IsWhole() && r.precedes(e) })
-	objects := func(e Entry) bool { return e.Opinion.objects(p.FailOn) }
+	unreadable := r.Unreadable()
+	whole := live.where(func(e Entry) bool { return e.Opinion.IsWhole() && unreadable.allIn(e.Opinion.After) })
+
+	objects := func(e Entry) bool {
+		return slices.ContainsFunc(e.notes(), func(n Note) bool {
+			return n.Holds(p.FailOn) && len(dismissals.Covering(n)) == 0 && !r.withdraws(e, n)
+		})
+	}
 	counted := whole.where(func(e Entry) bool {
 		objectsToAnother := objects(e) && !e.Opinion.binds(p.Brief, p.Exclude)
 		return p.flaw(e.Opinion) == "" && !objectsToAnother
 	})
-
 	objections := live.where(func(e Entry) bool { return objects(e) && !p.setsAside(e, counted) })
 	blocked := live.where(func(e Entry) bool { return e.Opinion.couldNotJudge() && len(counted.askedAfter(e)) == 0 })
 	hasCount := Tally(counted).meets(p.Wanted)
 
-	lane := Lane{Opinions: Merge(counted, objections, blocked), Overruled: len(all.where(objects)) > len(objections)}
+	lane := Lane{
+		Opinions: Merge(counted, objections, blocked), Objections: objections, Counted: Tally(counted),
+		Overruled: len(all.where(objects)) > len(objections),
+	}
 	switch {
 	case len(blocked) > 0:
 		lane.Verdict, lane.Reason, lane.Detail = resolve.VerdictBlocked, resolve.ReasonObjection, "a reviewer could not judge it"
@@ -112,7 +142,7 @@ func (p Policy) judge(r Record) Lane {
 	}
 	switch {
 	case !hasCount:
-		lane.Owed = &Owed{Count: p.Wanted, Have: Tally(counted)}
+		lane.Owed = &Owed{Count: p.Wanted, Have: lane.Counted}
 	case len(blocked) > 0:
 		lane.Owed = &Owed{Count: Count{Opinions: 1}}
 	}
@@ -140,11 +170,6 @@ func (p Policy) setsAside(objection Entry, counted Record) bool {
 	return !objection.Opinion.binds(p.Brief, p.Exclude) && Tally(counted.askedAfter(objection)).meets(p.Wanted)
 }
 
-// precedes reports whether each entry that cannot be read was there before an opinion was asked for.
-func (r Record) precedes(opinion Entry) bool {
-	return !slices.ContainsFunc(r, func(e Entry) bool { return e.isUnreadable() && !slices.Contains(opinion.Opinion.After, e.ID) })
-}
-
 // flaw says why an opinion does not count today, or returns "".
 func (p Policy) flaw(o *Opinion) string {
 	isStricter := p.FailOn != o.FailOn && finding.Note{Severity: o.FailOn}.Reaches(p.FailOn)
@@ -153,6 +178,8 @@ func (p Policy) flaw(o *Opinion) string {
 		return "it passed with another note, or another definition of its reviewer"
 	case isStricter:
 		return "it passed before a finding that is " + string(p.FailOn) + " held the gate"
+	case p.WholeOnly && o.Since != "":
+		return "it passed in a review of only what was new, and the policy wants the whole change reviewed"
 	case p.Denies(o.Route):
 		return fmt.Sprintf("it passed with an opinion from %s, which is denied now", o.Route.Candidate)
 	}

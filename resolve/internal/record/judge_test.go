@@ -107,7 +107,7 @@ func TestNoOrderMattersAndNoObjectionVanishes(t *testing.T) {
 			wanted := rapid.IntRange(1, 2).Draw(t, "wanted")
 			machines := history(t, wanted)
 			all := record.Merge(machines[:]...)
-			judged := record.Judge(policy(wanted), subject, all)
+			judged := record.Judge(policy(wanted), subject, all, nil)
 			gates[fmt.Sprint(judged.Gate, judged.Lanes[0].Overruled)]++
 
 			// A store may repeat entries, and give them in any order.
@@ -117,7 +117,7 @@ func TestNoOrderMattersAndNoObjectionVanishes(t *testing.T) {
 			}
 			half := rapid.IntRange(0, len(stored)).Draw(t, "half")
 			merged := slices.Concat(record.Decode(stored[half:]), record.Decode(stored[:half]))
-			if diff := cmp.Diff(judged, record.Judge(policy(wanted), subject, merged)); diff != "" {
+			if diff := cmp.Diff(judged, record.Judge(policy(wanted), subject, merged, nil)); diff != "" {
 				t.Fatalf("the order matters:\n%s", diff)
 			}
 			if judged.Gate == resolve.VerdictPass {
@@ -156,8 +156,8 @@ func FuzzDecode(f *testing.F) {
 	f.Add(`{"version":1,"id":"a","digest":"sha256:1","request":{"earlier":[{"id":"x"}]}}`)
 	f.Fuzz(func(t *testing.T, line string) {
 		r := record.Decode([]json.RawMessage{json.RawMessage(line)})
-		r.Open()
-		if record.Judge(policy(2), subject, r).Gate == resolve.VerdictPass {
+		r.Standing()
+		if record.Judge(policy(2), subject, r, nil).Gate == resolve.VerdictPass {
 			t.Error("one entry passes for two opinions")
 		}
 	})

@@ -3,9 +3,7 @@ package record
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 	"slices"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
@@ -21,7 +19,7 @@ func Decode(stored []json.RawMessage) Record {
 		var e Entry
 		err := json.Unmarshal(data, &e)
 		if err != nil || !e.isSound() {
-			e = Entry{ID: ID(fmt.Sprintf("%x", sha256.Sum256(data))[:32])}
+			e = Entry{ID: ID(hashOf(string(data)))}
 		}
 		r = append(r, e)
 	}
@@ -30,6 +28,13 @@ func Decode(stored []json.RawMessage) Record {
 
 func (e Entry) isSound() bool {
 	if o := e.Opinion; o != nil && (o.Lane == "" || o.Part < 1 || o.Part > o.Parts) {
+		return false
+	}
+	hasNoNotes := func(f Finding) bool { return len(f.Notes) == 0 }
+	if e.Request != nil && slices.ContainsFunc(e.Request.Earlier, hasNoNotes) {
+		return false
+	}
+	if slices.ContainsFunc(Record{e}.Disputes(), func(d Dispute) bool { return hasNoNotes(d.Finding) }) {
 		return false
 	}
 	return e.Version == Version && e.ID != "" && e.Digest != "" && !e.isUnreadable()
@@ -70,15 +75,9 @@ func (r Record) opinions() Record {
 	return r.where(func(e Entry) bool { return e.Opinion != nil })
 }
 
-// After returns what [Question.After] is for a question that is asked on a lane now.
+// After returns what [Question.After] is for an opinion that is asked for on a lane now.
 func (r Record) After(lane agentsmode.Lane) []ID {
-	var ids []ID
-	for _, e := range r {
-		if e.isUnreadable() || e.Opinion != nil && e.Opinion.Lane == lane {
-			ids = append(ids, e.ID)
-		}
-	}
-	return ids
+	return r.where(func(e Entry) bool { return e.isUnreadable() || e.Opinion != nil && e.Opinion.Lane == lane }).IDs()
 }
 
 // askedAfter returns the opinions that were asked for when an entry was there already.
@@ -96,8 +95,8 @@ func (r Record) LastRequest() Entry {
 	return Entry{}
 }
 
-// Unreadable counts the entries that could not be read.
-func (r Record) Unreadable() int { return len(r.where(Entry.isUnreadable)) }
+// Unreadable returns the entries that could not be read.
+func (r Record) Unreadable() Record { return r.where(Entry.isUnreadable) }
 
 // Unanswered reports whether the last review asked on a lane, and no answer to it is in the record.
 func (r Record) Unanswered(lane agentsmode.Lane) bool {
@@ -112,4 +111,17 @@ func (r Record) Unanswered(lane agentsmode.Lane) bool {
 // NotIn returns the entries whose IDs another record lacks.
 func (r Record) NotIn(other Record) Record {
 	return r.where(func(e Entry) bool { return !slices.ContainsFunc(other, func(o Entry) bool { return o.ID == e.ID }) })
+}
+
+func (r Record) allIn(ids []ID) bool {
+	return !slices.ContainsFunc(r, func(e Entry) bool { return !slices.Contains(ids, e.ID) })
+}
+
+// IDs lists those of all the entries.
+func (r Record) IDs() []ID {
+	var ids []ID
+	for _, e := range r {
+		ids = append(ids, e.ID)
+	}
+	return ids
 }

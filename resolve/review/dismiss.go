@@ -1,0 +1,176 @@
+package review
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/adapter"
+	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/fault"
+	"github.com/agentsmode/agents-mode/internal/layout"
+	"github.com/agentsmode/agents-mode/internal/suggest"
+	"github.com/agentsmode/agents-mode/internal/textfile"
+	"github.com/agentsmode/agents-mode/resolve/internal/record"
+)
+
+// Answer is what someone says to a finding.
+type Answer struct {
+	// ID is the finding's, or a start of it that no other has.
+	ID     string
+	Reason string
+	// By names the person who dismisses it, or takes that back. If it is empty, it is git's name for them.
+	By string
+}
+
+const maxReason = 16 << 10
+
+func (a Answer) check() error {
+	switch {
+	case strings.TrimSpace(a.Reason) == "":
+		return fault.BadRequest("there is no reason", "say with --reason why the finding does not stand")
+	case len(a.Reason) > maxReason:
+		return diag.Errorf(diag.CodeLimit, "the reason is longer than %d KiB", maxReason>>10).WithRemedy("shorten it")
+	default:
+		return nil
+	}
+}
+
+// Dismiss accepts a finding on a person's word, and returns what [Check] would then. It calls no provider.
+// The dismissal covers the same title on the same lines, until those are edited or the finding comes back graver.
+//
+// It is an error with [diag.CodeDenied] if the environment in opts shows that an agent is calling.
+func Dismiss(ctx context.Context, cfg *agentsmode.Config, answer Answer, opts Options) (Result, error) {
+	err := answer.check()
+	if err != nil {
+		return Result{}, err
+	}
+	return asPerson(ctx, cfg, answer, opts, func(open []record.Finding, dismissed []record.Dismissed) (record.Dismissal, error) {
+		f, err := findingWith(answer.ID, open)
+		if _, errDismissed := findingWith(answer.ID, findingsOf(dismissed)); err != nil && errDismissed == nil {
+			return record.Dismissal{}, nil // it is dismissed already
+		}
+		return record.Dismissal{Reason: strings.TrimSpace(answer.Reason), Finding: f}, err
+	})
+}
+
+// UndoDismissal takes back each dismissal of a finding. It needs no reason, and is otherwise as [Dismiss].
+func UndoDismissal(ctx context.Context, cfg *agentsmode.Config, answer Answer, opts Options) (Result, error) {
+	return asPerson(ctx, cfg, answer, opts, func(_ []record.Finding, dismissed []record.Dismissed) (record.Dismissal, error) {
+		f, err := findingWith(answer.ID, findingsOf(dismissed))
+		undo := record.Dismissal{Reason: textfile.Shorten(answer.Reason, maxReason)}
+		for _, d := range dismissed {
+			if d.ID == f.ID {
+				undo.Undoes = append(undo.Undoes, record.Record(d.By).IDs()...)
+			}
+		}
+		return undo, err
+	})
+}
+
+// asPerson stores what choose makes of the findings, unless that is nothing. They are those of
+// the change as it is or, since it may have been edited, as it was last reviewed.
+func asPerson(
+	ctx context.Context, cfg *agentsmode.Config, answer Answer, opts Options,
+	choose func([]record.Finding, []record.Dismissed) (record.Dismissal, error),
+) (Result, error) {
+	err := refuseAgent(opts, "dismiss a finding", "mend it, or argue against it with `agentsmode review dispute`, or ask the user")
+	if err != nil {
+		return Result{}, err
+	}
+	r, err := prepare(ctx, cfg, opts, modeAnswer)
+	if err != nil {
+		return Result{}, err
+	}
+	last, err := r.archive.lastState(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	dismissal, err := choose(r.dismissed.Dismissals().Split(r.findingsAsShown(last)))
+	if err != nil {
+		return Result{}, err
+	}
+	if len(dismissal.Finding.Notes) > 0 || len(dismissal.Undoes) > 0 {
+		err = r.storeDismissal(ctx, dismissal, answer.By)
+	}
+	if err != nil {
+		return Result{}, fault.OrCancel(ctx, err)
+	}
+	result := r.result()
+	r.explainMissing(ctx, &result)
+	return result, nil
+}
+
+// findingsAsShown returns the findings with the notes that a report has under each id, and then any others that stand.
+func (r *review) findingsAsShown(last record.Record) []record.Finding {
+	findings := record.Judge(r.policies(), r.subject, r.record, nil).Open
+	for _, f := range r.record.StandingSince(last) {
+		if !slices.ContainsFunc(findings, func(shown record.Finding) bool { return shown.ID == f.ID }) {
+			findings = append(findings, f)
+		}
+	}
+	return findings
+}
+
+func (r *review) storeDismissal(ctx context.Context, dismissal record.Dismissal, by string) error {
+	dismissal.By, dismissal.After = strings.TrimSpace(by), r.dismissed.Unreadable().IDs()
+	if dismissal.By == "" {
+		ident, _ := r.subject.Repo.WithConfig("user.useConfigOnly=true").Run(ctx, "var", "GIT_AUTHOR_IDENT") // it fails if there is none
+		dismissal.By = ident[:strings.LastIndexByte(ident, '>')+1]
+	}
+	if dismissal.By == "" {
+		return fault.BadRequest("git has no name for you", "set user.name and user.email with `git config`")
+	}
+	e := r.newEntry(record.Entry{})
+	e.Dismissal = &dismissal
+	r.dismissed = append(r.dismissed, e)
+	return r.archive.add(ctx, dismissalsKind, "", e)
+}
+
+// refuseAgent goes by what a host sets for its children, and what we set for ours. A person may name a host too.
+func refuseAgent(opts Options, deed, remedy string) error {
+	for _, name := range append(adapter.Markers(), contract.AgentVariable) {
+		if layout.Env(opts.Dispatch.Provider.Env).Get(name) != "" {
+			return diag.Errorf(diag.CodeDenied, "only a person may %s, and %s shows that this is an agent", deed, name).WithRemedy(remedy)
+		}
+	}
+	return nil
+}
+
+func findingsOf(dismissed []record.Dismissed) []record.Finding {
+	var findings []record.Finding
+	for _, d := range dismissed {
+		findings = append(findings, d.Finding)
+	}
+	return findings
+}
+
+// findingWith returns the finding that has an id, or else the only one whose id starts so.
+func findingWith(id string, findings []record.Finding) (record.Finding, error) {
+	id = strings.ToLower(strings.TrimSpace(id))
+	var matches []record.Finding
+	var ids []string
+	for _, f := range findings {
+		if f.ID == id {
+			return f, nil
+		}
+		if id != "" && strings.HasPrefix(f.ID, id) {
+			matches = append(matches, f)
+		}
+		ids = append(ids, f.ID)
+	}
+	switch {
+	case len(matches) == 1:
+		return matches[0], nil
+	case len(matches) > 1:
+		return record.Finding{}, fault.BadRequest(fmt.Sprintf("%d findings have an id that starts with %s", len(matches), id), "give more of it")
+	case len(ids) == 0:
+		return record.Finding{}, diag.Errorf(diag.CodeNotFound, "this change has no such finding as %.40q", id).
+			WithRemedy("give the same flags as to `agentsmode review`, whose report has each id. A BLOCKED has none: review it again")
+	default:
+		return record.Finding{}, diag.Errorf(diag.CodeNotFound, "this change has no such finding as %.40q", id).WithRemedy("use one of: " + suggest.Few(ids))
+	}
+}
