@@ -92,7 +92,7 @@ func (r *review) announce(lanes []*lane, all []dispatch.Series) {
 		}
 	}
 	if untracked := r.untracked(); len(untracked) > 0 && !r.hasAsked() && r.request.ID != "" {
-		r.notify("git does not track these files, and they are sent too: %s", suggest.Few(untracked))
+		r.notify("git does not track these files, and they are sent too: %s", phrase.Few(untracked))
 	}
 }
 

@@ -171,6 +171,6 @@ func findingWith(id string, findings []record.Finding) (record.Finding, error) {
 		return record.Finding{}, diag.Errorf(diag.CodeNotFound, "this change has no such finding as %.40q", id).
 			WithRemedy("give the same flags as to `agentsmode review`, whose report has each id. A BLOCKED has none: review it again")
 	default:
-		return record.Finding{}, diag.Errorf(diag.CodeNotFound, "this change has no such finding as %.40q", id).WithRemedy("use one of: " + suggest.Few(ids))
+		return record.Finding{}, diag.Errorf(diag.CodeNotFound, "this change has no such finding as %.40q", id).WithRemedy("use one of: " + phrase.Few(ids))
 	}
 }

@@ -116,7 +116,7 @@ func (l LaneResult) Objections() []Opinion {
 
 // String says to whom how much is sent, and since when. Its wording may change.
 func (s Send) String() string {
-	text := fmt.Sprintf("%s gets %s in %d bytes", s.Reviewer, plural(len(s.Files), "file"), s.Bytes)
+	text := fmt.Sprintf("%s gets %s in %d bytes", s.Reviewer, phrase.Count(len(s.Files), "file"), s.Bytes)
 	if s.Since.IsZero() {
 		return text
 	}

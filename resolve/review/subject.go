@@ -79,7 +79,7 @@ func (r *review) readChange(ctx context.Context) error {
 		}
 	}
 	if conflicts := r.subject.Conflicts; len(conflicts) > 0 {
-		return fault.BadRequest("git has conflicts open in "+suggest.Few(conflicts), "resolve them and `git add` the files, or abort the merge")
+		return fault.BadRequest("git has conflicts open in "+phrase.Few(conflicts), "resolve them and `git add` the files, or abort the merge")
 	}
 	return r.checkCoverage()
 }

@@ -41,6 +41,10 @@ func (a *app) printFindingsOf(r review.Result) {
 		out.line("")
 		out.headed("", "["+string(f.Severity)+"]", findingColours[f.Severity], strings.TrimPrefix(f.Place()+": ", ": ")+f.Title)
 		for i, n := range f.Notes {
+			isRepeat := slices.ContainsFunc(f.Notes[:i], func(other finding.Note) bool { return other.Title == n.Title && other.Body == n.Body })
+			if isRepeat {
+				continue
+			}
 			if i > 0 {
 				out.wrapped("  ", string(n.Reviewer)+" on "+string(n.Lane)+" calls it: "+n.Title)
 			}
@@ -50,35 +54,59 @@ func (a *app) printFindingsOf(r review.Result) {
 	}
 	for _, l := range r.Lanes {
 		for _, o := range l.Objections() {
-			out.line("")
-			out.line("%s says %s on %s:", o.Route.Candidate, o.Verdict, l.Lane)
-			out.wrapped(quoted, o.Summary)
+			if o.Verdict != resolve.VerdictRevise || len(o.Findings) > 0 { // or else its summary is a finding
+				out.line("")
+				out.line("%s says %s on %s:", o.Route.Candidate, o.Verdict, l.Lane)
+				out.wrapped(quoted, o.Summary)
+			}
 		}
 	}
-	if len(r.Gone) > 0 {
+	if len(r.Dismissed)+len(r.Gone) > 0 {
 		out.line("")
+	}
+	for _, d := range r.Dismissed {
+		out.headed("", "dismissed:", yellow, fmt.Sprintf("%s (id %s), by %s", d.Finding, d.ID, d.By))
+		out.wrapped(quoted, d.Reason)
 	}
 	for _, f := range r.Gone {
-		out.headed("", "gone:", green, f.String())
+		out.headed("", string(f.Status)+":", green, f.String())
 	}
-	a.printUnseen(r.Unseen)
-	if slices.ContainsFunc(r.Lanes, func(l review.LaneResult) bool {
-		return l.Reason == review.ReasonStale || l.Reason == review.ReasonNotReviewed
-	}) {
-		out.line("")
-		out.line("Run `agentsmode review`, with the same flags but --check.")
+	a.printFiles(r)
+}
+
+// printWayForward says what to do about a change that has not passed.
+func (a *app) printWayForward(r review.Result) {
+	awaitsReview := func(l review.LaneResult) bool { return l.Reason == review.ReasonStale || l.Reason == review.ReasonNotReviewed }
+	switch blocking := r.Blocking(); {
+	case len(blocking) > 0:
+		a.stdout.line("")
+		a.stdout.wrapped("", "Mend each finding and review again, or answer it, with the same flags:")
+		a.stdout.whole("  agentsmode review dispute " + blocking[0].ID + " --reason TEXT   # its reviewer looks again")
+		a.stdout.whole("  agentsmode review dismiss " + blocking[0].ID + " --reason TEXT   # a person accepts it")
+	case slices.ContainsFunc(r.Lanes, awaitsReview):
+		a.stdout.line("")
+		a.stdout.line("Run `agentsmode review`, with the same flags but --check.")
+	case r.Status() == string(resolve.VerdictBlocked):
+		a.stdout.line("")
+		a.stdout.wrapped("", "Mend what kept the reviewer from judging, and run `agentsmode review` again.")
 	}
 }
 
-func (a *app) printUnseen(unseen []dispatch.Unseen) {
-	var names []string
-	for _, u := range unseen {
+// printFiles names the files that reviewers are not shown, and those that they are although git does not track them.
+func (a *app) printFiles(r review.Result) {
+	var unseen []string
+	for _, u := range r.Unseen {
 		if u.Reason != dispatch.UnseenRecord {
-			names = append(names, fmt.Sprintf("%s (%s)", u.Path, u.Reason))
+			unseen = append(unseen, fmt.Sprintf("%s (%s)", u.Path, u.Reason))
 		}
 	}
-	if len(names) > 0 {
+	if len(unseen)+len(r.Untracked) > 0 {
 		a.stdout.line("")
-		a.stdout.wrapped("", "Not shown to the reviewers: "+phrase.First(names, 20))
+	}
+	if len(r.Untracked) > 0 {
+		a.stdout.wrapped("", "Shown to the reviewers, although untracked: "+phrase.First(r.Untracked, 20))
+	}
+	if len(unseen) > 0 {
+		a.stdout.wrapped("", "Not shown to the reviewers: "+phrase.First(unseen, 20))
 	}
 }

@@ -36,7 +36,7 @@ func (f *loopFlags) addReview(flags flagSet) {
 // check refuses the flags of a loop where none runs, and those that a loop cannot honour.
 func (f *loopFlags) check(cmd *cobra.Command, loops bool, starter string) error {
 	changed := cmd.Flags().Changed
-	for _, name := range []string{"gate", "rounds", "max-tokens"} {
+	for _, name := range []string{"gate", "rounds"} {
 		if !loops && changed(name) {
 			return usage("--"+name+" is for a loop", "give "+starter+" too")
 		}

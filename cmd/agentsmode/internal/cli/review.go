@@ -36,28 +36,39 @@ func (a *app) reviewCommand() *cobra.Command {
 		Use:   "review",
 		Short: "Get the reviews that your change needs, as findings",
 		Long: "Review the branch and the working tree on review.pre-pr, and on each lane whose\n" +
-			"required paths they touch. A lane that has a verdict on this very change is not\n" +
-			"run again.\n\n" +
+			"required paths they touch. An opinion on this very change is not asked for\n" +
+			"again, and after an edit a reviewer gets only what is new to it.\n\n" +
 			"Exit codes: 0 every lane passes, 1 one does not or the change moved meanwhile,\n" +
 			"2 bad input or a cancel, 3 no verdict because providers failed, were unclear or\n" +
 			"are unavailable.",
 		Example: "  agentsmode review\n  agentsmode review --check --committed\n" +
 			"  agentsmode review --base origin/main --policy-from origin/main --format github",
 		Args:    cobra.NoArgs,
-		PreRunE: func(cmd *cobra.Command, _ []string) error { return f.settle(a, cmd) },
-		RunE: interruptible(a.respond(func(c call) (reply, error) {
-			cfg, err := a.loadForReview(c.Context(), &f)
-			if err != nil {
-				return reply{}, err
-			}
-			return a.review(c.Context(), cfg, f)
-		})),
+		PreRunE: func(cmd *cobra.Command, _ []string) error { return f.loop.check(cmd, f.fix, "--fix") },
+		RunE: a.onChange(&f, func(c call, cfg *agentsmode.Config) (reply, error) { return a.review(c.Context(), cfg, f) }),
 	}
 	f.add(a.flags(cmd))
+	cmd.AddCommand(a.disputeCommand(), a.dismissCommand())
 	return cmd
 }
 
-func (f *reviewFlags) add(flags flagSet) {
+// onChange makes a command that loads the policy for the change that f names.
+func (a *app) onChange(f *reviewFlags, run func(call, *agentsmode.Config) (reply, error)) runE {
+	return interruptible(a.respond(func(c call) (reply, error) {
+		err := f.settle(a)
+		if err != nil {
+			return reply{}, err
+		}
+		cfg, err := a.loadForReview(c.Context(), f)
+		if err != nil {
+			return reply{}, err
+		}
+		return run(c, cfg)
+	}))
+}
+
+// addChange adds the flags that name a change, and the format of the report on it.
+func (f *reviewFlags) addChange(flags flagSet) {
 	flags.text(&f.opts.Base, "base", "the `ref` that the change goes into (default: origin/HEAD, main or master)")
 	flags.text(&f.opts.Commit, "commit", "review only the commit with this `sha` or name")
 	flags.BoolVar(&f.committed, "committed", false, "leave the working tree out")
@@ -66,9 +77,16 @@ func (f *reviewFlags) add(flags flagSet) {
 	flags.StringVar(&f.opts.Note, "task", "", "add this `note` to the reviewers' brief")
 	flags.StringArrayVar(&f.opts.Exclude, "exclude", nil, "name the files that match this `glob`, and do not show them")
 	flags.text(&f.opts.PolicyFrom, "policy-from", "take all of the project's policy from this `ref`")
+	flags.StringVar(&f.format, "format", reviewFormats[0], "the `format` of the report: "+phrase.List(reviewFormats))
+	flags.complete("format", fixed(reviewFormats...))
+	flags.complete("lane", flags.app.completeLanes)
+	flags.cmd.MarkFlagsMutuallyExclusive("commit", "base")
+}
+
+func (f *reviewFlags) add(flags flagSet) {
+	f.addChange(flags)
 	flags.BoolVar(&f.opts.Again, "again", false, "review even a lane that has a verdict on this change")
 	flags.BoolVar(&f.check, "check", false, "call no provider, and exit 0 only if this change has passed")
-	flags.StringVar(&f.format, "format", reviewFormats[0], "the `format` of the report: "+phrase.List(reviewFormats))
 	flags.count(&f.opts.Request.Opinions, "opinions", "want `n` opinions on each lane, and not its count")
 	flags.text((*string)(&f.opts.Request.Author), "author", authorUsage)
 	flags.BoolVar(&f.opts.Request.Standalone, "standalone", false, standaloneUsage)
@@ -77,17 +95,14 @@ func (f *reviewFlags) add(flags flagSet) {
 	flags.StringVar(&f.role, "role", "", "the `role` of the worker that mends them")
 	f.loop.add(flags, "the shell `command` that the mended work must pass")
 	f.shared.add(flags)
-	flags.complete("format", fixed(reviewFormats...))
-	flags.complete("lane", flags.app.completeLanes)
 	flags.cmd.MarkFlagsMutuallyExclusive("fix", "dry-run")
 	flags.cmd.MarkFlagsMutuallyExclusive("fix", "format")
 	flags.cmd.MarkFlagsMutuallyExclusive("check", "again")
 	flags.cmd.MarkFlagsMutuallyExclusive("check", "dry-run")
-	flags.cmd.MarkFlagsMutuallyExclusive("commit", "base")
 }
 
 // settle checks the flags, and puts into the options what they do not hold yet.
-func (f *reviewFlags) settle(a *app, cmd *cobra.Command) error {
+func (f *reviewFlags) settle(a *app) error {
 	switch {
 	case !slices.Contains(reviewFormats, f.format):
 		return usage(fmt.Sprintf("%.40q is no format", f.format), "use one of: "+phrase.List(reviewFormats)+"; or --json")
@@ -102,7 +117,12 @@ func (f *reviewFlags) settle(a *app, cmd *cobra.Command) error {
 	for _, lane := range f.lanes {
 		f.opts.Lanes = append(f.opts.Lanes, agentsmode.Lane(lane))
 	}
-	return f.loop.check(cmd, f.fix, "--fix")
+	f.opts.Dispatch = f.shared.opts
+	f.opts.Dispatch.MaxTokens = f.loop.maxTokens
+	if !a.events {
+		f.opts.Notify = func(line string) { a.stderr.wrapped("", line) }
+	}
+	return nil
 }
 
 // loadForReview never tidies a file, since that could change what is under review.
@@ -126,8 +146,6 @@ func (a *app) loadForReview(ctx context.Context, f *reviewFlags) (*agentsmode.Co
 }
 
 func (a *app) review(ctx context.Context, cfg *agentsmode.Config, f reviewFlags) (reply, error) {
-	f.opts.Dispatch = f.shared.opts
-	f.opts.Notify = func(line string) { a.stderr.wrapped("", line) }
 	judge := review.Run
 	switch {
 	case f.shared.dryRun:
@@ -143,10 +161,14 @@ func (a *app) review(ctx context.Context, cfg *agentsmode.Config, f reviewFlags)
 		f.opts.Dispatch.Events = a.watch(severalLanes)
 	}
 	result, err := judge(ctx, cfg, f.opts)
+	return a.replyToReview(result, f.format), err
+}
+
+func (a *app) replyToReview(result review.Result, format string) reply {
 	return reply{
-		warnings: result.Warnings, json: result, text: func() { a.printReview(result, f.format) },
+		warnings: result.Warnings, json: result, text: func() { a.printReview(result, format) },
 		no: !result.Passed(), outage: result.Outage, outageAllowed: result.OutageAllowed,
-	}.judgedBy(result.Gate), err
+	}.judgedBy(result.Gate)
 }
 
 func (a *app) printReview(result review.Result, format string) {
@@ -159,6 +181,7 @@ func (a *app) printReview(result review.Result, format string) {
 		fmt.Fprint(a.stdout, result.GitHub())
 	default:
 		a.printFindingsOf(withShortPaths(result))
+		a.printWayForward(result)
 	}
 }
 
@@ -195,11 +218,14 @@ func (a *app) printReviewPlan(plan review.Result) {
 		} else if l.Decision.Remedy != "" {
 			a.stdout.wrapped("  ", "remedy: "+l.Decision.Remedy)
 		}
+		for _, send := range l.Sends {
+			a.stdout.wrapped("  ", send.String())
+		}
 	}
 	for i, p := range plan.Parts {
 		a.stdout.line("")
 		a.stdout.line("part %d: %s, %d KiB", i+1, phrase.Count(len(p.Files), "file"), (p.Bytes+1023)>>10)
 		a.stdout.wrapped("  ", phrase.First(p.Files, 12))
 	}
-	a.printUnseen(plan.Unseen)
+	a.printFiles(plan)
 }

@@ -24,6 +24,9 @@ func programOf(word string) string { return strings.TrimSuffix(filepath.Base(wor
 // run follows one simple command.
 func (r *reader) run(words []string, input string) {
 	program, args := programOf(words[0]), words[1:]
+	if !slices.Contains(readers, program) {
+		r.notePersonsCommand(words)
+	}
 	switch {
 	case program == "git":
 		r.git(args)
@@ -43,6 +46,27 @@ func (r *reader) run(words []string, input string) {
 		r.wrapper(words, input)
 	case !slices.Contains(readers, program):
 		r.hasWritten = true
+	}
+}
+
+// personsCommands gives, for each subcommand of review that is not for agents, what to do instead.
+var personsCommands = map[string]string{
+	"dismiss": "Only a person may dismiss a finding. Mend it, or argue against it with " +
+		"`agentsmode review dispute ID --reason TEXT`. If neither serves, ask the user.",
+}
+
+// notePersonsCommand looks for our own command among the words, whatever program starts it.
+func (r *reader) notePersonsCommand(words []string) {
+	start := slices.IndexFunc(words, func(word string) bool { return strings.HasPrefix(programOf(word), "agentsmode") })
+	if start < 0 {
+		return
+	}
+	flags, operands := parseArgs(words[start+1:], "--reason", "--task")
+	review := slices.Index(operands, "review")
+	for _, word := range operands[review+1:] {
+		if review >= 0 && !flags.has("-h", "--help") && operands[0] != "help" {
+			r.refusal = cmp.Or(r.refusal, personsCommands[word])
+		}
 	}
 }
 

@@ -31,7 +31,11 @@ func beforeCommand(ctx context.Context, opts agentsmode.Options, data json.RawMe
 			"the command has more than %d KiB or %d brackets", maxCommand>>10, maxBrackets).
 			WithRemedy("push in a command of its own")
 	}
-	for _, s := range readCommand(input.Command, opts.Dir) {
+	command := readCommand(input.Command, opts.Dir)
+	if command.refusal != "" {
+		return denial(command.refusal), nil
+	}
+	for _, s := range command.sends {
 		if reason := objection(ctx, opts, s); reason != "" {
 			return denial(reason), nil
 		}
@@ -199,8 +203,9 @@ func (j judge) objectionTo(ctx context.Context, head string) string {
 			fmt.Fprintf(&b, "- %s: %s.\n", needs(*l.Required), l.Detail)
 		}
 	}
-	if len(result.Findings) > 0 {
-		b.WriteString("\nFirst mend what the reviewers found, and commit:\n\n" + listFindings(result.Findings))
+	if blocking := result.Blocking(); len(blocking) > 0 {
+		b.WriteString("\nFirst mend what the reviewers found, and commit. To dispute a finding, add `dispute ID --reason TEXT` " +
+			"to that command.\n\n" + listFindings(blocking))
 	}
 	return b.String()
 }

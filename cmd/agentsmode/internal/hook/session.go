@@ -57,7 +57,7 @@ func openWork(ctx context.Context, cfg *agentsmode.Config) string {
 		}
 	}
 	findings, _ := review.OpenFindings(ctx, cfg)
-	section("This branch's open findings. Mend them, and run `agentsmode review` again:", listFindings(findings))
+	section("This branch's open findings. Mend them and run `agentsmode review` again, or dispute one with `agentsmode review dispute ID --reason TEXT`:", listFindings(findings))
 	section("Unfinished plans. `agentsmode plan next` gives the whole of the next task:", listPlans(ctx, project))
 	section("Open work items. `agentsmode ledger status DIR` gives the resume point of each:", listWorkItems(project))
 	if b.Len() == 0 {
@@ -78,7 +78,7 @@ func list(lines []string) string {
 func listFindings(findings []finding.Finding) string {
 	var lines []string
 	for _, f := range findings {
-		lines = append(lines, f.String())
+		lines = append(lines, "id "+f.ID+": "+f.String())
 	}
 	return list(lines)
 }

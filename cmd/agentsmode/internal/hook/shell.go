@@ -42,13 +42,14 @@ type reader struct {
 	hasWritten bool // a file may have changed
 	effect     effect
 	sends      []send
+	refusal string // of a command that no agent may run
 }
 
-// readCommand returns the pushes and pull requests of a command that starts in dir.
-func readCommand(command, dir string) []send {
+// readCommand follows a command that starts in dir.
+func readCommand(command, dir string) reader {
 	r := reader{scope: scope{dir, os.Environ()}}
 	r.script(command)
-	return r.sends
+	return r
 }
 
 func isTooLarge(script string) bool {

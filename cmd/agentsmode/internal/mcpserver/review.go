@@ -42,6 +42,7 @@ type reviewOutput struct {
 	Remedy   string            `json:"remedy"`
 	Findings []finding.Finding `json:"findings"`
 	Gone     []finding.Finding `json:"gone"`
+	Dismissed []review.Dismissed `json:"dismissed"`
 	Lanes    []laneOutput      `json:"lanes"`
 	Unseen   []dispatch.Unseen `json:"unseen"`
 	Base     string            `json:"base"`
@@ -78,6 +79,21 @@ func (s Server) review(ctx context.Context, c call, in reviewInput) (reply, erro
 	return r, nil
 }
 
+type disputeInput struct {
+	ID     string `json:"id" jsonschema:"the finding's id"`
+	Reason string `json:"reason" jsonschema:"why the finding is wrong; the reviewer sees nothing else of this conversation"`
+	reviewInput
+}
+
+func (s Server) reviewDispute(ctx context.Context, c call, in disputeInput) (reply, error) {
+	opts := in.options(dispatch.Options{Provider: s.Provider, Events: c.progress.update})
+	disputed, err := review.Dispute(ctx, c.cfg, review.Answer{ID: in.ID, Reason: in.Reason}, opts)
+	if err != nil {
+		return reply{}, err
+	}
+	return s.replyToReview(disputed, c.calls.takeNews(ctx)), nil
+}
+
 func (s Server) reviewCheck(ctx context.Context, c call, in reviewInput) (reply, error) {
 	checked, err := review.Check(ctx, c.cfg, in.options(dispatch.Options{Provider: s.Provider}))
 	if err != nil {
@@ -90,7 +106,7 @@ func (s Server) replyToReview(r review.Result, news diag.List) reply {
 	r.Warnings = append(r.Warnings, news...)
 	out := reviewOutput{
 		Gate: r.Gate, Outage: r.Outage, Summary: r.Summary(), Remedy: s.remedyFor(r), Findings: r.Findings, Gone: r.Gone,
-		Lanes: []laneOutput{}, Unseen: r.Unseen, Base: r.Base, Change: r.Change, Warnings: r.Warnings,
+Dismissed: r.Dismissed, 		Lanes: []laneOutput{}, Unseen: r.Unseen, Base: r.Base, Change: r.Change, Warnings: r.Warnings,
 	}
 	for _, l := range r.Lanes {
 		opinions := []opinionOutput{}
@@ -103,18 +119,18 @@ func (s Server) replyToReview(r review.Result, news diag.List) reply {
 }
 
 func (s Server) remedyFor(r review.Result) string {
-	again := "call review with the same arguments"
+	again, dispute := "call review with the same arguments", "call review_dispute"
 	if !s.AllowRun {
-		again = "run `agentsmode review` in a shell, with the same arguments as flags"
+		again, dispute = "run `agentsmode review` in a shell, with the same arguments as flags", "run `agentsmode review dispute ID --reason TEXT`"
 	}
 	switch {
 	case r.Passed():
 		return ""
 	case r.Gate.Clears():
 		return "The change moved while it was reviewed, so it has not passed as it is now: " + again + "."
-	case hasLane(r, resolve.ReasonObjection):
-		return "Mend what the findings and the opinions name, and commit that if only commits are reviewed. Then " + again +
-			". The verdict stands until the change is another; if you think it wrong, tell the user."
+	case len(r.Blocking()) > 0:
+		return "Mend each finding that is blocking, and commit that if only commits are reviewed. Then " + again +
+			". If you think a finding wrong, " + dispute + ". Only the user can dismiss one."
 	case hasLane(r, review.ReasonNotReviewed) || hasLane(r, review.ReasonStale):
 		return "This change has not passed: " + again + "."
 	default:

@@ -78,6 +78,13 @@ func (s Server) addTools(server *mcp.Server) {
 			"Before a push, commit and set committed. It changes no file of the project. " + afterTimeOut,
 		OutputSchema: reviewed,
 	})
+	addTool(box, s.reviewDispute, &mcp.Tool{
+		Name: "review_dispute", Title: "Dispute a finding",
+		Annotations: &mcp.ToolAnnotations{DestructiveHint: &no, IdempotentHint: true, OpenWorldHint: &yes},
+		Description: "Argue against a finding of the last review, with the same arguments as that had. " +
+			"Each reviewer who raised it withdraws it or reports it again. Returns the gate that follows.",
+		OutputSchema: reviewed,
+	})
 	addTool(box, s.run, &mcp.Tool{
 		Name: "coding_agent_run", Title: "Run an external agent",
 		Annotations: &mcp.ToolAnnotations{DestructiveHint: &yes, OpenWorldHint: &yes},
