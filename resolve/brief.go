@@ -111,7 +111,8 @@ const commands = "\n## Commands and tools\n\n" +
 	"- Who does a piece of work: `agentsmode resolve --role ROLE --explain`, or the tool `resolve`.\n" +
 	"- Send work out: `agentsmode run --role ROLE --prompt-file FILE`, or the tool `coding_agent_run`.\n" +
 	"- Review your commits before a push or a pull request: `agentsmode review --committed`, or the tool `review`.\n" +
-	"- Ask whether they have passed: `agentsmode review --check --committed`, or the tool `review_check`.\n"
+	"- Argue that a finding is wrong: `agentsmode review dispute ID --reason TEXT`, or the tool `review_dispute`.\n" +
+	"- Ask whether your commits have passed: `agentsmode review --check --committed`, or the tool `review_check`.\n"
 
 const workingRules = `
 ## Working rules

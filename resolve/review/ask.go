@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/internal/safefile"
 	"github.com/agentsmode/agents-mode/internal/statefile"
-	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 	"github.com/agentsmode/agents-mode/resolve/internal/record"

@@ -12,7 +12,7 @@ import (
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/layout"
-	"github.com/agentsmode/agents-mode/internal/suggest"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 	"github.com/agentsmode/agents-mode/resolve/internal/record"
 )

@@ -92,7 +92,12 @@ func (r *review) noteSend(l *lane, route resolve.Route, s *split, files []string
 		l.sends = append(l.sends, Send{Reviewer: route.Candidate, Files: []string{}, Since: s.since.Time, Rebased: r.isRebasedSince(s.since)})
 	}
 	send := &l.sends[i]
-	send.Files = slices.Compact(append(send.Files, files...)) // a file may go on in the next part
+	isOnlyNamed := map[string]bool{}
+	for _, f := range r.subject.Unseen() {
+		isOnlyNamed[f.Path] = true
+	}
+	shown := slices.DeleteFunc(slices.Clone(files), func(name string) bool { return isOnlyNamed[name] })
+	send.Files = slices.Compact(append(send.Files, shown...)) // a file may go on in the next part
 	send.Bytes += bytes
 }
 

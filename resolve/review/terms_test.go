@@ -78,7 +78,7 @@ func TestUntrackedSecretsAreNotSent(t *testing.T) {
 	r := w.run(review.Options{Notify: func(line string) { said = append(said, line) }}, replies{"": pass}, "PASS", 1)
 	w.told("!content of .env.local", "!content of keys", "content of .env.example")
 	equal(t, "[{.env.local secret} {keys/id_ed25519 secret}] [.env.example new.txt]", fmt.Sprint(r.Unseen, r.Untracked))
-	equal(t, true, strings.Contains(said[0], "claude gets 5 files in ") && strings.HasSuffix(said[1], ".env.example, new.txt"))
+	equal(t, true, strings.Contains(said[0], "claude gets 3 files in ") && strings.HasSuffix(said[1], ".env.example, new.txt"))
 
 	w.Git("add", ".env.example", "new.txt")
 	w.Git("commit", "-m", "The rest")

@@ -1,5 +1,12 @@
 package cli
 
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/resolve/review"
+)
+
 func (a *app) disputeCommand() *cobra.Command {
 	var f reviewFlags
 	var reason string

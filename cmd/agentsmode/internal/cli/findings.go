@@ -9,6 +9,7 @@ import (
 	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
+	"github.com/agentsmode/agents-mode/resolve/finding"
 	"github.com/agentsmode/agents-mode/resolve/review"
 )
 
@@ -76,7 +77,9 @@ func (a *app) printFindingsOf(r review.Result) {
 
 // printWayForward says what to do about a change that has not passed.
 func (a *app) printWayForward(r review.Result) {
-	awaitsReview := func(l review.LaneResult) bool { return l.Reason == review.ReasonStale || l.Reason == review.ReasonNotReviewed }
+	awaitsReview := func(l review.LaneResult) bool {
+		return l.Reason == review.ReasonStale || l.Reason == review.ReasonNotReviewed
+	}
 	switch blocking := r.Blocking(); {
 	case len(blocking) > 0:
 		a.stdout.line("")

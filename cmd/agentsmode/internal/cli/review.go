@@ -45,7 +45,7 @@ func (a *app) reviewCommand() *cobra.Command {
 			"  agentsmode review --base origin/main --policy-from origin/main --format github",
 		Args:    cobra.NoArgs,
 		PreRunE: func(cmd *cobra.Command, _ []string) error { return f.loop.check(cmd, f.fix, "--fix") },
-		RunE: a.onChange(&f, func(c call, cfg *agentsmode.Config) (reply, error) { return a.review(c.Context(), cfg, f) }),
+		RunE:    a.onChange(&f, func(c call, cfg *agentsmode.Config) (reply, error) { return a.review(c.Context(), cfg, f) }),
 	}
 	f.add(a.flags(cmd))
 	cmd.AddCommand(a.disputeCommand(), a.dismissCommand())

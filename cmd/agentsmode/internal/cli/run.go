@@ -98,6 +98,7 @@ func (a *app) runCommand() *cobra.Command {
 }
 
 func (f *runFlags) check(cmd *cobra.Command) error {
+	f.shared.opts.MaxTokens = f.loop.maxTokens
 	err := f.loop.check(cmd, f.loops(), "--gate or --review")
 	switch {
 	case err != nil:

@@ -64,8 +64,8 @@ func (r *reader) notePersonsCommand(words []string) {
 	flags, operands := parseArgs(words[start+1:], "--reason", "--task")
 	review := slices.Index(operands, "review")
 	for _, word := range operands[review+1:] {
-		if review >= 0 && !flags.has("-h", "--help") && operands[0] != "help" {
-			r.refusal = cmp.Or(r.refusal, personsCommands[word])
+		if review >= 0 && personsCommands[word] != "" && !flags.has("-h", "--help") && operands[0] != "help" {
+			r.sends = append(r.sends, send{refusal: personsCommands[word]})
 		}
 	}
 }

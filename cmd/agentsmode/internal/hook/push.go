@@ -31,11 +31,7 @@ func beforeCommand(ctx context.Context, opts agentsmode.Options, data json.RawMe
 			"the command has more than %d KiB or %d brackets", maxCommand>>10, maxBrackets).
 			WithRemedy("push in a command of its own")
 	}
-	command := readCommand(input.Command, opts.Dir)
-	if command.refusal != "" {
-		return denial(command.refusal), nil
-	}
-	for _, s := range command.sends {
+	for _, s := range readCommand(input.Command, opts.Dir) {
 		if reason := objection(ctx, opts, s); reason != "" {
 			return denial(reason), nil
 		}
@@ -55,6 +51,9 @@ type judge struct {
 
 // objection returns why s must not run, or "".
 func objection(ctx context.Context, opts agentsmode.Options, s send) string {
+	if s.refusal != "" {
+		return s.refusal
+	}
 	dirs := []string{opts.Dir}
 	if info, err := os.Stat(s.dir); err == nil && info.IsDir() {
 		dirs = foldersOf(ctx, s.dir, opts.Dir)

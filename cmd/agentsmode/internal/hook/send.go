@@ -16,6 +16,9 @@ type send struct {
 	remote   string
 	settings []string // from git -c
 
+	// refusal is set, and nothing else, for a command that no agent may run.
+	refusal string
+
 	isPullRequest bool
 	base          string
 }

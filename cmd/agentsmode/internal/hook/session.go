@@ -57,7 +57,8 @@ func openWork(ctx context.Context, cfg *agentsmode.Config) string {
 		}
 	}
 	findings, _ := review.OpenFindings(ctx, cfg)
-	section("This branch's open findings. Mend them and run `agentsmode review` again, or dispute one with `agentsmode review dispute ID --reason TEXT`:", listFindings(findings))
+	section("This branch's open findings. Mend them and run `agentsmode review` again, or dispute one with "+
+		"`agentsmode review dispute ID --reason TEXT`:", listFindings(findings))
 	section("Unfinished plans. `agentsmode plan next` gives the whole of the next task:", listPlans(ctx, project))
 	section("Open work items. `agentsmode ledger status DIR` gives the resume point of each:", listWorkItems(project))
 	if b.Len() == 0 {
@@ -67,18 +68,15 @@ func openWork(ctx context.Context, cfg *agentsmode.Config) string {
 		b.String()
 }
 
-func list(lines []string) string {
-	var b strings.Builder
-	for _, line := range lines {
-		b.WriteString(quoted(line))
-	}
-	return cut(b.String(), maxList, fmt.Sprintf("There are %d in all.", len(lines)))
+// list joins items that are already quoted.
+func list(items []string) string {
+	return cut(strings.Join(items, ""), maxList, fmt.Sprintf("There are %d in all.", len(items)))
 }
 
 func listFindings(findings []finding.Finding) string {
 	var lines []string
 	for _, f := range findings {
-		lines = append(lines, "id "+f.ID+": "+f.String())
+		lines = append(lines, quoted(f.String())+"  "+quoted("id "+f.ID))
 	}
 	return list(lines)
 }
@@ -104,7 +102,7 @@ func listPlans(ctx context.Context, project string) string {
 		if p.WorktreePath != "" {
 			line += "; its worker is in " + p.WorktreePath
 		}
-		lines = append(lines, line)
+		lines = append(lines, quoted(line))
 	}
 	return list(lines)
 }
@@ -126,8 +124,9 @@ func listWorkItems(project string) string {
 			continue
 		}
 		first := status.Open[0]
-		lines = append(lines, fmt.Sprintf("%s: %d open, the first being %s by %s (status %s, gate %s)",
-			dir, len(status.Open), first.Reason, first.Role, first.Status, first.Gate))
+		line := fmt.Sprintf("%s: %d open, the first being %s by %s (status %s, gate %s)",
+			dir, len(status.Open), first.Reason, first.Role, first.Status, first.Gate)
+		lines = append(lines, quoted(line))
 	}
 	return list(lines)
 }

@@ -42,14 +42,13 @@ type reader struct {
 	hasWritten bool // a file may have changed
 	effect     effect
 	sends      []send
-	refusal string // of a command that no agent may run
 }
 
-// readCommand follows a command that starts in dir.
-func readCommand(command, dir string) reader {
+// readCommand returns the pushes and pull requests of a command that starts in dir.
+func readCommand(command, dir string) []send {
 	r := reader{scope: scope{dir, os.Environ()}}
 	r.script(command)
-	return r
+	return r.sends
 }
 
 func isTooLarge(script string) bool {

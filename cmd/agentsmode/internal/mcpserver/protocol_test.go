@@ -18,8 +18,9 @@ func TestAnnotations(t *testing.T) {
 	const readOnly = `{"idempotentHint":false,"openWorldHint":false,"readOnlyHint":true}`
 	want := map[string]string{
 		"show": readOnly, "resolve": readOnly, "brief": readOnly, "review_check": readOnly,
-		"review": `{"destructiveHint":false,"idempotentHint":true,"openWorldHint":true,"readOnlyHint":false}`,
-		run:      `{"destructiveHint":true,"idempotentHint":false,"openWorldHint":true,"readOnlyHint":false}`,
+		"review_dispute": `{"destructiveHint":false,"idempotentHint":true,"openWorldHint":true,"readOnlyHint":false}`,
+		"review":         `{"destructiveHint":false,"idempotentHint":true,"openWorldHint":true,"readOnlyHint":false}`,
+		run:              `{"destructiveHint":true,"idempotentHint":false,"openWorldHint":true,"readOnlyHint":false}`,
 	}
 	got := map[string]string{}
 	for tool, err := range w.session.Tools(t.Context(), nil) {

@@ -39,15 +39,15 @@ type reviewOutput struct {
 	Outage  bool            `json:"outage"`
 	Summary string          `json:"summary"`
 	// Remedy says what to do next. It is empty for a PASS.
-	Remedy   string            `json:"remedy"`
-	Findings []finding.Finding `json:"findings"`
-	Gone     []finding.Finding `json:"gone"`
+	Remedy    string             `json:"remedy"`
+	Findings  []finding.Finding  `json:"findings"`
+	Gone      []finding.Finding  `json:"gone"`
 	Dismissed []review.Dismissed `json:"dismissed"`
-	Lanes    []laneOutput      `json:"lanes"`
-	Unseen   []dispatch.Unseen `json:"unseen"`
-	Base     string            `json:"base"`
-	Change   dispatch.Change   `json:"change"`
-	Warnings diag.List         `json:"warnings"`
+	Lanes     []laneOutput       `json:"lanes"`
+	Unseen    []dispatch.Unseen  `json:"unseen"`
+	Base      string             `json:"base"`
+	Change    dispatch.Change    `json:"change"`
+	Warnings  diag.List          `json:"warnings"`
 }
 
 type laneOutput struct {
@@ -106,7 +106,7 @@ func (s Server) replyToReview(r review.Result, news diag.List) reply {
 	r.Warnings = append(r.Warnings, news...)
 	out := reviewOutput{
 		Gate: r.Gate, Outage: r.Outage, Summary: r.Summary(), Remedy: s.remedyFor(r), Findings: r.Findings, Gone: r.Gone,
-Dismissed: r.Dismissed, 		Lanes: []laneOutput{}, Unseen: r.Unseen, Base: r.Base, Change: r.Change, Warnings: r.Warnings,
+		Dismissed: r.Dismissed, Lanes: []laneOutput{}, Unseen: r.Unseen, Base: r.Base, Change: r.Change, Warnings: r.Warnings,
 	}
 	for _, l := range r.Lanes {
 		opinions := []opinionOutput{}
@@ -129,7 +129,7 @@ func (s Server) remedyFor(r review.Result) string {
 	case r.Gate.Clears():
 		return "The change moved while it was reviewed, so it has not passed as it is now: " + again + "."
 	case len(r.Blocking()) > 0:
-		return "Mend each finding that is blocking, and commit that if only commits are reviewed. Then " + again +
+		return "Mend what the blocking findings name, and commit that if only commits are reviewed. Then " + again +
 			". If you think a finding wrong, " + dispute + ". Only the user can dismiss one."
 	case hasLane(r, review.ReasonNotReviewed) || hasLane(r, review.ReasonStale):
 		return "This change has not passed: " + again + "."
