@@ -214,7 +214,7 @@ func (l *loop) dispute(ctx context.Context, cfg *agentsmode.Config, opts review.
 			return result, err
 		}
 		for _, lane := range result.Lanes {
-			spent.Count(lane.Runs)
+			_ = spent.Count(lane.Runs) // the caller counts them again, and warns
 			runs[lane.Lane] = append(runs[lane.Lane], lane.Runs...)
 		}
 	}

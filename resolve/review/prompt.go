@@ -134,13 +134,13 @@ func (p past) listOpen(lane agentsmode.Lane, files []string, room int) (list str
 	}
 	var b strings.Builder
 	for _, f := range append(here, elsewhere...) {
-		details := f.Notes[0].Body
+		details := []string{f.Notes[0].Body}
 		for _, d := range p.disputes {
 			if d.Finding.ID == f.ID && !d.Withdrawn {
-				details += fmt.Sprintf("\nIt was disputed: %s\nIts reviewer kept it: %s", d.Reason, d.Reply)
+				details = append(details, "It was disputed: "+d.Reason, "Its reviewer kept it: "+d.Reply)
 			}
 		}
-		item := fmt.Sprintf("%s\n%s\n\n", f.Public(), textfile.Shorten(details, room/4))
+		item := fmt.Sprintf("%s\n%s\n\n", f.Public(), textfile.Shorten(strings.Join(details, "\n"), room/4))
 		if b.Len()+len(item) <= room {
 			b.WriteString(item)
 			ids = append(ids, f.ID)
