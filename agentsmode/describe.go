@@ -1,13 +1,13 @@
 package agentsmode
 
 import (
-	"cmp"
 	"encoding/json"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/jsonsrc"
+	"github.com/agentsmode/agents-mode/internal/overlay"
+	"github.com/agentsmode/agents-mode/internal/own"
 )
 
 // Description is the effective values at or below one key, and where they come from.
@@ -35,9 +35,8 @@ type Description struct {
 // The key is one of ours, whether or not a layer sets it, or is at or below one of
 // [Config.Unknown]. Any other is an error.
 func (c *Config) Describe(key string) (Description, error) {
-	unknown := c.Unknown()
-	top, isUnknown := c.ownTop(key)
-	if key != "" && !isUnknown {
+	found, missing := c.table().Own.Follow(key)
+	if key != "" && len(found) == 0 {
 		canonical, err := ParseKey(key)
 		if err != nil {
 			return Description{}, err
@@ -48,78 +47,80 @@ func (c *Config) Describe(key string) (Description, error) {
 	if err != nil {
 		return Description{}, err
 	}
-	if key != "" {
-		values, _ = narrow(values, key)
-		maps.DeleteFunc(unknown, func(name string, _ json.RawMessage) bool { return !isUnknown || name != top.Key })
-	}
-	if below, ok := strings.CutPrefix(key, top.Key+"."); ok && isUnknown {
-		unknown[top.Key], _ = narrow(unknown[top.Key], below)
-	}
 	d := Description{
 		Location:    c.Location(),
 		NoFile:      c.NoFile(),
 		Leaves:      c.Leaves(key),
 		Values:      values,
 		Sources:     map[string]Origin{},
-		Unknown:     unknown,
+		Unknown:     c.Unknown(),
 		Files:       c.Files(),
 		Diagnostics: append(c.Warnings(), c.Migrations()...),
 	}
 	for _, leaf := range d.Leaves {
 		d.Sources[leaf.Key] = c.Origin(leaf.Key)
 	}
-	for _, name := range slices.Sorted(maps.Keys(unknown)) {
-		d.addOwn(c.unknown[name], cmp.Or(key, name))
+	if key == "" {
+		for _, top := range c.ownKeys() {
+			d.addOwn(top, top)
+		}
+		return d, nil
 	}
+	if len(missing) == 0 {
+		d.addOwn(found[0], found[len(found)-1])
+	}
+	ours, _ := narrow(membersOf(d.Values), key)
+	d.Values = objectOf(ours)
+	d.Unknown, _ = narrow(d.Unknown, key)
 	return d, nil
 }
 
-// addOwn adds the leaves at or below a key of the calling program's.
-func (d *Description) addOwn(top foreign, key string) {
-	value, ok := top.Find(key)
-	if !ok || top.posesAsOurs {
+// addOwn adds the leaves of a value that lies at or below a top-level key of the calling program's.
+func (d *Description) addOwn(top, value own.Value) {
+	if overlay.IsBelowOurs(top.Name) {
 		return
 	}
-	d.Sources[top.Key] = originOf(ownEntry(top.Value))
+	d.Sources[top.Key] = originOf(nil, top)
 	for _, leaf := range value.Leaves() {
-		e := ownEntry(leaf)
-		d.Leaves = append(d.Leaves, leafOf(e))
-		d.Sources[leaf.Key] = originOf(e)
+		d.Leaves = append(d.Leaves, ownLeaf(leaf))
+		d.Sources[leaf.Key] = originOf(nil, leaf)
 	}
 }
 
 // Value returns the JSON at a key, which is spelled as in Leaves. It is nil if d has nothing there.
 func (d Description) Value(key string) json.RawMessage {
-	if _, value := narrow(d.Values, key); value != nil {
-		return value
+	_, value := narrow(membersOf(d.Values), key)
+	if value == nil {
+		_, value = narrow(d.Unknown, key)
 	}
-	_, value := narrowMembers(d.Unknown, key)
 	return value
 }
 
-// narrow returns a JSON object with nothing but a dotted key left in it, and that key's value.
-func narrow(object json.RawMessage, key string) (narrowed, value json.RawMessage) {
-	var members map[string]json.RawMessage
-	_ = json.Unmarshal(object, &members) // anything else has no members
-	return narrowMembers(members, key)
-}
+// members is a JSON object.
+type members = map[string]json.RawMessage
 
-func narrowMembers(members map[string]json.RawMessage, key string) (narrowed, value json.RawMessage) {
-	// A name may hold dots, as a lane's does, so the longest is tried first.
-	if whole, ok := members[key]; ok {
-		return objectOf(key, whole), whole
-	}
-	narrowed = json.RawMessage("{}")
-	for end := strings.LastIndex(key, "."); end >= 0 && value == nil; end = strings.LastIndex(key[:end], ".") {
-		if member, ok := members[key[:end]]; ok {
-			narrowed, value = narrow(member, key[end+1:])
-			narrowed = objectOf(key[:end], narrowed)
+// narrow returns an object with nothing but a dotted key left in it, and that key's value.
+func narrow(object members, key string) (narrowed members, value json.RawMessage) {
+	entriesOf := func(m jsonsrc.Member) []jsonsrc.Member { return slices.Collect(jsonsrc.Members(m.Value)) }
+	found, missing := own.Follow(jsonsrc.Member{Value: objectOf(object)}, key, entriesOf, func(m jsonsrc.Member) string { return m.Name })
+	narrowed = members{}
+	for i, m := range slices.Backward(found) {
+		if i == len(found)-1 && len(missing) == 0 {
+			narrowed, value = members{m.Name: m.Value}, m.Value
+		} else {
+			narrowed = members{m.Name: objectOf(narrowed)}
 		}
 	}
 	return narrowed, value
 }
 
-func objectOf(name string, value json.RawMessage) json.RawMessage {
-	object, _ := json.Marshal(map[string]json.RawMessage{name: value}) // the value was JSON before
+func membersOf(object json.RawMessage) members {
+	var m members
+	_ = json.Unmarshal(object, &m) // anything else has no members
+	return m
+}
+
+func objectOf(m members) json.RawMessage {
+	object, _ := json.Marshal(m) // its values were JSON before
 	return object
 }

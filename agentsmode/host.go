@@ -1,8 +1,6 @@
 package agentsmode
 
 import (
-	"strings"
-
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
@@ -44,11 +42,11 @@ type HostChoice string
 
 // The ways of choosing, in the order in which they are tried.
 const (
-	HostGiven      HostChoice = "given"        // by the caller
-	HostFromEnv    HostChoice = "env"          // by AGENTSMODE_HOST
-	HostFromMarker HostChoice = "marker"       // by the variable that a host sets for its children
-	HostFromFile   HostChoice = "project-file" // the only host with a file in the project
-	HostDefault    HostChoice = "default"      // claude, for want of any sign
+	HostGiven      HostChoice = contract.HostGiven      // by the caller
+	HostFromEnv    HostChoice = "env"                   // by AGENTSMODE_HOST
+	HostFromMarker HostChoice = contract.HostFromMarker // by the variable that a host sets for its children
+	HostFromFile   HostChoice = "project-file"          // the only host with a file in the project
+	HostDefault    HostChoice = "default"               // claude, for want of any sign
 )
 
 // Standalone reports whether the host was only guessed. Unless [Location.Inside] is set,
@@ -56,34 +54,22 @@ const (
 func (c HostChoice) Standalone() bool { return c == HostFromFile || c == HostDefault }
 
 // namedHost returns the host that the caller or the environment names, if any.
-func namedHost(given Host, env layout.Env) (Host, HostChoice, diag.List, error) {
+func namedHost(given Host, env layout.Env) (Host, HostChoice, error) {
 	if given != "" {
 		host, err := ParseHost(string(given))
-		return host, HostGiven, nil, err
+		return host, HostGiven, err
 	}
 	if name := env.Get(contract.HostVariable); name != "" {
 		host, err := ParseHost(name)
 		if err != nil {
 			err = diag.From(err)[0].At("$"+contract.HostVariable, 0)
 		}
-		return host, HostFromEnv, nil, err
+		return host, HostFromEnv, err
 	}
-	var (
-		host    Host
-		markers []string
-	)
-	for _, h := range contract.Hosts {
-		if env.Get(h.Marker) != "" {
-			if markers = append(markers, h.Marker); host == "" {
-				host = Host(h.Name)
-			}
-		}
+	if hosts := env.Hosts(); len(hosts) > 0 {
+		return Host(hosts[0].Name), HostFromMarker, nil
 	}
-	if len(markers) > 1 {
-		return host, HostFromMarker, diag.List{diag.Warningf(diag.CodeAmbiguousHost, "%s are set together; taking %s for the host", strings.Join(markers, " and "), host).
-			WithRemedy("name the host with --host or " + contract.HostVariable)}, nil
-	}
-	return host, HostFromMarker, nil, nil
+	return "", "", nil
 }
 
 // enclosingProvider returns the built-in provider, other than a host, whose marker variable is set.

@@ -2,14 +2,10 @@ package agentsmode
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 
-	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/contract"
-	"github.com/agentsmode/agents-mode/internal/layout"
-	"github.com/agentsmode/agents-mode/internal/overlay"
-	"github.com/agentsmode/agents-mode/internal/suggest"
+	"github.com/agentsmode/agents-mode/internal/stack"
 	"github.com/agentsmode/agents-mode/internal/typed"
 )
 
@@ -74,81 +70,21 @@ func New(host Host, layers ...Layer) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := builder{location: Location{Host: host, HostChoice: HostGiven}}
-	b.addGiven(layers)
-	return b.build()
+	s := stack.Stack{At: Location{Host: host, HostChoice: HostGiven}.plain()}
+	addGiven(&s, layers...)
+	return merge(s)
 }
 
-// builder gathers decoded layers for one Config.
-type builder struct {
-	location Location
-	files    []File
-	layers   []decodedLayer
-	diags    diag.List
-	// passedOver holds the layers above the file of [LoadFile]. Only the names of their adapters count.
-	passedOver []layout.File
-}
-
-type decodedLayer struct {
-	rank      Rank
-	untrusted bool
-	*overlay.File
-}
-
-// addGiven adds the calling program's layers.
-func (b *builder) addGiven(layers []Layer) {
-	for _, layer := range layers {
-		b.add(layer, func() bool { return b.location.Host != HostCodex && contract.PerHost(string(layer.Rank)) })
+func addGiven(s *stack.Stack, layers ...Layer) {
+	for _, l := range layers {
+		s.AddGiven(stack.Given{Rank: string(l.Rank), Path: l.Path, Data: l.Data, Settings: typed.Node(&l.Settings), Untrusted: l.Untrusted})
 	}
 }
 
-func (b *builder) add(layer Layer, notForCodex func() bool) {
-	rank := cmp.Or(layer.Rank, RankProgram)
-	place := overlay.Place{InProject: rank.InProject(), NotForCodex: notForCodex}
-	ranks := contract.Ranks[:len(contract.Ranks)-1] // the defaults are ours alone
-	switch hasSettings := !typed.IsZero(&layer.Settings); {
-	case !slices.Contains(ranks, string(rank)):
-		b.diags = append(b.diags, diag.Errorf(diag.CodeBadRequest, "a layer cannot have the rank %q", rank).
-			At(layer.Path, 0).WithRemedy(suggest.Remedy(string(rank), ranks)))
-	case hasSettings && len(layer.Data) > 0:
-		b.diags = append(b.diags, diag.Errorf(diag.CodeBadRequest, "a layer holds both Data and Settings").
-			At(layer.Path, 0).WithRemedy("pass them as two layers"))
-	case hasSettings:
-		b.addDecoded(decodedLayer{rank, layer.Untrusted, overlay.DecodeValue(layer.Path, typed.Node(&layer.Settings), place)})
-	case layer.Data != nil:
-		b.files = append(b.files, File{Rank: rank, Path: layer.Path, Found: true})
-		if rank == RankSquad {
-			b.addDecoded(decodedLayer{rank, layer.Untrusted, parseSquad(layer.Path, layer.Data)})
-		} else {
-			b.addDecoded(decodedLayer{rank, layer.Untrusted, overlay.Parse(layer.Path, layer.Data, place)})
-		}
+func merge(s stack.Stack) (*Config, error) {
+	cfg := new(Config)
+	if err := s.Merge(cfg.table()); err != nil {
+		return nil, err
 	}
-}
-
-func (b *builder) addDecoded(layer decodedLayer) {
-	b.layers = append(b.layers, layer)
-	b.diags = append(b.diags, layer.Diags...)
-}
-
-// checkAdapterNames reports each near miss of an adapter's name. That takes all
-// the layers, since any of them may define a name that another one uses.
-func (b *builder) checkAdapterNames() {
-	if !slices.ContainsFunc(b.layers, func(l decodedLayer) bool { return l.NamesOwnAdapters() }) {
-		return
-	}
-	defined := overlay.AdaptersInFiles(b.passedOver)
-	for _, layer := range b.layers {
-		defined = append(defined, overlay.AdaptersIn(layer.Leaves)...)
-	}
-	for _, layer := range b.layers {
-		for _, problem := range layer.NearMisses(defined) {
-			// A file's diagnostics stay in the order of their lines.
-			isLater := func(d diag.Diagnostic) bool { return d.Path == problem.Path && d.Line > problem.Line }
-			i := slices.IndexFunc(b.diags, isLater)
-			if i < 0 {
-				i = len(b.diags)
-			}
-			b.diags = slices.Insert(b.diags, i, problem)
-		}
-	}
+	return cfg, nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/layout"
+	"github.com/agentsmode/agents-mode/internal/own"
 )
 
 // Options says whose files to load. The zero value detects everything from this process.
@@ -30,12 +31,38 @@ type Options struct {
 
 	// Override goes above every file, and Program below them all.
 	Override, Program Settings
+	// OverrideOwn is Override for the calling program's own keys. It gives dotted keys their values
+	// as text. Where the layers have a number, a boolean or a list, the text must be one too.
+	OverrideOwn map[string]string
 	// Layers are merged with the files, each at its rank. Within a rank they lie
 	// above the file and Program, and below Override. Of two, the first wins.
 	Layers []Layer
 	// NoFiles leaves out every policy file on disk. The config still has its
-	// project and its state folder, and Env still counts.
+	// project and its state folder, and Env still counts. A review reads the policy
+	// at its base all the same, unless ConfigOnly is set in the options of package review.
 	NoFiles bool
+}
+
+// SetOverride sets one key above every file, as -c does. A key of ours goes into Override as for [Settings.Set],
+// but may name an adapter that any layer defines. A program's own goes into OverrideOwn.
+func (o *Options) SetOverride(key, value string) error {
+	if !own.IsKey(key) {
+		return o.Override.set(key, value, o.definedAdapters)
+	}
+	if o.OverrideOwn == nil {
+		o.OverrideOwn = map[string]string{}
+	}
+	o.OverrideOwn[key] = value
+	return nil
+}
+
+func (o *Options) definedAdapters() []string {
+	cfg, err := Load(*o)
+	if err != nil {
+		return o.Override.adapterNames() // the next load reports the error
+	}
+	settings := cfg.Settings()
+	return settings.adapterNames()
 }
 
 // Location is the host and the folders that a config belongs to.
@@ -56,29 +83,24 @@ type Location struct {
 
 // Locate detects the host, the project and the home folder as [Load] does, but reads no policy file.
 func Locate(opts Options) (Location, error) {
-	location, _, err := locate(opts)
-	return location, err
-}
-
-func locate(opts Options) (Location, diag.List, error) {
 	env := layout.Env(opts.Env)
-	host, choice, warnings, err := namedHost(opts.Host, env)
+	host, choice, err := namedHost(opts.Host, env)
 	if err != nil {
-		return Location{}, nil, err
+		return Location{}, err
 	}
 	at := Location{Host: host, HostChoice: choice}
 	if home := cmp.Or(opts.Home, env.Home()); home != "" {
 		if at.Home, err = opts.abs(home); err != nil {
-			return Location{}, nil, err
+			return Location{}, err
 		}
 	}
 	if state := cmp.Or(opts.State, env.State(at.Home)); state != "" {
 		if at.State, err = opts.abs(state); err != nil {
-			return Location{}, nil, err
+			return Location{}, err
 		}
 	}
 	if at.Project, err = opts.abs(opts.Project); err != nil {
-		return Location{}, nil, err
+		return Location{}, err
 	}
 	if opts.Project == "" {
 		hosts := []string{string(host)}
@@ -87,7 +109,7 @@ func locate(opts Options) (Location, diag.List, error) {
 		}
 		at.Project = layout.FindProject(at.Project, hosts, at.Home, env.Home())
 	} else if info, err := os.Stat(at.Project); err != nil || !info.IsDir() {
-		return Location{}, nil, diag.Errorf(diag.CodeUnreadable, "the project is not a folder").At(at.Project, 0).
+		return Location{}, diag.Errorf(diag.CodeUnreadable, "the project is not a folder").At(at.Project, 0).
 			WithRemedy("give the path of the project's root")
 	}
 	if layout.SameFile(at.Project, at.Home) || opts.Project == "" && layout.SameFile(at.Project, env.Home()) {
@@ -98,12 +120,23 @@ func locate(opts Options) (Location, diag.List, error) {
 		at.Inside = enclosingProvider(env)
 		at.Host, at.HostChoice = HostClaude, HostDefault
 	}
+	filesOf := func(host string) []layout.File {
+		files, _ := layout.Location{Project: at.Project, MainCheckout: at.MainCheckout}.Stack(host) // loading reports the error
+		return files
+	}
 	if host == "" && !opts.NoFiles {
-		if hosts := layout.HostsWithFile(at.Project, at.MainCheckout); len(hosts) == 1 {
-			at.Host, at.HostChoice = Host(hosts[0]), HostFromFile
+		if sole := layout.SoleHost(filesOf, layout.Exists); sole != "" {
+			at.Host, at.HostChoice = Host(sole), HostFromFile
 		}
 	}
-	return at, warnings, nil
+	return at, nil
+}
+
+func (at Location) plain() layout.Location {
+	return layout.Location{
+		Host: string(at.Host), HostChoice: string(at.HostChoice), Inside: string(at.Inside),
+		Project: at.Project, MainCheckout: at.MainCheckout, Home: at.Home, State: at.State,
+	}
 }
 
 func (o Options) abs(path string) (string, error) {

@@ -5,16 +5,13 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/contract"
-	"github.com/agentsmode/agents-mode/internal/overlay"
 	"github.com/agentsmode/agents-mode/internal/own"
-	"github.com/agentsmode/agents-mode/internal/yamlsrc"
 )
 
 // DecodeOptions says how strict [Decode] is.
@@ -39,7 +36,7 @@ func Decode[T any](cfg *Config, key string, into *T, opts DecodeOptions) error {
 		return diag.Errorf(diag.CodeBadRequest, "cannot decode %q", key).
 			WithRemedy("name a key of the program's own, and a variable for it; Config.Settings has the other keys")
 	}
-	value, _ := cfg.findOwn(key)
+	value := cfg.table().Own.Find(key)
 	decoded := *into
 	problems := value.Decode(reflect.ValueOf(&decoded).Elem(), opts.RefuseUnknown)
 	if opts.RefuseUnknown {
@@ -55,7 +52,8 @@ func Decode[T any](cfg *Config, key string, into *T, opts DecodeOptions) error {
 // meantAs reports each top-level key that is spelled as if it were a key, or lay below it. No field takes those.
 func (c *Config) meantAs(key string) diag.List {
 	var problems diag.List
-	for _, name := range slices.Sorted(maps.Keys(c.unknown)) {
+	for _, value := range c.ownKeys() {
+		name, top := value.Name, value.Top()
 		problem := diag.Errorf(diag.CodeUnknownKey, "%s is a top-level key, and no part of %s", name, key)
 		if rest, ok := strings.CutPrefix(name, key+"."); ok {
 			problem.Remedy = "write " + rest + " on a line below " + key + ", indented"
@@ -64,7 +62,6 @@ func (c *Config) meantAs(key string) diag.List {
 		} else {
 			continue
 		}
-		top := c.unknown[name].Top()
 		problems = append(problems, problem.At(cmp.Or(top.Path, top.Rank), top.Line))
 	}
 	return problems
@@ -73,9 +70,9 @@ func (c *Config) meantAs(key string) diag.List {
 // Unknown returns the top-level keys that are not ours, merged like the rest,
 // as JSON. [Decode] stores one in a struct.
 func (c *Config) Unknown() map[string]json.RawMessage {
-	values := make(map[string]json.RawMessage, len(c.unknown))
-	for name, f := range c.unknown {
-		values[name] = f.JSON()
+	values := map[string]json.RawMessage{}
+	for _, value := range c.table().Own.Entries() {
+		values[value.Name] = value.JSON()
 	}
 	return values
 }
@@ -84,7 +81,7 @@ func (c *Config) Unknown() map[string]json.RawMessage {
 // [Decode]. It changes when the merged value or its spelling does, as from 90s to 1m30s,
 // but not with comments, order or layers. It is "" if no layer sets the key.
 func (c *Config) UnknownDigest(key string) string {
-	value, _ := c.findOwn(key)
+	value := c.table().Own.Find(key)
 	if value.IsNull() {
 		return ""
 	}
@@ -93,49 +90,9 @@ func (c *Config) UnknownDigest(key string) string {
 	return hex.EncodeToString(hash.Sum(nil)[:8])
 }
 
-// foreign is a top-level key that is not ours.
-type foreign struct {
-	own.Value
-	posesAsOurs bool // its name is the dotted key of a leaf of ours
-}
-
-func (c *Config) stackUnknown(pairs []yamlsrc.Pair, source entry) {
-	if len(pairs) > 0 && c.unknown == nil {
-		c.unknown = map[string]foreign{}
-	}
-	for _, pair := range pairs {
-		name := pair.Key.Name()
-		value := own.Value{Key: name, Settings: c.unknown[name].Settings}
-		value = value.Over(own.Setting{Node: pair.Value, Rank: source.Rank, Path: source.Path, Line: pair.Key.Line})
-		c.unknown[name] = foreign{value, overlay.IsBelowOurs(name)}
-	}
-}
-
-// ownTop returns the top-level key that is not ours and that a key is, or lies below. The longest name wins.
-func (c *Config) ownTop(key string) (foreign, bool) {
-	for end := len(key); end >= 0; end = strings.LastIndex(key[:end], ".") {
-		if f, ok := c.unknown[key[:end]]; ok {
-			return f, true
-		}
-	}
-	return foreign{}, false
-}
-
-func (c *Config) findOwn(key string) (own.Value, bool) {
-	top, ok := c.ownTop(key)
-	if !ok || top.posesAsOurs {
-		return own.Value{}, false
-	}
-	return top.Find(key)
-}
-
-// ownEntry returns a value as an entry on top of those that it shadows.
-func ownEntry(v own.Value) *entry {
-	if len(v.Settings) == 0 {
-		return nil
-	}
-	top := v.Top()
-	leaf := &overlay.Leaf{Path: overlay.Path{Key: v.Key}, Value: v.Merged().Name()}
-	below := ownEntry(own.Value{Key: v.Key, Settings: v.Settings[1:]})
-	return &entry{Leaf: leaf, Rank: top.Rank, Path: top.Path, Line: top.Line, Shadows: below}
+// ownKeys returns the top-level keys that are not ours, by name.
+func (c *Config) ownKeys() []own.Value {
+	keys := c.table().Own.Entries()
+	slices.SortFunc(keys, func(a, b own.Value) int { return strings.Compare(a.Name, b.Name) })
+	return keys
 }

@@ -185,3 +185,37 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func TestTheLongestNameWinsADottedKey(t *testing.T) {
+	for _, text := range []string{"t:\n  a: {b: 2, c: 3}\n  a.b: 1\n", "t:\n  a.b: 1\n  a: {b: 2, c: 3}\n", "t.a: {b: 1}\nt: {a: {b: 2, c: 3}}\n"} {
+		cfg := mustRead(t, text)
+		for key, want := range map[string]string{"t.a.b": "1", "t.a.c": "3"} {
+			leaf, _ := cfg.Lookup(key)
+			d, err := cfg.Describe(key)
+			succeed(t, err)
+			equal(t, text+key, []string{want, want}, []string{leaf.Value, string(d.Value(key))})
+		}
+	}
+}
+
+func TestAnOverrideTakesWhatSetDoes(t *testing.T) {
+	d := newDisk(t)
+	d.write("home/.agents-mode.yaml", "tool: {rounds: 3, on: true, name: a}\nadapters: {codex2: {command: [x]}}\n")
+	opts := d.options("claude")
+	for key, value := range (values{"tool.rounds": "5", "tool.on": "off", "tool.tags": "[a, b]", "flag": "7", "externalProvider": "codex2"}) {
+		succeed(t, opts.SetOverride(key, value))
+	}
+	cfg := mustLoad(t, opts)
+	equal(t, "own keys", values{"flag": `"7"`, "tool": `{"tags":["a","b"],"rounds":5,"on":false,"name":"a"}`}, unknownValues(cfg))
+	equal(t, "origin", agentsmode.Source{Rank: agentsmode.RankOverride}, cfg.Origin("tool.rounds").Source)
+	equal(t, "provider", "codex2", cfg.Settings().ExternalProvider)
+	for key, value := range (values{"mcpMod": "force", "externalProvider": "codex3"}) {
+		if opts.SetOverride(key, value) == nil {
+			t.Errorf("%s=%s was taken", key, value)
+		}
+	}
+	succeed(t, opts.SetOverride("tool.rounds", "many"))
+	if _, err := agentsmode.Load(opts); !errors.Is(err, diag.CodeInvalidValue) {
+		t.Errorf("a word for a number: %v", err)
+	}
+}

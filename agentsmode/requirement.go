@@ -1,12 +1,5 @@
 package agentsmode
 
-import (
-	"maps"
-	"slices"
-
-	"github.com/agentsmode/agents-mode/internal/contract"
-)
-
 // Requirement is what a review lane demands. No layer and no request can weaken it: of
 // all the layers' values, the highest number, the lowest severity and every path count.
 type Requirement struct {
@@ -46,17 +39,7 @@ const (
 // WithRequirements returns c with the requirements and the denied providers of another config added.
 // It is for holding a branch to the rules of its base.
 func (c *Config) WithRequirements(of *Config) *Config {
-	joined := &Config{location: c.location, files: c.files, diags: c.diags, unknown: c.unknown}
-	index := maps.Clone(c.table().Index)
-	joined.table().Index = index
-	for _, e := range of.entries {
-		if contract.Keys[e.Leaf.Top].Strictest {
-			index[e.Leaf.Key] = index[e.Leaf.Key].Over(e)
-		}
-	}
-	joined.entries = slices.Collect(maps.Values(index))
-	joined.tidy()
-	joined.table().Arrange(joined.entries)
-	joined.digest = digest(joined.entries)
+	joined := new(Config)
+	*joined.table() = c.table().WithRequirements(of.table())
 	return joined
 }

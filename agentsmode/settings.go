@@ -87,17 +87,22 @@ type Adapter struct {
 //
 // So is a near miss of an adapter's name, such as "codex2", unless s.Adapters has
 // that name. An empty entry there sets nothing, and will do for one that another layer defines.
-func (s *Settings) Set(key, value string) error {
+func (s *Settings) Set(key, value string) error { return s.set(key, value, s.adapterNames) }
+
+func (s *Settings) set(key, value string, adapters func() []string) error {
 	leaf, err := overlay.Assign(key, value)
 	if err != nil {
 		return err
 	}
-	defined := adapterNames(slices.Collect(maps.Keys(s.Adapters)))
-	if err := overlay.CheckAdapterNames([]overlay.Leaf{leaf}, defined).Err(); err != nil {
+	if err := overlay.CheckAdapterNames([]overlay.Leaf{leaf}, adapters); err != nil {
 		return err
 	}
 	typed.Store(s, leaf)
 	return nil
+}
+
+func (s *Settings) adapterNames() []string {
+	return adapterNames(slices.Collect(maps.Keys(s.Adapters)))
 }
 
 func adapterNames(providers []Provider) []string {
@@ -132,4 +137,10 @@ func Keys() []Key {
 		}
 	}
 	return keys
+}
+
+// ParseKey returns a dotted key in canonical spelling, whether or not any layer sets it.
+func ParseKey(key string) (string, error) {
+	path, err := overlay.ParsePath(key)
+	return path.Key, err
 }

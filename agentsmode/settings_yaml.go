@@ -3,6 +3,7 @@ package agentsmode
 import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/overlay"
+	"github.com/agentsmode/agents-mode/internal/stack"
 	"github.com/agentsmode/agents-mode/internal/typed"
 )
 
@@ -13,7 +14,8 @@ import (
 // A near miss of an adapter's name, such as "codex2", is an error unless data
 // defines it, or it is among the adapters that other layers define.
 func ParseSettings(data []byte, adapters ...Provider) (Settings, diag.List, error) {
-	file := overlay.Parse("", data, overlay.Place{OtherAdapters: func() []string { return adapterNames(adapters) }})
+	file := overlay.Decode(new(stack.Stack).Parse("", data), overlay.Place{})
+	file.Diags = overlay.WithNearMisses(file.Diags, func() []string { return adapterNames(adapters) }, file)
 	if err := file.Diags.Err(); err != nil {
 		return Settings{}, nil, err
 	}

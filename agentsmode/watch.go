@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/agentsmode/agents-mode/internal/layout"
+	"github.com/agentsmode/agents-mode/internal/stack"
 )
 
 const (
@@ -31,7 +32,7 @@ const (
 // The maps and slices in opts must not change until Watch returns. For other
 // [Options.Layers], end it and watch again.
 func Watch(ctx context.Context, opts Options, update func(*Config, error)) error {
-	at, warnings, err := locate(opts)
+	at, err := Locate(opts)
 	if err != nil {
 		return err
 	}
@@ -52,9 +53,7 @@ func Watch(ctx context.Context, opts Options, update func(*Config, error)) error
 		}
 		current := look(at, opts)
 		if current.equal(previous) && (interval == startInterval || !current.equal(reported)) {
-			b := builder{location: at, diags: slices.Clone(warnings)}
-			b.addEnv(opts.Env)
-			cfg, err := b.load(current.readings, opts) // reading again could catch a save that began since
+			cfg, err := opts.load(at, current.readings) // reading again could catch a save that began since
 			if err == nil {
 				good = cfg
 			}
@@ -67,14 +66,14 @@ func Watch(ctx context.Context, opts Options, update func(*Config, error)) error
 
 // sighting is the layers' files at one moment.
 type sighting struct {
-	readings []reading
+	readings []stack.Reading
 	targets  []string // of the files that were found, with links followed
 }
 
 func look(at Location, opts Options) sighting {
-	s := sighting{readings: at.read(opts)}
+	s := sighting{readings: opts.read(at)}
 	for _, r := range s.readings {
-		if r.Found {
+		if r.Data != nil {
 			s.targets = append(s.targets, layout.RealPath(r.Path))
 		}
 	}
@@ -82,7 +81,7 @@ func look(at Location, opts Options) sighting {
 }
 
 func (s sighting) equal(other sighting) bool {
-	return slices.Equal(s.targets, other.targets) && slices.EqualFunc(s.readings, other.readings, func(a, b reading) bool {
-		return a.File == b.File && a.failure == b.failure && bytes.Equal(a.data, b.data)
+	return slices.Equal(s.targets, other.targets) && slices.EqualFunc(s.readings, other.readings, func(a, b stack.Reading) bool {
+		return a.File == b.File && a.Failure == b.Failure && bytes.Equal(a.Data, b.Data)
 	})
 }

@@ -1,18 +1,21 @@
 package normalize
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/overlay"
+	"github.com/agentsmode/agents-mode/internal/own"
+	"github.com/agentsmode/agents-mode/internal/phrase"
+	"github.com/agentsmode/agents-mode/internal/policy"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 )
 
@@ -29,71 +32,49 @@ import (
 // errors, the edit is made only if it removes one and adds none; those that
 // remain are in the report's Diagnostics, as is any higher layer that decides the key.
 func Set(ctx context.Context, key, value string, opts EditOptions) (Report, error) {
-	w, t, err := opts.open()
+	f, err := opts.file()
 	if err != nil {
 		return Report{}, err
 	}
-	j, err := setJob(key, value, func() (*agentsmode.Config, error) { return agentsmode.Load(w.opts) })
+	return f.set(ctx, key, value)
+}
+
+func (f file) set(ctx context.Context, key, value string) (Report, error) {
+	c, err := setting(f, key, value)
 	if err != nil {
 		return Report{}, err
 	}
-	report, err := w.rewrite(ctx, t, j)
+	report, err := f.edit(ctx, c)
 	if err == nil {
-		w.reportDecider(&report, j.key, t, diag.SeverityWarning)
+		f.reportDecider(&report, key, diag.SeverityWarning)
 	}
 	return report, err
 }
 
-func setJob(key, value string, layers func() (*agentsmode.Config, error)) (job, error) {
+func setting(f file, key, value string) (change, error) {
 	if !utf8.ValidString(key) || !utf8.ValidString(value) {
-		return job{}, diag.Errorf(diag.CodeNotText, "the key or the value is not UTF-8 text").
+		return change{}, diag.Errorf(diag.CodeNotText, "the key or the value is not UTF-8 text").
 			WithRemedy("check the encoding of your terminal")
 	}
-	if isOwnKey(key) {
-		own := ownSetting{key, value, layers}
-		return job{key: key, mend: own.mend, edit: own.edit}, nil
+	if own.IsKey(key) {
+		s := ownSetting{key, value, f}
+		return change{apply: s.apply, mend: s.mend}, nil
 	}
 	leaf, err := overlay.Assign(key, value)
 	if err != nil {
-		return job{}, err
+		return change{}, err
 	}
-	leaves := []overlay.Leaf{leaf}
-	return job{
-		key:      leaf.Key,
-		defining: overlay.AdaptersIn(leaves),
-		mend:     mending{slot{key: leaf.Key}, leaf.YAML()}.apply,
-		edit: func(d *draft, fresh bool) error {
-			d.addMarker = fresh
-			return d.setAll(leaves)
-		},
-	}, nil
+	c := settingAll([]overlay.Leaf{leaf})
+	c.mend = func(*overlay.File) (mending, error) { return mending{slot{key: leaf.Key}, leaf.YAML()}, nil }
+	return c, nil
 }
 
-// undefinedAdapters warns of each adapter in a leaf that no layer gives a command.
-func undefinedAdapters(cfg *agentsmode.Config, leaf agentsmode.Leaf) diag.List {
-	decoded, err := overlay.Assign(leaf.Key, leaf.Value)
-	if err != nil || leaf.Key == contract.KeyDenied {
-		return nil // it is a shipped order, not ours, or needs no command
-	}
-	var warnings diag.List
-	for _, name := range decoded.OwnAdapters() {
-		if cfg.Adapter(agentsmode.Provider(name)).Command == nil {
-			warnings = append(warnings, adapter.Undefined(leaf.Key, name).At(leaf.Path, leaf.Line))
-		}
-	}
-	return warnings
-}
-
-// setAll sets leaves, unless one cannot stay in this file.
-func (d *draft) setAll(leaves []overlay.Leaf) error {
-	for _, leaf := range leaves {
-		if leaf.Key == contract.KeyClaudeProfile && d.place.NotForCodex() {
-			return diag.Errorf(diag.CodeBadRequest, "only the codex host reads %s, and never from this file", leaf.Key).At(d.file.Doc.Path, 0).
-				WithRemedy("set it for the host codex, or in the scope project or shared")
-		}
-		d.set(leaf)
-	}
-	return nil
+// settingAll sets some leaves. A new file starts sparse.
+func settingAll(leaves []overlay.Leaf) change {
+	return change{defining: overlay.AdaptersIn(leaves), apply: func(d *draft) error {
+		d.addMarker = d.isNew()
+		return d.setAll(leaves)
+	}}
 }
 
 // errNothingToUnset ends an edit that would only tidy, or create, the file.
@@ -105,54 +86,44 @@ var errNothingToUnset = errors.New("nothing to unset")
 //
 // A program's own key may be nested. The maps that held nothing else go with it.
 func Unset(ctx context.Context, key string, opts EditOptions) (Report, error) {
-	w, t, err := opts.open()
+	f, err := opts.file()
 	if err != nil {
 		return Report{}, err
 	}
-	j := unsetJob(key)
-	report, err := w.rewrite(ctx, t, j)
+	report, err := f.edit(ctx, unsetting(key))
 	if errors.Is(err, errNothingToUnset) {
-		report, err = Report{Path: t.path, Changes: diag.List{}, Diagnostics: diag.List{}}, nil
+		report, err = Report{Path: f.Path, Changes: diag.List{}, Diagnostics: diag.List{}}, nil
 	}
 	if err == nil {
-		w.reportDecider(&report, j.key, t, diag.SeverityNote)
+		f.reportDecider(&report, key, diag.SeverityNote)
 	}
 	return report, err
 }
 
-func unsetJob(key string) job {
-	// Any key may be removed, a misspelt one above all.
+// unsetting removes any key, a misspelt one above all.
+func unsetting(key string) change {
 	path, notOurs := overlay.ParsePath(key)
-	where := slot{key, notOurs != nil}
-	if notOurs == nil {
-		where.key = path.Key
-	}
+	where := slot{cmp.Or(path.Key, key), notOurs != nil}
 	remove := func(d *draft) (bool, error) {
 		if where.unknown {
 			return d.unsetOwn(key)
 		}
 		size := len(d.leaves)
 		d.leaves = slices.DeleteFunc(d.leaves, func(l overlay.Leaf) bool { return path.Holds(l.Path) })
-		d.markSparse()
+		d.addMarker = !d.isSparse()
 		return len(d.leaves) < size, nil
 	}
-	mended := false
-	return job{
-		key: where.key,
-		mend: func(broken *overlay.File, place overlay.Place) []byte {
-			data := mending{slot: where}.apply(broken, place)
-			mended = data != nil
-			return data
-		},
-		edit: func(d *draft, _ bool) error {
+	return change{
+		mend: func(*overlay.File) (mending, error) { return mending{slot: where}, nil },
+		apply: func(d *draft) error {
 			removed, err := remove(d)
 			switch {
 			case err != nil:
 				return err
-			case removed || mended:
-				d.changed(diag.CodeEdited, 0, "unset %s", where.key)
+			case removed || d.mended:
+				d.note(diag.CodeEdited, 0, "unset %s", where.key)
 				return nil
-			case !where.unknown || isOwnKey(key) && strings.Contains(key, "."):
+			case !where.unknown || own.IsKey(key) && strings.Contains(key, "."):
 				return errNothingToUnset
 			default:
 				return notOurs // most likely a slip
@@ -161,9 +132,9 @@ func unsetJob(key string) job {
 	}
 }
 
-// reportDecider adds what an edit of t leaves wrong, and which layer decides the key if t does not.
-func (w *workspace) reportDecider(report *Report, key string, t target, severity diag.Severity) {
-	cfg, err := agentsmode.Load(w.opts)
+// reportDecider adds what an edit of f leaves wrong, and which layer decides the key if f does not.
+func (f file) reportDecider(report *Report, key string, severity diag.Severity) {
+	cfg, err := f.config()
 	if err != nil {
 		for _, problem := range diag.From(err) {
 			if !slices.Contains(report.Diagnostics, problem) {
@@ -173,24 +144,34 @@ func (w *workspace) reportDecider(report *Report, key string, t target, severity
 		return
 	}
 	for _, warning := range cfg.Warnings() {
-		if layout.SameFile(warning.Path, t.path) {
+		if layout.SameFile(warning.Path, f.Path) {
 			report.Diagnostics = append(report.Diagnostics, warning)
 		}
 	}
-	if active, _ := cfg.Lookup(contract.KeyProfile); !slices.Contains(profileNames(cfg), active.Value) {
+	active, _ := cfg.Lookup(contract.KeyProfile)
+	profiles := phrase.Strings(cfg.Profiles())
+	if !slices.Contains(profiles, active.Value) {
 		report.Diagnostics = append(report.Diagnostics, diag.Warningf(diag.CodeUnknownProfile, "no layer defines the active profile, %q", active.Value).
-			At(active.Path, active.Line).WithRemedy(suggest.Remedy(active.Value, profileNames(cfg))))
+			At(active.Path, active.Line).WithRemedy(suggest.Remedy(active.Value, profiles)))
 	}
 	leaf, set := cfg.Lookup(key)
-	report.Diagnostics = append(report.Diagnostics, undefinedAdapters(cfg, leaf)...)
-	if !set || layout.SameFile(leaf.Path, t.path) {
+	e := policy.Of(cfg).Index[leaf.Key]
+	if e != nil && e.Leaf.Key != contract.KeyDenied { // a denial needs no command
+		for _, name := range e.Leaf.OwnAdapters() {
+			if policy.Of(cfg).Adapter(name, contract.FieldCommand) == nil {
+				report.Diagnostics = append(report.Diagnostics, adapter.Undefined(leaf.Key, name).At(leaf.Path, leaf.Line))
+			}
+		}
+	}
+	if !set || layout.SameFile(leaf.Path, f.Path) {
 		return
 	}
-	if decoded, err := overlay.ParsePath(key); err == nil && contract.IsStrictest(key) && decoded.Shape.IsList() {
+	if e != nil && contract.IsStrictest(leaf.Key) && e.Leaf.Shape.IsList() {
 		severity = diag.SeverityNote // the new items count too
 	}
-	decider := diag.Notef(diag.CodeMasked, "%s is %s, as the %s layer decides", key, leaf.Value, leaf.Rank).At(leaf.Path, leaf.Line)
-	if decider.Severity = severity; severity == diag.SeverityWarning {
+	decider := diag.Notef(diag.CodeMasked, "%s is %s, as the %s layer decides", leaf.Key, leaf.Value, leaf.Rank).At(leaf.Path, leaf.Line)
+	decider.Severity = severity
+	if severity == diag.SeverityWarning {
 		decider.Remedy = "unset it there for the new value to take effect"
 	}
 	report.Diagnostics = append(report.Diagnostics, decider)

@@ -9,7 +9,6 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/layout"
-	"github.com/agentsmode/agents-mode/internal/overlay"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 )
 
@@ -27,7 +26,7 @@ type FileOptions struct {
 // layers; one in no known place has none. A legacy file is never written: if
 // there is no current file beside it, it is carried forward into one.
 func File(ctx context.Context, path string, opts FileOptions) (Report, error) {
-	w, err := open(opts.Options)
+	s, err := open(opts.Options)
 	if err != nil {
 		return Report{}, err
 	}
@@ -40,22 +39,21 @@ func File(ctx context.Context, path string, opts FileOptions) (Report, error) {
 	if _, err := os.Stat(path); textfile.Missing(err) {
 		return Report{}, textfile.NotFound(path, err)
 	}
-	t := target{path: path, project: w.at.Project}
-	if spot, known := layout.Identify(path, w.at.Home); known {
-		if t.rank = spot.Rank; spot.Project != "" {
-			t.project = spot.Project
-		}
+	spot, _ := layout.Identify(path, s.At.Home)
+	if spot.Project != "" {
+		s.At.Project, s.At.MainCheckout = spot.Project, layout.MainCheckout(spot.Project, s.At.Home)
 	}
-	if t.isLegacy() && !layout.Exists(t.successor().path) {
-		t = t.successor()
+	f := file{File: layout.File{Rank: spot.Rank, Path: path}, stack: s}
+	if f.isLegacy() && !layout.Exists(f.successor().Path) {
+		f = f.successor()
 	}
-	return w.normalize(ctx, t, opts)
+	return f.normalize(ctx, opts)
 }
 
 // Layers normalizes each of the host's files, the lowest first. It goes on
 // past a file with errors, and returns them all at the end.
 func Layers(ctx context.Context, opts FileOptions) ([]Report, error) {
-	w, err := open(opts.Options)
+	s, err := open(opts.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -63,14 +61,19 @@ func Layers(ctx context.Context, opts FileOptions) ([]Report, error) {
 		reports  = []Report{}
 		problems diag.List
 	)
-	for _, t := range w.layers() {
-		seen := slices.ContainsFunc(reports, func(r Report) bool { return layout.SameFile(r.Path, t.path) })
-		if from, err := t.read(); t.isLegacy() || seen || from.data == nil && err == nil {
+	unwritten := map[string][]byte{}
+	for _, f := range hostFiles(s, opts.Options) {
+		_, data, err := f.read()
+		isAbsent := data == nil && err == nil
+		seen := slices.ContainsFunc(reports, func(r Report) bool { return layout.SameFile(r.Path, f.Path) })
+		if f.isLegacy() || isAbsent || seen {
 			continue
 		}
-		report, err := w.normalize(ctx, t, opts)
+		f.unwritten = unwritten
+		report, err := f.normalize(ctx, opts)
 		if err == nil {
 			reports = append(reports, report)
+			unwritten[f.Path] = report.After
 		} else if ctx.Err() != nil {
 			return reports, ctx.Err()
 		}
@@ -79,23 +82,23 @@ func Layers(ctx context.Context, opts FileOptions) ([]Report, error) {
 	return reports, problems.Err()
 }
 
-func (w *workspace) normalize(ctx context.Context, t target, opts FileOptions) (Report, error) {
-	j := job{sparse: opts.Sparse}
-	if !opts.Write {
-		p, err := w.plan(ctx, t, j)
-		if p.Changed && p.belongsToAPack() {
-			p.Diagnostics = append(p.Diagnostics, packNote(t.path))
-		}
-		return p.Report, err
-	}
-	if opts.Sparse {
-		j.edit = func(d *draft, _ bool) error {
-			d.fill(func(missing []overlay.Leaf) []overlay.Leaf {
-				d.addMarker = len(w.filler(ctx, t, d.file.Doc.Path)(missing)) > 0
-				return nil
-			})
+func (f file) normalize(ctx context.Context, opts FileOptions) (Report, error) {
+	c := change{sparse: opts.Sparse}
+	if opts.Write && opts.Sparse {
+		c.apply = func(d *draft) error {
+			d.addMarker = len(d.fillable(ctx)) > 0
 			return nil
 		}
 	}
-	return w.rewrite(ctx, t, j)
+	if opts.Write {
+		return f.edit(ctx, c)
+	}
+	d, err := f.revise(ctx, c)
+	if err != nil {
+		return Report{}, err
+	}
+	if d.Changed && d.belongsToAPack() {
+		d.Diagnostics = append(d.Diagnostics, packNote(f.Path))
+	}
+	return d.Report, nil
 }

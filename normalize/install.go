@@ -10,9 +10,8 @@ import (
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/overlay"
-	"github.com/agentsmode/agents-mode/internal/textfile"
+	"github.com/agentsmode/agents-mode/internal/policy"
 	"github.com/agentsmode/agents-mode/internal/typed"
-	"github.com/agentsmode/agents-mode/internal/yamlsrc"
 	"github.com/agentsmode/agents-mode/preset"
 )
 
@@ -34,53 +33,49 @@ type InstallOptions struct {
 // that it masks, and each higher file that masks it. A global install also creates the shared global file, sparse,
 // if there is none.
 func Install(ctx context.Context, opts InstallOptions) ([]Report, error) {
-	w, t, err := opts.open()
+	f, err := opts.file()
 	if err != nil {
 		return nil, err
 	}
-	presetLeaves, values, err := opts.leaves(w.at.Host)
+	presetLeaves, values, err := opts.leaves(agentsmode.Host(f.stack.At.Host))
 	if err != nil {
 		return nil, err
 	}
-	presetLeaves, leftAlone := w.withoutShared(t, presetLeaves, values)
+	presetLeaves, leftAlone := f.withoutShared(presetLeaves, values)
 	var written []overlay.Leaf
 	presetKept := false
-	report, err := w.rewrite(ctx, t, job{edit: func(d *draft, fresh bool) error {
-		leaves := values
-		if presetKept = !fresh && !opts.Force; !presetKept {
-			leaves = slices.Concat(presetLeaves, values)
+	report, err := f.edit(ctx, change{apply: func(d *draft) error {
+		written, presetKept = values, !d.isNew() && !opts.Force
+		if !presetKept {
+			written = slices.Concat(presetLeaves, values)
 			d.lossy = len(presetLeaves) > 0
 		}
-		if fresh && len(leaves) == 0 { // with nothing to fill in either, there would be no file
-			d.addMarker = len(w.filler(ctx, t, t.path)(slices.Clone(overlay.Defaults()))) == 0
-		}
-		d.addMarker = d.addMarker || fresh && t.rank == contract.RankSharedProject
-		written = leaves
-		return d.setAll(leaves)
+		// With nothing to set and nothing to fill in, there would be no file.
+		isEmpty := d.isNew() && len(written) == 0 && len(d.fillable(ctx)) == 0
+		d.addMarker = isEmpty || d.isNew() && f.Rank == contract.RankSharedProject
+		return d.setAll(written)
 	}})
 	if err != nil {
 		return nil, err
 	}
 	if presetKept && opts.Preset != "" {
 		report.Diagnostics = append(report.Diagnostics, diag.Warningf(diag.CodeExists, "there is a file already, so its values were kept and the preset was not applied").
-			At(t.path, 0).WithRemedy("use --force to replace them with the preset's"))
+			At(f.Path, 0).WithRemedy("use --force to replace them with the preset's"))
 	}
 	if !presetKept {
 		report.Diagnostics = append(report.Diagnostics, leftAlone...)
 	}
-	report.Diagnostics = append(append(report.Diagnostics, w.masked(t)...), w.overruled(t, written)...)
-	reports := []Report{report}
-	if shared, _ := w.scoped(ScopeShared); t.rank == contract.RankGlobal && !layout.Exists(shared.path) {
-		report, err = w.rewrite(ctx, shared, job{edit: func(d *draft, fresh bool) error {
-			d.addMarker = fresh
-			return nil
-		}})
-		if err != nil {
-			return reports, err
-		}
-		reports = append(reports, report)
+	report.Diagnostics = append(report.Diagnostics, f.masked(opts.Options)...)
+	report.Diagnostics = append(report.Diagnostics, f.overruled(written)...)
+	shared := hostFiles(f.stack, opts.Options)[0]
+	if f.Rank != contract.RankGlobal || layout.Exists(shared.Path) {
+		return []Report{report}, nil
 	}
-	return reports, nil
+	sharedReport, err := shared.edit(ctx, settingAll(nil))
+	if err != nil {
+		return []Report{report}, err
+	}
+	return []Report{report, sharedReport}, nil
 }
 
 func (o InstallOptions) leaves(host agentsmode.Host) (ofPreset, values []overlay.Leaf, err error) {
@@ -89,8 +84,7 @@ func (o InstallOptions) leaves(host agentsmode.Host) (ofPreset, values []overlay
 		if err != nil {
 			return nil, nil, err
 		}
-		settings := p.Settings(host)
-		ofPreset = overlay.DecodeValue("", typed.Node(&settings), overlay.Place{}).Leaves
+		ofPreset, _ = leavesOf(p.Settings(host)) // a preset is valid
 	}
 	values, err = leavesOf(o.Values)
 	return ofPreset, values, err
@@ -98,75 +92,73 @@ func (o InstallOptions) leaves(host agentsmode.Host) (ofPreset, values []overlay
 
 // withoutShared returns a preset's leaves without those that would hide the project's
 // shared file, and a note for each value that the preset would have changed.
-func (w *workspace) withoutShared(t target, leaves, given []overlay.Leaf) ([]overlay.Leaf, diag.List) {
-	if t.rank != contract.RankLocal {
-		return leaves, nil
-	}
+func (f file) withoutShared(leaves, given []overlay.Leaf) ([]overlay.Leaf, diag.List) {
 	var notes diag.List
-	files, _ := w.stack(string(w.at.Host), t) // loading reports the error
-	for _, f := range files {
-		if f.Rank != contract.RankSharedProject || t.isAt(f) {
+	files, _ := f.stack.At.Stack(f.stack.At.Host) // loading reports the error
+	for _, other := range files {
+		if f.Rank != contract.RankLocal || other.Rank != contract.RankSharedProject || other.LeadsTo(f.Path) {
 			continue
 		}
-		data, _, _ := textfile.Read(f.Path, yamlsrc.MaxBytes) // and this one
-		shared := overlay.Parse(f.Path, data, overlay.Place{})
-		leaves = slices.DeleteFunc(leaves, func(l overlay.Leaf) bool {
-			set, found := shared.Find(l.Key)
-			isGiven := slices.ContainsFunc(given, func(g overlay.Leaf) bool { return g.Key == l.Key })
-			if found && set.Value != l.Value && !isGiven {
-				note := diag.Notef(diag.CodeMasked, "%s is left to the project, which sets %s; the preset has %s", l.Key, set.Value, l.Value)
-				notes = append(notes, note.At(f.Path, set.Line()).WithRemedy("to choose your own, run `agentsmode set`"))
+		shared, _ := f.lower(other) // and this one
+		for _, l := range leaves {
+			i := overlay.Index(shared, l.Key)
+			if i >= 0 && shared[i].Value != l.Value && overlay.Index(given, l.Key) < 0 {
+				note := diag.Notef(diag.CodeMasked, "%s is left to the project, which sets %s; the preset has %s", l.Key, shared[i].Value, l.Value)
+				notes = append(notes, note.At(other.Path, shared[i].Line()).WithRemedy("to choose your own, run `agentsmode set`"))
 			}
-			return found
-		})
+		}
+		leaves = unsetIn(shared, leaves)
 	}
 	return leaves, notes
 }
 
 // leavesOf checks settings that are to be written.
 func leavesOf(settings agentsmode.Settings) ([]overlay.Leaf, error) {
+	if typed.IsZero(&settings) {
+		return nil, nil
+	}
 	given := overlay.DecodeValue("", typed.Node(&settings), overlay.Place{})
 	return given.Leaves, given.StrictErr()
 }
 
-// masked returns a note for each value of a lower layer that t replaces with another.
-func (w *workspace) masked(t target) diag.List {
-	opts := w.opts
+// masked returns a note for each value of a lower layer that f replaces with another.
+func (f file) masked(opts agentsmode.Options) diag.List {
 	opts.Override = agentsmode.Settings{}
-	cfg, err := agentsmode.LoadFile(t.path, opts)
+	cfg, err := agentsmode.LoadFile(f.Path, opts)
 	if err != nil {
 		return diag.From(err)
 	}
 	var notes diag.List
-	for _, leaf := range cfg.Leaves("") {
-		below := cfg.Origin(leaf.Key).Shadows
-		if leaf.Path == t.path && !contract.IsStrictest(leaf.Key) && len(below) > 0 && below[0].Rank != agentsmode.RankDefaults && below[0].Value != leaf.Value {
-			notes = append(notes, diag.Notef(diag.CodeMasked, "%s: %s is masked by %s in the %s file", leaf.Key, below[0].Value, leaf.Value, t.rank).
-				At(below[0].Path, below[0].Line).WithRemedy("unset it in "+t.path+" to let this value through"))
+	for _, e := range policy.Of(cfg).Entries {
+		low := e.Shadows
+		hides := low != nil && low.Rank != contract.RankDefaults && low.Value() != e.Value()
+		if hides && e.Path == f.Path && !contract.IsStrictest(e.Leaf.Key) {
+			notes = append(notes, diag.Notef(diag.CodeMasked, "%s: %s is masked by %s in the %s file", e.Leaf.Key, low.Value(), e.Value(), f.Rank).
+				At(low.Path, low.Line).WithRemedy("unset it in "+f.Path+" to let this value through"))
 		}
 	}
 	return notes
 }
 
-// overruled returns a warning for each higher file that keeps values just written to t from taking effect.
-func (w *workspace) overruled(t target, written []overlay.Leaf) diag.List {
-	cfg, err := agentsmode.Load(w.opts)
+// overruled returns a warning for each higher file that keeps values just written to f from taking effect.
+func (f file) overruled(written []overlay.Leaf) diag.List {
+	cfg, err := f.config()
 	if err != nil {
 		return nil // the file is written, and the next read reports this
 	}
 	keys := map[string][]string{}
 	for _, leaf := range cfg.Leaves("") {
-		hidden := slices.ContainsFunc(cfg.Origin(leaf.Key).Shadows, func(l agentsmode.Leaf) bool { return l.Path == t.path && l.Value != leaf.Value })
-		if hidden && !contract.IsStrictest(leaf.Key) && slices.ContainsFunc(written, func(l overlay.Leaf) bool { return l.Key == leaf.Key }) {
+		hidden := slices.ContainsFunc(cfg.Origin(leaf.Key).Shadows, func(l agentsmode.Leaf) bool { return l.Path == f.Path && l.Value != leaf.Value })
+		if hidden && !contract.IsStrictest(leaf.Key) && overlay.Index(written, leaf.Key) >= 0 {
 			top, _, _ := strings.Cut(leaf.Key, ".")
 			keys[leaf.Path] = slices.Compact(append(keys[leaf.Path], top))
 		}
 	}
 	var warnings diag.List
-	for _, f := range cfg.Files() {
-		if len(keys[f.Path]) > 0 {
-			warnings = append(warnings, diag.Warningf(diag.CodeMasked, "this %s file overrules the new values of %s", f.Rank, strings.Join(keys[f.Path], ", ")).
-				At(f.Path, 0).WithRemedy("unset those keys here for the new values to take effect"))
+	for _, higher := range cfg.Files() {
+		if len(keys[higher.Path]) > 0 {
+			warnings = append(warnings, diag.Warningf(diag.CodeMasked, "this %s file overrules the new values of %s", higher.Rank, strings.Join(keys[higher.Path], ", ")).
+				At(higher.Path, 0).WithRemedy("unset those keys here for the new values to take effect"))
 		}
 	}
 	return warnings

@@ -10,6 +10,8 @@ import (
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/overlay"
+	"github.com/agentsmode/agents-mode/internal/policy"
+	"github.com/agentsmode/agents-mode/internal/stack"
 )
 
 // Load is [agentsmode.Load] with maintenance: it first makes each file that
@@ -23,28 +25,34 @@ import (
 //   - If any layer has an error, nothing is written.
 //   - Nor is anything if tidyOnRead is false, or if AGENTSMODE_NO_WRITE is set in opts.Env to other than 0 or false.
 func Load(ctx context.Context, opts agentsmode.Options) (*agentsmode.Config, []Report, error) {
-	cfg, err := agentsmode.Load(opts)
+	s, err := open(opts)
+	if err != nil {
+		return nil, nil, err
+	}
+	var files []stack.Reading
+	if !opts.NoFiles {
+		files = stack.ReadAll(s.At)
+	}
+	cfg, err := merge(s, files)
 	if err != nil {
 		return nil, nil, err
 	}
 	if !mayTidy(cfg, opts.Env) {
 		return cfg, []Report{}, nil
 	}
-	w := &workspace{opts: opts, at: cfg.Location(), lower: map[string]*overlay.File{}}
-	reports, supplied := []Report{}, suppliedKeys(cfg)
-	for _, t := range w.layers() {
-		if len(supplied[t.path]) == 0 || !layout.Exists(t.path) { // a given layer may bear a file's name
+	reports, supplied := []Report{}, suppliedKeys(policy.Of(cfg))
+	for _, f := range hostFiles(s, opts) {
+		if len(supplied[f.Path]) == 0 || !layout.Exists(f.Path) { // a given layer may bear a file's name
 			continue
 		}
 		var report Report
 		switch {
-		case !t.isLegacy() && isUntouched(cfg, t):
-		case !t.isLegacy():
-			report = w.maintain(ctx, t)
-		case layout.Exists(t.successor().path):
-			report = stillSupplies(t, supplied[t.path])
+		case !f.isLegacy():
+			report = f.maintain(ctx)
+		case layout.Exists(f.successor().Path):
+			report = stillSupplies(f, supplied[f.Path])
 		default:
-			report = w.maintain(ctx, t.successor())
+			report = f.successor().maintain(ctx)
 		}
 		if report.Changed || len(report.Diagnostics) > 0 {
 			reports = append(reports, report)
@@ -54,7 +62,7 @@ func Load(ctx context.Context, opts agentsmode.Options) (*agentsmode.Config, []R
 		return nil, reports, err
 	}
 	if slices.ContainsFunc(reports, func(r Report) bool { return r.Written }) {
-		cfg, err = agentsmode.Load(opts) // for the new lines
+		cfg, err = merge(s, stack.ReadAll(s.At)) // for the new lines
 	}
 	return cfg, reports, err
 }
@@ -66,38 +74,34 @@ func mayTidy(cfg *agentsmode.Config, env layout.Env) bool {
 }
 
 // suppliedKeys returns, by path, the keys whose effective values each file gives.
-func suppliedKeys(cfg *agentsmode.Config) map[string][]string {
-	leaves := cfg.Leaves("")
-	for name := range cfg.Unknown() {
-		leaf, _ := cfg.Lookup(name)
-		leaves = append(leaves, leaf)
-	}
+func suppliedKeys(t *policy.Table) map[string][]string {
 	keys := map[string][]string{}
-	for _, leaf := range leaves {
-		keys[leaf.Path] = append(keys[leaf.Path], leaf.Key)
+	for _, e := range t.Entries {
+		keys[e.Path] = append(keys[e.Path], e.Leaf.Key)
+	}
+	for _, value := range t.Own.Entries() {
+		if path := value.Top().Path; !overlay.IsBelowOurs(value.Name) {
+			keys[path] = append(keys[path], value.Name)
+		}
 	}
 	return keys
 }
 
 // maintain never fails: a decision must not depend on being able to write.
-func (w *workspace) maintain(ctx context.Context, t target) Report {
-	p, err := w.plan(ctx, t, job{})
-	report := p.Report
+func (f file) maintain(ctx context.Context) Report {
+	var report Report
+	d, err := f.revise(ctx, change{})
 	switch {
-	case err != nil || !p.Changed:
-	case p.belongsToAPack():
-		report = Report{}
-	case w.tracked(ctx, p.from.source) || p.from.source != t.path && w.tracked(ctx, t.path):
+	case err != nil || !d.Changed || d.belongsToAPack():
+	case f.isTracked(ctx, d.source) || d.isCarried() && f.isTracked(ctx, f.Path):
+		report = d.Report
 		report.Diagnostics = diag.List{diag.Notef(diag.CodeNotCanonical, "git tracks this file, so it was read as it is and not tidied").
-			At(p.from.source, 0).WithRemedy("run `agentsmode normalize --write`, and commit the result")}
+			At(d.source, 0).WithRemedy("run `agentsmode normalize --write`, and commit the result")}
 	default:
-		report, err = w.write(ctx, t, job{}, p, readPatience)
-	}
-	if !report.Written {
-		delete(w.lower, t.path)
+		report, err = d.write(ctx, change{}, readPatience)
 	}
 	if err != nil {
-		report.Path, report.Changes, report.Diagnostics = t.path, append(diag.List{}, report.Changes...), diag.From(err)
+		report.Path, report.Changes, report.Diagnostics = f.Path, append(diag.List{}, report.Changes...), diag.From(err)
 		for i := range report.Diagnostics {
 			report.Diagnostics[i].Severity = diag.SeverityWarning
 		}
@@ -105,10 +109,10 @@ func (w *workspace) maintain(ctx context.Context, t target) Report {
 	return report
 }
 
-func stillSupplies(legacy target, keys []string) Report {
+func stillSupplies(legacy file, keys []string) Report {
 	slices.Sort(keys)
-	return Report{Path: legacy.path, Changes: diag.List{}, Diagnostics: diag.List{
-		diag.Warningf(diag.CodeLegacyFile, "this legacy file still supplies %s", strings.Join(keys, ", ")).At(legacy.path, 0).
-			WithRemedy("move what it supplies into " + legacy.successor().path + ", and delete this file"),
+	return Report{Path: legacy.Path, Changes: diag.List{}, Diagnostics: diag.List{
+		diag.Warningf(diag.CodeLegacyFile, "this legacy file still supplies %s", strings.Join(keys, ", ")).At(legacy.Path, 0).
+			WithRemedy("move what it supplies into " + legacy.successor().Path + ", and delete this file"),
 	}}
 }

@@ -16,24 +16,34 @@ type mending struct {
 	value string // as YAML; "" removes the key
 }
 
-// apply returns the edited file, or nil unless the edit removes an error, adds
-// none, and disturbs nothing else.
-func (m mending) apply(broken *overlay.File, place overlay.Place) []byte {
+// mend starts the draft anew from its text with a change spliced in, if the file has errors.
+// It returns those errors unless the change removes one, adds none, and disturbs nothing else.
+func (d *draft) mend(c change) error {
+	broken, errs := d.text, d.text.Diags.Err()
+	if errs == nil || c.mend == nil || d.isCarried() { // a legacy file is never written
+		return errs
+	}
+	m, err := c.mend(broken)
 	keys := m.occurrences(broken)
-	if len(keys) == 0 {
-		return nil
+	if err != nil || len(keys) == 0 {
+		return errs
 	}
 	s := newSplicer(broken.Doc)
 	for _, repeat := range slices.Backward(keys[1:]) {
 		s.set(repeat, "")
 	}
 	s.set(keys[0], m.value)
-	data := s.bytes(m.value == "" && !m.unknown && !newDraft(broken, place).isSparse())
-	after := overlay.Parse(broken.Doc.Path, data, place)
-	if m.valueIn(after) != m.value || !fewerErrors(broken, after) || !m.keepsTheRest(broken, after) {
-		return nil
+	d.After = s.bytes(m.value == "" && !m.unknown && !d.isSparse())
+	after := d.parse(d.After)
+	d.leaves = slices.DeleteFunc(d.leaves, func(l overlay.Leaf) bool { return l.IsMap() || strings.HasPrefix(l.Key+".", m.key+".") })
+	d.unknown = slices.DeleteFunc(d.unknown, func(p yamlsrc.Pair) bool { return p.Key.Name() == m.key })
+	if m.valueIn(after) != m.value || !fewerErrors(broken, after) || d.loss(after) != "" {
+		return errs
 	}
-	return data
+	d.start(after)
+	d.mended = true
+	d.Changes = diag.List{diag.Notef(diag.CodeEdited, "mended an entry that had an error").At(d.source, 0)}
+	return nil
 }
 
 // occurrences returns each place where the key is written, in order, in blocks that do not parse too.
@@ -70,8 +80,8 @@ func keyOfLine(line string) string {
 
 // valueIn returns the key's value in a file as YAML, or "".
 func (m mending) valueIn(file *overlay.File) string {
-	if leaf, ok := file.Find(m.key); ok && !m.unknown {
-		return leaf.YAML()
+	if i := overlay.Index(file.Leaves, m.key); i >= 0 && !m.unknown {
+		return file.Leaves[i].YAML()
 	}
 	if i := slices.IndexFunc(file.Unknown, func(p yamlsrc.Pair) bool { return p.Key.Name() == m.key }); i >= 0 {
 		return file.Unknown[i].Value.Flow()
@@ -89,19 +99,4 @@ func fewerErrors(before, after *overlay.File) bool {
 		})
 	}
 	return len(remaining) < len(old) && !slices.ContainsFunc(remaining, isNew)
-}
-
-// keepsTheRest reports whether after has before's comments, and its values for all other keys.
-func (m mending) keepsTheRest(before, after *overlay.File) bool {
-	lostLeaf := func(l overlay.Leaf) bool {
-		now, ok := after.Find(l.Key)
-		return !strings.HasPrefix(l.Key+".", m.key+".") && !l.IsMap() && (!ok || now.Value != l.Value)
-	}
-	lostUnknown := func(p yamlsrc.Pair) bool {
-		return p.Key.Name() != m.key && !slices.ContainsFunc(after.Unknown, func(q yamlsrc.Pair) bool {
-			return p.Key.Name() == q.Key.Name() && samePair(p, q)
-		})
-	}
-	return !slices.ContainsFunc(before.Leaves, lostLeaf) && !slices.ContainsFunc(before.Unknown, lostUnknown) &&
-		lostComment(before.Doc, after.Doc) == ""
 }

@@ -17,12 +17,9 @@ var sharedStock = []string{
 
 // belongsToAPack reports whether a pack wrote a file that needs no migration. The packs have
 // a normalizer and defaults of their own, so tidying it would start a contest that never ends.
-func (p plan) belongsToAPack() bool {
-	if p.before == nil || p.from.source != p.Path {
-		return false
-	}
-	isMigration := func(d diag.Diagnostic) bool { return d.Code == diag.CodeMigrated }
-	return !slices.ContainsFunc(p.before.Diags, isMigration) && bearsPackComments(p.before)
+func (d *draft) belongsToAPack() bool {
+	isMigration := func(note diag.Diagnostic) bool { return note.Code == diag.CodeMigrated }
+	return !d.isCarried() && !slices.ContainsFunc(d.original.Diags, isMigration) && bearsPackComments(d.original)
 }
 
 // bearsPackComments reports whether a file has a stock comment that only the packs

@@ -10,7 +10,7 @@ import (
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/internal/layout"
-	"github.com/agentsmode/agents-mode/internal/textfile"
+	"github.com/agentsmode/agents-mode/internal/stack"
 	"github.com/agentsmode/agents-mode/internal/yamlsrc"
 )
 
@@ -21,37 +21,39 @@ import (
 // If nothing names a host and the ref has the file of only one, that is the config's host. It is an
 // error if a policy file that has come or gone since the ref gives the project another root.
 func LoadAt(ctx context.Context, ref string, opts agentsmode.Options) (*agentsmode.Config, error) {
-	readsHome := !opts.NoFiles
-	opts.NoFiles = true
-	at, err := agentsmode.Locate(opts)
+	atRef := opts
+	atRef.NoFiles = true // the files in the working tree say nothing of the host
+	s, err := open(atRef)
 	if err != nil {
 		return nil, err
 	}
-	stored, err := policyFilesAt(ctx, git.Repo{Dir: at.Project, Env: opts.Env}, ref)
+	stored, err := policyFilesAt(ctx, git.Repo{Dir: s.At.Project, Env: opts.Env}, ref)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkRoot(ctx, ref, at.Project, len(stored) > 0, opts); err != nil {
+	if err := checkRoot(ctx, ref, s.At.Project, len(stored) > 0, opts); err != nil {
 		return nil, err
 	}
-	if hosts := hostsIn(stored, at.Project); at.HostChoice == agentsmode.HostDefault && len(hosts) == 1 && hosts[0] != at.Host {
-		opts.Host, at.Host = hosts[0], hosts[0]
+	sole := layout.SoleHost(projectFiles, func(name string) bool { return stored[name] != nil })
+	if sole != "" && s.At.HostChoice == string(agentsmode.HostDefault) {
+		s.At.Host, s.At.HostChoice = sole, string(agentsmode.HostFromFile)
 	}
-	opts.Layers = slices.Clone(opts.Layers)
-	for _, f := range layout.Files(string(at.Host), at.Project, at.Home) {
-		layer := agentsmode.Layer{Rank: agentsmode.Rank(f.Rank), Path: f.Path}
-		if contract.InProject(f.Rank) {
-			name := fromProject(at.Project, f)
-			layer.Path, layer.Data = git.ShortName(ref)+":"+name, stored[name]
-		} else if readsHome {
-			layer.Data, _, err = textfile.Read(f.Path, yamlsrc.MaxBytes)
-			if err != nil && !textfile.Missing(err) {
-				return nil, err
-			}
-		}
-		opts.Layers = append(opts.Layers, layer)
+	for _, f := range projectFiles(s.At.Host) {
+		s.AddGiven(stack.Given{Rank: f.Rank, Path: git.ShortName(ref) + ":" + f.Path, Data: stored[f.Path]})
 	}
-	return agentsmode.Load(opts)
+	if opts.NoFiles {
+		return merge(s, nil)
+	}
+	return merge(s, stack.Read(layout.Files(s.At.Host, "", s.At.Home)...))
+}
+
+// projectFiles returns a host's files by git's paths from the project.
+func projectFiles(host string) []layout.File {
+	files := layout.Files(host, ".", "")
+	for i := range files {
+		files[i].Path = filepath.ToSlash(files[i].Path)
+	}
+	return files
 }
 
 // checkRoot refuses a project whose root the working tree has moved. The ref's rules would be missed without a word.
@@ -76,35 +78,17 @@ func checkRoot(ctx context.Context, ref, project string, hadPolicy bool, opts ag
 				At(project, 0).WithRemedy("name the root that it had there: --project " + dir)
 		}
 	}
-	return nil
+	return ctx.Err()
 }
 
 // policyFilesAt returns every host's files at a ref, by their path from the project.
 func policyFilesAt(ctx context.Context, repo git.Repo, ref string) (map[string][]byte, error) {
-	commit, err := repo.Commit(ctx, ref)
-	if err != nil {
-		return nil, err
-	}
 	var names []string
 	for _, host := range contract.HostNames() {
-		for _, f := range layout.Files(host, repo.Dir, "") {
-			names = append(names, fromProject(repo.Dir, f))
+		for _, f := range projectFiles(host) {
+			names = append(names, f.Path)
 		}
 	}
 	slices.Sort(names)
-	return repo.Unreplaced().Files(ctx, commit, slices.Compact(names), yamlsrc.MaxBytes)
-}
-
-// hostsIn returns the hosts that have a file of their own among stored.
-func hostsIn(stored map[string][]byte, project string) []agentsmode.Host {
-	return slices.DeleteFunc(agentsmode.Hosts(), func(host agentsmode.Host) bool {
-		return !slices.ContainsFunc(layout.Files(string(host), project, ""), func(f layout.File) bool {
-			return contract.PerHost(f.Rank) && stored[fromProject(project, f)] != nil
-		})
-	})
-}
-
-func fromProject(project string, f layout.File) string {
-	name, _ := filepath.Rel(project, f.Path) // it lies in the project
-	return filepath.ToSlash(name)
+	return repo.FilesAt(ctx, ref, slices.Compact(names), yamlsrc.MaxBytes)
 }

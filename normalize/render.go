@@ -18,34 +18,28 @@ type entry struct {
 }
 
 // render writes the draft in canonical form. The unknown keys in kept keep their bytes.
-func (d *draft) render(kept map[string]*yamlsrc.Block) []byte {
-	doc := d.file.Doc
+func (d *draft) render(kept map[string]*yamlsrc.Block) *writer {
 	entries := d.entries(kept)
 	written := make(map[slot]bool, len(entries))
 	for _, e := range entries {
 		written[e.slot] = true
 	}
-	found := collect(d.file, kept)
+	found := collect(d.text, kept)
 	bySlot, footer := found.attach(func(s slot) bool { return written[s] })
 
-	var w writer
-	w.Grow(len(doc.Text.Body))
+	w := &writer{doc: d.text.Doc, lines: make([]yamlsrc.Line, 0, len(d.text.Doc.Lines))}
 	if d.addMarker {
-		w.line(0, sparseMarker)
+		w.line(0, "", sparseMarker)
 	}
 	w.comments(0, found.header)
 	if len(found.anchors) == 0 && len(found.header) > 0 && !concernsFileAlone(found.header) {
 		w.blank = true // or the header would become the first key's comment
 	}
 	for _, e := range entries {
-		w.entry(doc, e, bySlot[e.slot])
+		w.entry(e, bySlot[e.slot])
 	}
 	w.comments(0, footer)
-	body := w.String()
-	if w.inLiteral && !strings.HasSuffix(doc.Text.Body, "\n") && entries[len(entries)-1].block.Last == len(doc.Lines) {
-		body = strings.TrimSuffix(body, "\n") // some readers would add it to the value
-	}
-	return doc.Text.Encode(body)
+	return w
 }
 
 func concernsFileAlone(header []string) bool {
@@ -55,7 +49,7 @@ func concernsFileAlone(header []string) bool {
 
 // entries returns the keys to write, in canonical order.
 func (d *draft) entries(kept map[string]*yamlsrc.Block) []entry {
-	noReserve := d.disablesReserve()
+	noReserve := overlay.DisablesReserve(d.leaves)
 	entries := make([]entry, 0, len(d.leaves)+len(d.unknown)+8)
 	var open []string // the maps that the last leaf stood in
 	for _, next := range sorted(d.leaves) {
@@ -67,7 +61,8 @@ func (d *draft) entries(kept map[string]*yamlsrc.Block) []entry {
 				entries = append(entries, entry{slot: slot{key: strings.Join(parents[:depth+1], ".")}, depth: depth, text: yamlsrc.Quote(parents[depth]) + ":", isMap: true})
 			}
 		}
-		if open = parents; noReserve && leaf.IsShipped() {
+		open = parents
+		if noReserve && leaf.IsShipped() {
 			leaf.List = overlay.WithoutReserve(leaf.List)
 		}
 		entries = append(entries, entry{slot: slot{key: leaf.Key}, depth: len(parents), text: yamlsrc.Quote(name) + ": " + leaf.YAML(), isMap: leaf.IsMap()})
@@ -127,62 +122,38 @@ func sorted(leaves []overlay.Leaf) []*overlay.Leaf {
 	return order
 }
 
-// writer writes lines, with at most one blank line between two and none at either end.
-type writer struct {
-	strings.Builder
-	blank       bool // a blank line is due
-	inLiteral   bool // the last line was part of a block scalar
-	keepsBlanks bool // which would take a blank line for its own
-}
-
-func (w *writer) line(depth int, parts ...string) {
-	if w.blank && w.Len() > 0 && !w.keepsBlanks {
-		w.WriteByte('\n')
+// keptBlocks returns, by name, the blocks of the unknown keys whose bytes can stay.
+func (d *draft) keptBlocks() map[string]*yamlsrc.Block {
+	wanted := make(map[yamlsrc.Pair]bool, len(d.unknown))
+	for _, pair := range d.unknown {
+		wanted[pair] = true
 	}
-	w.blank, w.inLiteral, w.keepsBlanks = false, false, false
-	for range depth {
-		w.WriteString("  ")
-	}
-	for _, part := range parts {
-		w.WriteString(part)
-	}
-	w.WriteByte('\n')
-}
-
-func (w *writer) comments(depth int, lines []string) {
-	for _, comment := range lines {
-		if isBlank(comment) {
-			w.blank = true
-		} else {
-			w.line(depth, comment)
+	kept := map[string]*yamlsrc.Block{}
+	lost := map[string]bool{} // anchors that will not be written
+	for _, block := range d.text.Doc.Blocks {
+		keep := !block.Flow && len(block.Pairs) == 1 && wanted[block.Pairs[0]] &&
+			!slices.ContainsFunc(block.Aliases, func(name string) bool { return lost[name] })
+		for _, name := range block.Anchors {
+			lost[name] = !keep
+		}
+		if keep {
+			delete(wanted, block.Pairs[0])
+			kept[block.Pairs[0].Key.Name()] = withTrailingComments(d.text.Doc, block)
 		}
 	}
+	return kept
 }
 
-func (w *writer) entry(doc *yamlsrc.Doc, e entry, t trivia) {
-	w.comments(e.depth, t.above)
-	inline := ""
-	if !e.unknown {
-		inline = stockComments()[e.key]
-	}
-	if inline == "" && len(t.inline) == 1 && e.block == nil {
-		inline = t.inline[0]
-	} else {
-		w.comments(e.depth, t.inline)
-	}
-	switch {
-	case e.block != nil:
-		for _, line := range doc.Lines[e.block.First-1 : e.block.Last] {
-			w.line(0, line.Text[min(indentOf(line), doc.Indent):])
+// withTrailingComments extends a block over the indented comments that close it.
+func withTrailingComments(doc *yamlsrc.Doc, block yamlsrc.Block) *yamlsrc.Block {
+	for number := block.Last + 1; number <= len(doc.Lines); number++ {
+		line := doc.Lines[number-1]
+		if line.Kind != yamlsrc.Blank || line.Comment != "" && indentOf(line) <= doc.Indent {
+			break
 		}
-		w.inLiteral, w.keepsBlanks = e.block.EndsLiteral, e.block.KeepsBlanks
-	case inline != "":
-		w.line(e.depth, e.text, "  ", inline)
-	default:
-		w.line(e.depth, e.text)
+		if line.Comment != "" {
+			block.Last, block.EndsLiteral, block.KeepsBlanks = number, false, false
+		}
 	}
-	if e.isMap {
-		e.depth++
-	}
-	w.comments(e.depth, t.below)
+	return &block
 }

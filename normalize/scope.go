@@ -33,29 +33,26 @@ type EditOptions struct {
 	Scope Scope
 }
 
-func (o EditOptions) open() (*workspace, target, error) {
-	w, err := open(o.Options)
+// file returns the file that the scope names.
+func (o EditOptions) file() (file, error) {
+	s, err := open(o.Options)
 	if err != nil {
-		return nil, target{}, err
+		return file{}, err
 	}
-	t, err := w.scoped(o.Scope)
-	return w, t, err
-}
-
-func (w *workspace) scoped(typed Scope) (target, error) {
 	names := []string{string(ScopeLocal), string(ScopeProject), string(ScopeGlobal), string(ScopeShared)}
-	name, ok := suggest.Match(string(cmp.Or(typed, ScopeLocal)), names)
+	name, ok := suggest.Match(string(cmp.Or(o.Scope, ScopeLocal)), names)
 	if !ok {
-		return target{}, diag.Errorf(diag.CodeInvalidValue, "unknown scope %q", typed).WithRemedy(suggest.Remedy(string(typed), names))
+		return file{}, diag.Errorf(diag.CodeInvalidValue, "unknown scope %q", o.Scope).WithRemedy(suggest.Remedy(string(o.Scope), names))
 	}
-	rank, layers := scopeRanks[Scope(name)], w.layers()
-	switch i := slices.IndexFunc(layers, func(t target) bool { return t.rank == rank }); {
+	rank, files := scopeRanks[Scope(name)], hostFiles(s, o.Options)
+	i := slices.IndexFunc(files, func(f file) bool { return f.Rank == rank })
+	switch {
 	case i >= 0:
-		return layers[i], nil
+		return files[i], nil
 	case contract.InProject(rank):
-		return target{}, diag.Errorf(diag.CodeBadRequest, "the scope %s needs a project, and the home folder is never one", name).
+		return file{}, diag.Errorf(diag.CodeBadRequest, "the scope %s needs a project, and the home folder is never one", name).
 			WithRemedy("change to a project, or use the scope global or shared")
 	default:
-		return target{}, diag.Errorf(diag.CodeBadRequest, "the scope %s needs a home folder", name).WithRemedy("set HOME, or name the home folder")
+		return file{}, diag.Errorf(diag.CodeBadRequest, "the scope %s needs a home folder", name).WithRemedy("set HOME, or name the home folder")
 	}
 }

@@ -1,14 +1,15 @@
 package normalize
 
 import (
-	"cmp"
+	"context"
 	"errors"
-	"slices"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/overlay"
+	"github.com/agentsmode/agents-mode/internal/stack"
 )
 
 // Options says where the bytes given to [Source], or to an edit such as [SetSource], stand.
@@ -28,7 +29,9 @@ type Options struct {
 
 // Source returns src in canonical form, and a diagnostic for each change.
 // If src is canonical already there are none. It touches no file.
-func Source(src []byte, opts Options) ([]byte, diag.List, error) { return opts.run(job{}, src) }
+func Source(src []byte, opts Options) ([]byte, diag.List, error) {
+	return opts.edit(src, func(file) (change, error) { return change{}, nil })
+}
 
 // SetSource is [Set] on bytes: it returns src with one leaf set, in canonical
 // form, and a diagnostic for each change. An empty src is a new, sparse file.
@@ -36,17 +39,13 @@ func Source(src []byte, opts Options) ([]byte, diag.List, error) { return opts.r
 // If src has errors, the edit is made only if it removes one and adds none.
 // Those that remain follow the changes in the list.
 func SetSource(src []byte, key, value string, opts Options) ([]byte, diag.List, error) {
-	j, err := setJob(key, value, func() (*agentsmode.Config, error) { return opts.stack(src) })
-	if err != nil {
-		return nil, nil, err
-	}
-	return opts.run(j, src)
+	return opts.edit(src, func(f file) (change, error) { return setting(f, key, value) })
 }
 
 // UnsetSource is [Unset] on bytes, with results as for [SetSource]. If src
 // does not set the key, it is returned as it is.
 func UnsetSource(src []byte, key string, opts Options) ([]byte, diag.List, error) {
-	out, changes, err := opts.run(unsetJob(key), src)
+	out, changes, err := opts.edit(src, func(file) (change, error) { return unsetting(key), nil })
 	if errors.Is(err, errNothingToUnset) {
 		return src, diag.List{}, nil
 	}
@@ -56,88 +55,46 @@ func UnsetSource(src []byte, key string, opts Options) ([]byte, diag.List, error
 // ForkSource is [Fork] on bytes, with results as for [SetSource]. It copies the
 // lanes that the profile has in src, opts.Below and the defaults together.
 func ForkSource(src []byte, from, name agentsmode.Profile, opts Options) ([]byte, diag.List, error) {
-	cfg, err := opts.stack(src)
-	if err != nil {
-		return nil, nil, err
-	}
-	j, err := forkJob(cfg, from, name)
-	if err != nil {
-		return nil, nil, err
-	}
-	return opts.run(j, src)
+	return opts.edit(src, func(f file) (change, error) { return forking(f, from, name) })
 }
 
 // Render returns settings as a canonical file. The file is sparse, so it sets
 // just what settings does, and [agentsmode.ParseSettings] gives that back.
 func Render(settings agentsmode.Settings, opts Options) ([]byte, error) {
-	leaves, err := leavesOf(settings)
-	if err != nil {
-		return nil, err
-	}
-	out, _, err := opts.run(job{defining: overlay.AdaptersIn(leaves), edit: func(d *draft, _ bool) error {
-		d.markSparse()
-		return d.setAll(leaves)
-	}}, nil)
+	out, _, err := opts.edit(nil, func(file) (change, error) {
+		leaves, err := leavesOf(settings)
+		return settingAll(leaves), err
+	})
 	return out, err
 }
 
-// host returns the host to read the bytes as. Codex stands in for any, since it has every key.
-func (o Options) host() (agentsmode.Host, error) {
-	return agentsmode.ParseHost(string(cmp.Or(o.Host, agentsmode.HostCodex)))
-}
-
-// stack merges src over the lower layers.
-func (o Options) stack(src []byte) (*agentsmode.Config, error) {
-	host, err := o.host()
-	if err != nil {
-		return nil, err
+// edit makes a change to src, with the lower layers in place of the files around it.
+func (o Options) edit(src []byte, changeOf func(file) (change, error)) ([]byte, diag.List, error) {
+	f := file{File: layout.File{Rank: contract.RankOverride, Path: o.Path}, stack: stack.Stack{Docs: stack.Docs{}}}
+	if len(src) > 0 {
+		f.data = src
 	}
-	top := agentsmode.Layer{Rank: agentsmode.RankOverride, Path: o.Path, Data: src}
-	return agentsmode.New(host, append([]agentsmode.Layer{top}, o.Below...)...)
-}
-
-// run does a job on src, with the lower layers in place of the files around it.
-func (o Options) run(j job, src []byte) ([]byte, diag.List, error) {
-	host, err := o.host()
-	if err != nil {
-		return nil, nil, err
-	}
-	place := overlay.Place{NotForCodex: func() bool { return host != agentsmode.HostCodex }}
-	below, err := agentsmode.New(host, append(slices.Clone(o.Below), o.adaptersAbove(src, place, j.defining))...)
-	if err != nil {
-		return nil, nil, err
-	}
-	place.OtherAdapters = func() []string {
-		var names []string
-		for name := range below.Settings().Adapters {
-			names = append(names, string(name))
+	f.stack.At.Host = contract.Codex // it stands in for any, since it has every key
+	if o.Host != "" {
+		host, err := agentsmode.ParseHost(string(o.Host))
+		if err != nil {
+			return nil, nil, err
 		}
-		return append(names, j.defining...)
+		f.stack.At = layout.Location{Host: string(host), HostChoice: contract.HostGiven}
 	}
-	if len(src) == 0 && j.edit != nil {
-		src = nil // there is no file yet
-	}
-	out, err := j.run(original{o.Path, src}, place, func(missing []overlay.Leaf) []overlay.Leaf {
-		return slices.DeleteFunc(missing, func(leaf overlay.Leaf) bool {
-			lower, _ := below.Lookup(leaf.Key)
-			notForAnyHost := leaf.Key == contract.KeyClaudeProfile && o.Host == ""
-			return o.Sparse || lower.Rank != agentsmode.RankDefaults || notForAnyHost
-		})
-	})
+	addGiven(&f.stack, o.Below...)
+	c, err := changeOf(f)
 	if err != nil {
 		return nil, nil, err
 	}
-	return out.data, append(out.changes, out.errors...), nil
-}
-
-// adaptersAbove returns a layer that defines the adapters of src and of an edit, which the lower layers may name.
-func (o Options) adaptersAbove(src []byte, place overlay.Place, defining []string) agentsmode.Layer {
-	if len(o.Below) == 0 {
-		return agentsmode.Layer{}
+	above := func() []string { return append(overlay.AdaptersIn(f.parse(f.Path, f.data).Leaves), c.defining...) }
+	if err := f.stack.Check(above).Err(); err != nil {
+		return nil, nil, err
 	}
-	adapters := map[agentsmode.Provider]agentsmode.Adapter{}
-	for _, name := range append(overlay.AdaptersIn(overlay.Parse(o.Path, src, place).Leaves), defining...) {
-		adapters[agentsmode.Provider(name)] = agentsmode.Adapter{ModelArgs: []string{}} // any field defines the name
+	c.sparse = o.Sparse
+	d, err := f.revise(context.Background(), c)
+	if err != nil {
+		return nil, nil, err
 	}
-	return agentsmode.Layer{Settings: agentsmode.Settings{Adapters: adapters}}
+	return d.After, append(d.Changes, d.Diagnostics...), nil
 }

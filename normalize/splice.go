@@ -256,8 +256,5 @@ func (s *splicer) bytes(marked bool) []byte {
 	}
 	last := len(s.code) - 1
 	endsInLiteral := s.doc.Lines[last].Kind == yamlsrc.Literal && !s.emptied[last] && s.added[last] == nil
-	if endsInLiteral && !strings.HasSuffix(s.doc.Text.Body, "\n") { // some readers would add a line end to the value
-		return s.doc.Text.Encode(strings.TrimSuffix(body.String(), "\n"))
-	}
-	return s.doc.Text.Encode(body.String())
+	return encode(s.doc, body.String(), endsInLiteral)
 }

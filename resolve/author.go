@@ -33,7 +33,7 @@ func (q *question) findAuthor() (agentsmode.Vendor, error) {
 // maker returns a provider's vendor. One of unknown vendor stands for itself.
 func (q *question) maker(provider string) agentsmode.Vendor {
 	c := q.lookUp(provider)
-	return agentsmode.Vendor(cmp.Or(c.builtIn.Vendor, c.own.Vendor.Value(), provider))
+	return agentsmode.Vendor(cmp.Or(c.builtIn.Vendor, q.setting(&c, contract.FieldVendor).Value(), provider))
 }
 
 // withAuthorLast returns an order with the author's candidates at the back, ahead only of reserve.

@@ -48,7 +48,7 @@ func writeRequirements(b *strings.Builder, cfg *agentsmode.Config, decisions []D
 			rules = append(rules, requirementRule(d.Lane, *r))
 		}
 	}
-	if denied := policy.Of(cfg).Denied.List(); len(denied) > 0 {
+	if denied := policy.Of(cfg).Top(contract.KeyDenied).List(); len(denied) > 0 {
 		rules = append(rules, "Never send work to "+strings.Join(denied, " or ")+", by any route.")
 	}
 	if len(rules) > 0 {

@@ -115,7 +115,7 @@ func (c *comparer) checkSize(lane agentsmode.Lane) error {
 	var last *policy.Entry
 	for _, s := range []side{c.before, c.after} {
 		table := policy.Of(s.cfg)
-		if order := table.Below(contract.KeyProfiles, table.Profile.Value(), string(lane)); order != nil {
+		if order := table.Below(contract.KeyProfiles, table.Top(contract.KeyProfile).Value(), string(lane)); order != nil {
 			names = append(names, order.List()...)
 			last = order
 		}

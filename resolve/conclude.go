@@ -156,11 +156,11 @@ func (q *question) shortfallRemedy(p *pool, o *outcome) string {
 
 // addable returns the shipped candidates that would serve if a short order of the user's own named them.
 func (q *question) addable(p *pool) []string {
-	reserveOff := agentsmode.ReserveResolver(q.policy.Reserve.Value()) == agentsmode.ReserveDisabled
+	reserveOff := agentsmode.ReserveResolver(q.policy.Top(contract.KeyReserve).Value()) == agentsmode.ReserveDisabled
 	return slices.DeleteFunc(slices.Clone(contract.ShippedCandidates), func(name string) bool {
 		c := q.lookUp(name)
 		return slices.Contains(p.candidates, name) || c.ruleAgainst(p) != "" || !q.mayUse(c.name) ||
-			q.policy.Denied.Listing(name) != nil || c.name == agentsmode.CandidateReserve && reserveOff
+			q.policy.Top(contract.KeyDenied).Listing(name) != nil || c.name == agentsmode.CandidateReserve && reserveOff
 	})
 }
 

@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/policy"
 )
@@ -47,9 +48,9 @@ func Decide(cfg *agentsmode.Config, req Request, facts Facts) (Decision, error) 
 		Standby:       orEmpty(result.standby),
 		Skipped:       orEmpty(result.skipped),
 		Modes: Modes{
-			Delegation: agentsmode.Mode(q.policy.Delegation.Value()),
-			Parallel:   agentsmode.Mode(q.policy.Parallel.Value()),
-			MCP:        agentsmode.Mode(q.policy.MCP.Value()),
+			Delegation: agentsmode.Mode(q.policy.Top(contract.KeyDelegation).Value()),
+			Parallel:   agentsmode.Mode(q.policy.Top(contract.KeyParallel).Value()),
+			MCP:        agentsmode.Mode(q.policy.Top(contract.KeyMCP).Value()),
 		},
 		Warnings: orEmpty(t.warnings),
 		Digest:   cfg.Digest(),
@@ -59,7 +60,7 @@ func Decide(cfg *agentsmode.Config, req Request, facts Facts) (Decision, error) 
 
 // serve tries every candidate of a pool. It does not stop at the quorum, since the rest go on standby.
 func (q *question) serve(p *pool, t *trail) outcome {
-	eligible := make([]Route, 0, p.sizeWithout(q.self))
+	eligible := make([]Route, 0, len(p.candidates))
 	var skipped []Skip
 	for _, name := range p.candidates {
 		c := q.lookUp(name)

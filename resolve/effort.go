@@ -15,7 +15,7 @@ import (
 // agentEffort returns the effort of the request's agent, or nil if nothing sets one.
 func (q *question) agentEffort() (*effort.Result, diag.List) {
 	agent := cmp.Or(q.req.Agent, q.role.Name)
-	if agent == "" && q.req.Effort == "" && q.policy.DefaultEffort == nil {
+	if agent == "" && q.req.Effort == "" && q.policy.Top(contract.KeyDefaultEffort) == nil {
 		return nil, nil
 	}
 	defined := q.definition()

@@ -14,21 +14,25 @@ import (
 type candidate struct {
 	name    agentsmode.Candidate
 	builtIn *adapter.Descriptor
-	own     *policy.Adapter
 	// isDefined says that it is reserve, built in, given a command, or supplied.
 	isDefined bool
 	isSelf    bool
 }
 
-func (q *question) lookUp(name string) (c candidate) {
-	c.name = agentsmode.Candidate(name)
-	c.own = q.policy.Adapter(name)
-	c.builtIn = adapter.Behind(name, c.own.Command != nil)
+func (q *question) lookUp(name string) candidate {
+	c := candidate{name: agentsmode.Candidate(name)}
+	hasCommand := q.policy.Adapter(name, contract.FieldCommand) != nil
+	c.builtIn = adapter.Behind(name, hasCommand)
 	isBuiltIn := c.builtIn != &adapter.Own
-	c.isDefined = isBuiltIn || c.name == agentsmode.CandidateReserve || c.own.Command != nil ||
-		slices.Contains(q.facts.Supplied, agentsmode.Provider(name))
+	isSupplied := slices.Contains(q.facts.Supplied, agentsmode.Provider(name))
+	c.isDefined = isBuiltIn || name == contract.Reserve || hasCommand || isSupplied
 	c.isSelf = isBuiltIn && name == string(q.self)
 	return c
+}
+
+// setting returns one field of a candidate's adapter, or nil.
+func (q *question) setting(c *candidate, field string) *policy.Entry {
+	return q.policy.Adapter(string(c.name), field)
 }
 
 // ruleAgainst returns why the candidate may not serve on any route, or "".
@@ -65,9 +69,6 @@ func (q *question) obstacle(r *Route, t *trail) (Skip, bool) {
 
 // denial returns the entry that denies a route, or nil.
 func (q *question) denial(r *Route) *policy.Entry {
-	if q.policy.Denied == nil {
-		return nil
-	}
 	return q.policy.Denial(string(r.Candidate), string(r.Provider), r.Command)
 }
 
@@ -85,13 +86,14 @@ func (q *question) trusts(r *Route) bool {
 		return trusted
 	}
 	if r.Command != "" {
-		setting := q.policy.Reserve
+		setting := q.policy.Top(contract.KeyReserve)
 		// Whether claude-wrapper is the project's script or the user's takes a look at the disk.
 		mayBeOwn := setting.Value() == contract.ReserveWrapper || !contract.IsProjectPath(r.Command)
 		return mayBeOwn && !setting.IsUntrusted()
 	}
-	own := q.policy.Adapter(string(r.Provider))
-	return own.Untrusted == nil && (own.Command == nil || !contract.IsProjectPath(own.Command.List()[0]))
+	command := q.policy.Adapter(string(r.Provider), contract.FieldCommand).List()
+	inProject := len(command) > 0 && contract.IsProjectPath(command[0])
+	return !inProject && q.policy.UntrustedCommand(string(r.Provider), false) == nil
 }
 
 // outage returns what the facts hold against a route.

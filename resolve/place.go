@@ -20,7 +20,7 @@ func (q *question) place(t *trail) (ExecutionRole, outcome, error) {
 	)
 	if q.role.Family == role.FamilyConsultant {
 		atHome = ExecutionConsultant
-		consultant = agentsmode.ConsultantMode(t.read(StepConsultant, "", q.policy.Consultant).Value())
+		consultant = agentsmode.ConsultantMode(t.read(StepConsultant, "", q.policy.Top(contract.KeyConsultant)).Value())
 	}
 	if consultant == agentsmode.ConsultantDisabled {
 		const remedy = "go on without it, or set " + contract.KeyConsultant + " to internal or external"
@@ -74,7 +74,7 @@ func (q *question) spills(t *trail) bool {
 	if !q.req.SlotsFull {
 		return false
 	}
-	return agentsmode.Mode(t.read(StepSpill, "", q.policy.Delegation).Value()) != agentsmode.ModeManual
+	return agentsmode.Mode(t.read(StepSpill, "", q.policy.Top(contract.KeyDelegation)).Value()) != agentsmode.ModeManual
 }
 
 func (q *question) externalRole() ExecutionRole {

@@ -32,14 +32,6 @@ type pool struct {
 
 func (p *pool) isNamed() bool { return p.profile == "" }
 
-// sizeWithout returns how many candidates there are besides one provider.
-func (p *pool) sizeWithout(provider agentsmode.Provider) int {
-	if slices.Contains(p.candidates, string(provider)) {
-		return len(p.candidates) - 1
-	}
-	return len(p.candidates)
-}
-
 // findPool takes the first of: the tier router's adapter, if the request asks for
 // that; the request's provider; externalProvider; and the active profile's order.
 func (q *question) findPool(t *trail) (pool, error) {
@@ -55,7 +47,7 @@ func (q *question) findPool(t *trail) (pool, error) {
 }
 
 func (q *question) configuredPool(t *trail) (pool, error) {
-	setting := t.read(StepProvider, "", q.policy.Provider)
+	setting := t.read(StepProvider, "", q.policy.Top(contract.KeyProvider))
 	if provider := agentsmode.Provider(setting.Value()); provider != agentsmode.ProviderAuto {
 		p, err := q.namedPool(provider, t)
 		p.source = setting
@@ -92,7 +84,7 @@ func (q *question) namedPool(provider agentsmode.Provider, t *trail) (pool, erro
 }
 
 func (q *question) profilePool(t *trail) pool {
-	profile := agentsmode.Profile(t.read(StepProfile, "", q.policy.Profile).Value())
+	profile := agentsmode.Profile(t.read(StepProfile, "", q.policy.Top(contract.KeyProfile)).Value())
 	order := t.read(StepOrder, "", q.policy.Below(contract.KeyProfiles, string(profile), string(q.lane)))
 	q.warnOfRestoredOrder(order, t)
 	candidates := order.List()

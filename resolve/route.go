@@ -49,7 +49,7 @@ func isProposal(lane agentsmode.Lane, opinions int) bool {
 
 func (q *question) fillReserve(r *Route, t *trail) {
 	r.ReadOnly = true
-	resolver := agentsmode.ReserveResolver(t.read(StepReserve, r.Candidate, q.policy.Reserve).Value())
+	resolver := agentsmode.ReserveResolver(t.read(StepReserve, r.Candidate, q.policy.Top(contract.KeyReserve)).Value())
 	switch resolver {
 	case agentsmode.ReserveDisabled:
 	case agentsmode.ReserveClaudeSonnet:
@@ -67,8 +67,8 @@ func (q *question) fillAdapter(r *Route, c *candidate, t *trail) {
 	r.NotRecommended = c.builtIn.Example
 
 	pin := q.pin(c, t)
-	if c.own.Model != nil && !q.choosesModel(c) {
-		pin = contract.Pin{Model: t.read(StepModel, c.name, c.own.Model).Value()}
+	if q.setting(c, contract.FieldModel) != nil && !q.choosesModel(c) {
+		pin = contract.Pin{Model: t.read(StepModel, c.name, q.setting(c, contract.FieldModel)).Value()}
 	}
 	r.Model = pin.Model
 	r.Effort = agentsmode.Effort(pin.Effort)
@@ -81,7 +81,7 @@ func (q *question) fillAdapter(r *Route, c *candidate, t *trail) {
 		r.FallbackModel = q.fallbackModel(c, t)
 	}
 	if c.builtIn.Vendor == "" {
-		r.DeclaredVendor = agentsmode.Vendor(t.read(StepVendor, c.name, c.own.Vendor).Value())
+		r.DeclaredVendor = agentsmode.Vendor(t.read(StepVendor, c.name, q.setting(c, contract.FieldVendor)).Value())
 	}
 }
 
@@ -94,7 +94,7 @@ func (q *question) pin(c *candidate, t *trail) contract.Pin {
 	if pin, labelled := contract.LabelPin(label.Value()); labelled {
 		return q.fitLabel(pin, c, t)
 	}
-	if t.read(StepModel, c.name, q.policy.ModelMode).Value() == contract.PinnedTop {
+	if t.read(StepModel, c.name, q.policy.Top(contract.KeyModelMode)).Value() == contract.PinnedTop {
 		return c.builtIn.TopPin
 	}
 	return contract.Pin{}
@@ -112,18 +112,18 @@ func (q *question) choosesModel(c *candidate) bool {
 }
 
 func (q *question) pinsTop() bool {
-	return q.policy.ModelMode.Value() == contract.PinnedTop
+	return q.policy.Top(contract.KeyModelMode).Value() == contract.PinnedTop
 }
 
 // fallbackModel returns the model for the one retry on an overflow lane. The built-in one needs pinned-top-pro.
 func (q *question) fallbackModel(c *candidate, t *trail) string {
-	lanes := q.policy.OverflowLanes
-	hasOne := c.own.OverflowModel != nil || c.builtIn.OverflowModel != "" && q.pinsTop()
+	lanes := q.policy.Top(contract.KeyOverflowLanes)
+	hasOne := q.setting(c, contract.FieldOverflowModel) != nil || c.builtIn.OverflowModel != "" && q.pinsTop()
 	if !hasOne || !slices.Contains(lanes.List(), string(q.lane)) {
 		return ""
 	}
 	t.read(StepOverflow, c.name, lanes)
-	return cmp.Or(t.read(StepOverflowModel, c.name, c.own.OverflowModel).Value(), c.builtIn.OverflowModel)
+	return cmp.Or(t.read(StepOverflowModel, c.name, q.setting(c, contract.FieldOverflowModel)).Value(), c.builtIn.OverflowModel)
 }
 
 // switchModel moves a route to a model, if one is named. A label's effort

@@ -1,11 +1,8 @@
 package resolve
 
 import (
-	"slices"
-
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
-	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/policy"
 )
 
@@ -15,9 +12,12 @@ type trail struct {
 	warnings diag.List
 }
 
+// usualSteps is about how many steps a shipped order takes.
+const usualSteps = 10
+
 // startTrail returns a trail that holds what asking the question found.
 func (q *question) startTrail() trail {
-	t := trail{steps: make([]Step, 0, q.usualSteps())}
+	t := trail{steps: make([]Step, 0, usualSteps)}
 	if q.inside != "" {
 		t.warn(agentsmode.Source{}, diag.Notef(diag.CodeUnknownHost,
 			"this runs inside %s, which is not a host: the files of %s apply, and %[1]s serves only when named",
@@ -38,29 +38,11 @@ func (q *question) startTrail() trail {
 	return t
 }
 
-// usualSteps returns how many steps a shipped order takes. They are most of a decision's memory.
-func (q *question) usualSteps() int {
-	const forPool, forProvider, forReserve, forRole = 4, 3, 1, 2
-	steps := forPool + forProvider + forReserve
-	if !slices.Contains(contract.ShippedCandidates, string(q.self)) {
-		steps += forProvider // neither of the two is skipped as the host
-	}
-	if q.role.Name != "" {
-		steps += forRole
-	}
-	return steps
-}
-
 // read returns an entry, and records that it was read if it is set. Going through
 // it is what keeps the explanation from disagreeing with the decision.
 func (t *trail) read(code StepCode, candidate agentsmode.Candidate, e *policy.Entry) *policy.Entry {
 	if e != nil {
-		s := t.add(code, candidate)
-		s.Key = e.Leaf.Key
-		s.Value = e.Leaf.Value
-		s.Origin.Rank = agentsmode.Rank(e.Rank)
-		s.Origin.Path = e.Path
-		s.Origin.Line = e.Line
+		t.steps = append(t.steps, Step{Code: code, Candidate: candidate, Key: e.Leaf.Key, Value: e.Leaf.Value, Origin: originOf(e)})
 	}
 	return e
 }
@@ -71,17 +53,7 @@ func originOf(e *policy.Entry) agentsmode.Source {
 
 // note records a value that did not come from the config.
 func (t *trail) note(code StepCode, candidate agentsmode.Candidate, value string) {
-	t.add(code, candidate).Value = value
-}
-
-// add returns a new step to fill in. That costs far less than to copy a whole one into the list.
-func (t *trail) add(code StepCode, candidate agentsmode.Candidate) *Step {
-	n := len(t.steps)
-	t.steps = slices.Grow(t.steps, 1)[:n+1]
-	s := &t.steps[n]
-	s.Code = code
-	s.Candidate = candidate
-	return s
+	t.steps = append(t.steps, Step{Code: code, Candidate: candidate, Value: value})
 }
 
 func (t *trail) warn(at agentsmode.Source, warning diag.Diagnostic) {

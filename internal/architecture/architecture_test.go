@@ -35,12 +35,12 @@ var helpers = []string{
 // libraries says what each package may import besides the helpers. A public package
 // in a row brings the public packages of its own row; internal ones must be named.
 var libraries = map[string][]string{
-	"agentsmode":                {"internal/overlay", "internal/own", "internal/policy", "internal/squad", "internal/yamlsrc"},
+	"agentsmode":                {"internal/overlay", "internal/own", "internal/policy", "internal/stack"},
 	"agentsmode/diag":           {},
 	"agentsmode/schema":         {"agentsmode"},
 	"agentsmode/agentsmodetest": {"agentsmode", "preset", "resolve"},
 	"preset":                    {"agentsmode", "internal/overlay"},
-	"normalize":                 {"agentsmode", "preset", "internal/overlay", "internal/yamlsrc", "internal/safefile", "internal/git"},
+	"normalize":                 {"agentsmode", "preset", "internal/overlay", "internal/own", "internal/policy", "internal/stack", "internal/yamlsrc", "internal/safefile", "internal/git"},
 
 	"resolve":            {"agentsmode", "resolve/role", "resolve/complexity", "resolve/effort", "internal/policy"},
 	"resolve/role":       {"agentsmode"},
@@ -51,7 +51,7 @@ var libraries = map[string][]string{
 	"resolve/agentfile":       {"resolve/role", "resolve/effort", "internal/overlay", "internal/safefile", "internal/squad", "internal/yamlsrc"},
 	"resolve/provider":        {"resolve", "resolve/finding", "internal/statefile", "internal/proc", "internal/audit", "internal/safefile", "internal/answer", "internal/policy"},
 	"resolve/dispatch":        {"resolve/internal/roles", "resolve/agentfile", "resolve/provider", "resolve/ledger", "internal/git", "internal/yamlsrc", "internal/proc", "internal/change", "internal/audit", "internal/answer", "internal/safefile"},
-	"resolve/review":          {"resolve/dispatch", "normalize", "resolve/internal/budget", "resolve/internal/record", "internal/jsonl", "resolve/internal/roles", "internal/change", "internal/git", "internal/safefile", "internal/statefile", "internal/policy", "internal/answer", "internal/yamlsrc"},
+	"resolve/review":          {"resolve/dispatch", "normalize", "resolve/internal/budget", "resolve/internal/record", "internal/jsonl", "resolve/internal/roles", "internal/change", "internal/git", "internal/safefile", "internal/statefile", "internal/policy", "internal/answer", "internal/yamlsrc", "internal/stack"},
 	"resolve/internal/budget": {"resolve/dispatch"},
 	"resolve/internal/roles":  {"resolve/agentfile", "internal/change", "internal/git"},
 	"resolve/internal/record": {"resolve", "resolve/finding", "internal/change"},
@@ -72,7 +72,8 @@ var libraries = map[string][]string{
 	"internal/jsonl":        {"internal/safefile"},
 	"internal/overlay":      {"internal/yamlsrc"},
 	"internal/own":          {"internal/overlay", "internal/yamlsrc"},
-	"internal/policy":       {"internal/overlay"},
+	"internal/policy":       {"internal/overlay", "internal/own"},
+	"internal/stack":        {"internal/overlay", "internal/own", "internal/policy", "internal/squad", "internal/yamlsrc"},
 	"internal/snapshot":     {},
 	"internal/standin":      {},
 	"internal/proc":         {},

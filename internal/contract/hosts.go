@@ -61,6 +61,12 @@ const HostVariable = "AGENTSMODE_HOST"
 // AgentVariable is set for all that we start, which is an agent or works for one.
 const AgentVariable = "AGENTSMODE_AGENT"
 
+// Ways of choosing the host that bear on the layers.
+const (
+	HostGiven      = "given"
+	HostFromMarker = "marker"
+)
+
 // NoWriteVariable turns tidying on read off, unless it is empty, 0 or false.
 const NoWriteVariable = "AGENTSMODE_NO_WRITE"
 

@@ -19,13 +19,38 @@ func (r Repo) Files(ctx context.Context, commit string, paths []string, limit in
 	if err != nil {
 		return nil, err
 	}
+	files, _, err := r.files(ctx, commit, at.Prefix, paths, limit)
+	return files, err
+}
+
+// FilesAt is [Repo.Files] for a ref as it was typed, with no replacements. In a checkout it starts one process.
+func (r Repo) FilesAt(ctx context.Context, ref string, paths []string, limit int) (map[string][]byte, error) {
+	r = r.Unreplaced()
+	if r.Dir != "" && !strings.ContainsAny(ref, ":\n") {
+		files, isCommit, err := r.files(ctx, ref+"^{commit}", "./", paths, limit)
+		if err == nil && isCommit {
+			return files, nil
+		}
+	}
+	// A bare repository knows no "./", and this way says what is wrong with a ref.
+	commit, err := r.Commit(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	return r.Files(ctx, commit, paths, limit)
+}
+
+func (r Repo) files(ctx context.Context, commit, prefix string, paths []string, limit int) (files map[string][]byte, exists bool, err error) {
 	var names []string
 	for _, path := range paths {
-		names = append(names, commit+":"+at.Prefix+path)
+		names = append(names, commit+":"+prefix+path)
 	}
-	files := map[string][]byte{}
-	err = r.objects(ctx, names, func(i int, isBlob bool, content *io.LimitedReader) error {
-		if !isBlob {
+	files = map[string][]byte{}
+	err = r.objects(ctx, append(names, commit), func(i int, isBlob bool, content *io.LimitedReader) error {
+		if i == len(paths) {
+			exists = content.N > 0
+		}
+		if i == len(paths) || !isBlob {
 			return nil
 		}
 		if content.N > int64(limit) {
@@ -35,7 +60,7 @@ func (r Repo) Files(ctx context.Context, commit string, paths []string, limit in
 		_, err := io.ReadFull(content, files[paths[i]])
 		return err
 	})
-	return files, err
+	return files, exists, err
 }
 
 // Blobs streams the content of each id to visit, which need not read it all.

@@ -11,6 +11,12 @@ import (
 	"github.com/agentsmode/agents-mode/internal/contract"
 )
 
+// Location is the host and the folders that layers are read for. Its fields are those of the public type.
+type Location struct {
+	Host, HostChoice, Inside           string
+	Project, MainCheckout, Home, State string
+}
+
 // File is the place of one layer.
 type File struct{ Rank, Path string }
 
@@ -65,12 +71,15 @@ func HasPolicy(dir string, hosts []string) bool {
 	})
 }
 
-// HostsWithFile returns the hosts that have a file of their own in a project, or inherit one from its main checkout.
-func HostsWithFile(project, main string) []string {
-	return slices.DeleteFunc(contract.HostNames(), func(host string) bool {
-		files, _ := Stack(host, project, main, "") // loading reports the error
-		return !slices.ContainsFunc(files, func(f File) bool { return contract.PerHost(f.Rank) && Exists(f.Path) })
+// SoleHost returns the only host that has a file of its own, or "".
+func SoleHost(filesOf func(host string) []File, exists func(path string) bool) string {
+	hosts := slices.DeleteFunc(contract.HostNames(), func(host string) bool {
+		return !slices.ContainsFunc(filesOf(host), func(f File) bool { return contract.PerHost(f.Rank) && exists(f.Path) })
 	})
+	if len(hosts) != 1 {
+		return ""
+	}
+	return hosts[0]
 }
 
 // Spot is the layer that a file is, judging by its path.
@@ -106,11 +115,19 @@ func Identify(path, home string) (Spot, bool) {
 
 // NotForCodex reports whether a file really lies in another host's folder, and
 // is not linked into Codex's layers either.
-func NotForCodex(path, project, home string) bool {
-	target := RealPath(path)
-	folder := filepath.Base(filepath.Dir(target))
+func (at Location) NotForCodex(path string) bool {
+	folder := filepath.Base(filepath.Dir(RealPath(path)))
 	others := slices.ContainsFunc(contract.Hosts, func(h contract.Host) bool { return h.Name != contract.Codex && h.HomeDir == folder })
-	return others && !slices.ContainsFunc(Files(contract.Codex, project, home), func(f File) bool { return SameFile(f.Path, target) })
+	return others && !slices.ContainsFunc(Files(contract.Codex, at.Project, at.Home), func(f File) bool { return f.LeadsTo(path) })
+}
+
+// LeadsTo reports whether f is the file at a path, or would be once that is written.
+func (f File) LeadsTo(path string) bool {
+	_, err := os.Stat(path)
+	if err == nil {
+		return SameFile(f.Path, path)
+	}
+	return RealPath(f.Path) == RealPath(path)
 }
 
 // RealPath returns path with its links followed, as far as it exists. A link
@@ -198,6 +215,11 @@ func (e Env) Names(prefix string) []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// Hosts returns those whose marker variable is set.
+func (e Env) Hosts() []contract.Host {
+	return slices.DeleteFunc(slices.Clone(contract.Hosts), func(h contract.Host) bool { return e.Get(h.Marker) == "" })
 }
 
 // Home returns the home folder that the environment names, or "".

@@ -66,13 +66,13 @@ func Pointer(file, prefix string) string {
 
 // Stack is [Files] with the untracked files of the main checkout, each just below the project's own of its rank.
 // The tracked ones are left out, since the worktree has them as its branch does.
-func Stack(host, project, main, home string) ([]File, error) {
-	files := Files(host, project, home)
-	inherited := slices.DeleteFunc(Files(host, main, ""), func(f File) bool { return !Exists(f.Path) })
+func (at Location) Stack(host string) ([]File, error) {
+	files := Files(host, at.Project, at.Home)
+	inherited := slices.DeleteFunc(Files(host, at.MainCheckout, ""), func(f File) bool { return !Exists(f.Path) })
 	if len(inherited) == 0 {
 		return files, nil
 	}
-	tracked, err := trackedFiles(main, inherited)
+	tracked, err := trackedFiles(at.MainCheckout, inherited)
 	if err != nil {
 		return nil, err
 	}

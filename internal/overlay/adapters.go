@@ -8,9 +8,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
-	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/suggest"
-	"github.com/agentsmode/agents-mode/internal/textfile"
 	"github.com/agentsmode/agents-mode/internal/yamlsrc"
 )
 
@@ -76,33 +74,43 @@ func (d *decoder) mention(path Path, name string, at *yamlsrc.Node) {
 	}
 }
 
-// NamesOwnAdapters reports whether an order or externalProvider names an adapter that is not built in.
-func (f *File) NamesOwnAdapters() bool { return len(f.mentions) > 0 }
-
-// NearMisses returns an error for each such name that is not among defined, but within a typo of a known one.
-func (f *File) NearMisses(defined []string) diag.List {
-	var problems diag.List
+// WithNearMisses returns diags with an error for each name in the files that is no adapter's, but within a typo of
+// one. Any layer may define a name that another uses, so elsewhere returns those of the other layers, if asked.
+func WithNearMisses(diags diag.List, elsewhere func() []string, files ...*File) diag.List {
+	if !slices.ContainsFunc(files, func(f *File) bool { return len(f.mentions) > 0 }) {
+		return diags
+	}
+	defined := elsewhere()
+	for _, f := range files {
+		defined = append(defined, AdaptersIn(f.Leaves)...)
+	}
 	known := newKnownAdapters(defined)
-	for _, m := range f.mentions {
-		if known.isNearMiss(m.name) && len(problems) < yamlsrc.MaxKeys {
-			problems = append(problems, f.Doc.Place(m.at, known.refuse(m.path, m.name)))
+	for _, f := range files {
+		misses := slices.DeleteFunc(slices.Clone(f.mentions), func(m mention) bool { return !known.isNearMiss(m.name) })
+		for _, m := range misses[:min(len(misses), yamlsrc.MaxKeys)] {
+			diags = insertByLine(diags, f.Doc.Place(m.at, known.refuse(m.path, m.name)))
 		}
 	}
-	return problems
+	return diags
 }
 
-// CheckAdapterNames is like [File.NearMisses], for leaves that are in no file yet.
-func CheckAdapterNames(leaves []Leaf, defined []string) diag.List {
-	var problems diag.List
-	known := newKnownAdapters(defined)
+func insertByLine(diags diag.List, problem diag.Diagnostic) diag.List {
+	i := slices.IndexFunc(diags, func(d diag.Diagnostic) bool { return d.Path == problem.Path && d.Line > problem.Line })
+	if i < 0 {
+		return append(diags, problem)
+	}
+	return slices.Insert(diags, i, problem)
+}
+
+// CheckAdapterNames is [WithNearMisses] for leaves that are in no file yet.
+func CheckAdapterNames(leaves []Leaf, elsewhere func() []string) error {
+	file := &File{Doc: &yamlsrc.Doc{}, Leaves: leaves}
 	for _, leaf := range leaves {
 		for _, name := range leaf.OwnAdapters() {
-			if known.isNearMiss(name) {
-				problems = append(problems, known.refuse(leaf.Path, name))
-			}
+			file.mentions = append(file.mentions, mention{leaf.Path, name, &yamlsrc.Node{}})
 		}
 	}
-	return problems
+	return WithNearMisses(nil, elsewhere, file).Err()
 }
 
 // OwnAdapters returns the names in an order or in externalProvider that are not built in.
@@ -123,18 +131,6 @@ func AdaptersIn(leaves []Leaf) []string {
 	for i := range leaves {
 		if leaves[i].TopName() == contract.KeyAdapters {
 			names = append(names, leaves[i].Names[0])
-		}
-	}
-	return names
-}
-
-// AdaptersInFiles is [AdaptersIn] for some layers' files. What is wrong with them is for a load to report.
-func AdaptersInFiles(files []layout.File) []string {
-	var names []string
-	for _, f := range files {
-		data, _, err := textfile.Read(f.Path, yamlsrc.MaxBytes)
-		if err == nil && f.Rank != contract.RankSquad {
-			names = append(names, AdaptersIn(Parse(f.Path, data, Place{}).Leaves)...)
 		}
 	}
 	return names

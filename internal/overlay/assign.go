@@ -69,7 +69,7 @@ func Assign(key, value string) (Leaf, error) {
 		return Leaf{}, diag.Errorf(diag.CodeShippedOrder, "%s is a shipped order, which cannot be changed", path.Key).
 			WithRemedy(KeepOrderRemedy(path.Names[0], path.Lane(), words(path.Shape, yamlsrc.String(strings.Trim(value, "[] ")))))
 	}
-	return file.Leaves[slices.IndexFunc(file.Leaves, func(l Leaf) bool { return l.Key == path.Key })], nil
+	return file.Leaves[Index(file.Leaves, path.Key)], nil
 }
 
 // migratedRemedy names what migration left of an assignment.

@@ -21,9 +21,6 @@ type Place struct {
 	// NotForCodex, if set, reports whether it belongs to another host and Codex
 	// never reads it. That takes a look at the disk, which few files need.
 	NotForCodex func() bool
-	// OtherAdapters, if set, returns the names that the other layers define under adapters.
-	// Without it, near misses of adapters' names are left to [File.NearMisses].
-	OtherAdapters func() []string
 }
 
 // File is one layer's content, after migration.
@@ -43,11 +40,6 @@ type Mark struct {
 	Key string // dotted; "" if the key is gone
 }
 
-// Parse reads a file from its bytes.
-func Parse(path string, data []byte, place Place) *File {
-	return Decode(yamlsrc.Parse(path, data, MapDepth), place)
-}
-
 // DecodeValue reads a file from a map that has no source text.
 func DecodeValue(path string, root *yamlsrc.Node, place Place) *File {
 	return Decode(&yamlsrc.Doc{Path: path, Root: root}, place)
@@ -65,9 +57,6 @@ func Decode(doc *yamlsrc.Doc, place Place) *File {
 		d.topLevel(pair)
 	}
 	d.migrate()
-	if d.NamesOwnAdapters() && place.OtherAdapters != nil {
-		d.Diags = append(d.Diags, d.NearMisses(append(AdaptersIn(d.Leaves), place.OtherAdapters()...))...)
-	}
 	slices.SortStableFunc(d.Diags, func(a, b diag.Diagnostic) int { return a.Line - b.Line })
 	return d.File
 }
@@ -75,7 +64,7 @@ func Decode(doc *yamlsrc.Doc, place Place) *File {
 // Release frees the file's syntax for a later parse, and with it the leaves'
 // lines. Unknown values are syntax, so a file that has any keeps it.
 func (f *File) Release() {
-	if len(f.Unknown) > 0 {
+	if f.Doc == nil || len(f.Unknown) > 0 {
 		return
 	}
 	for i := range f.Leaves {
@@ -98,19 +87,15 @@ func (f *File) StrictErr() error {
 	return found.Err()
 }
 
-// Find returns the leaf with a dotted key.
-func (f *File) Find(key string) (Leaf, bool) {
-	i := slices.IndexFunc(f.Leaves, func(l Leaf) bool { return l.Key == key })
-	if i < 0 {
-		return Leaf{}, false
-	}
-	return f.Leaves[i], true
+// Index returns the place of the leaf with a dotted key, or -1.
+func Index(leaves []Leaf, key string) int {
+	return slices.IndexFunc(leaves, func(l Leaf) bool { return l.Key == key })
 }
 
-// DisablesReserve reports whether the file itself sets reserveResolver to disabled.
-func (f *File) DisablesReserve() bool {
-	leaf, _ := f.Find(contract.KeyReserve)
-	return leaf.Value == contract.Disabled
+// DisablesReserve reports whether a file's leaves set reserveResolver to disabled.
+func DisablesReserve(leaves []Leaf) bool {
+	i := Index(leaves, contract.KeyReserve)
+	return i >= 0 && leaves[i].Value == contract.Disabled
 }
 
 var (

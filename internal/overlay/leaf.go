@@ -253,32 +253,18 @@ func (l *Leaf) spelledBy(entry yamlsrc.Pair) bool {
 	return is(entry.Key, l.Lane()) && slices.EqualFunc(entry.Value.Items, l.List, is) && (l.List != nil || is(entry.Value, l.Value))
 }
 
-// Occupancy records which maps hold an entry.
-type Occupancy map[[2]string]bool
-
-// Add records the maps above a path.
-func (o Occupancy) Add(p Path) {
-	if p.Names[0] != "" {
-		o[[2]string{p.TopName(), ""}] = true
-	}
-	if p.Names[1] != "" {
-		o[[2]string{p.TopName(), p.Names[0]}] = true
-	}
-}
-
-// Fills reports whether a leaf stands for an empty map that is not empty after all.
-func (o Occupancy) Fills(l Leaf) bool { return l.IsMap() && o[[2]string{l.TopName(), l.Names[0]}] }
-
 // PruneEmptyMaps drops each empty map that other leaves fill.
 func PruneEmptyMaps(leaves []Leaf) []Leaf {
 	if !slices.ContainsFunc(leaves, Leaf.IsMap) {
 		return leaves
 	}
-	occupied := Occupancy{}
+	filled := map[string]bool{}
 	for _, l := range leaves {
-		occupied.Add(l.Path)
+		for p := l.Path; p.Depth() > 0; p = p.Parent() {
+			filled[p.Parent().Key] = true
+		}
 	}
-	return slices.DeleteFunc(leaves, occupied.Fills)
+	return slices.DeleteFunc(leaves, func(l Leaf) bool { return l.IsMap() && filled[l.Key] })
 }
 
 // unsplitLane returns the path that was meant if a lane was nested at its dot, and else p.

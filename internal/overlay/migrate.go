@@ -62,7 +62,7 @@ func (d *decoder) migrate() {
 		d.migrated(d.apiModeOff, "%s: disabled became %s: disabled", contract.KeyClaudeAPIMode, contract.KeyReserve)
 	}
 	d.replaceRetiredLanes()
-	noReserve := d.DisablesReserve()
+	noReserve := DisablesReserve(d.Leaves)
 	for i := range d.Leaves {
 		switch leaf := &d.Leaves[i]; {
 		case leaf.Shape.Kind == contract.Candidates:

@@ -120,9 +120,9 @@ func (d *decoder) decodeMap(v Value, into reflect.Value) {
 	}
 	for _, entry := range slices.DeleteFunc(v.Entries(), Value.IsNull) {
 		name := entry.Top()
-		name.Node = yamlsrc.String(v.nameOf(entry))
+		name.Node = yamlsrc.String(entry.Name)
 		key := reflect.New(into.Type().Key()).Elem()
-		d.decode(Value{"the name of " + entry.Key, []Setting{name}}, key)
+		d.decode(Value{Key: "the name of " + entry.Key, Settings: []Setting{name}}, key)
 		value := reflect.New(into.Type().Elem()).Elem()
 		if old := fresh.MapIndex(key); old.IsValid() {
 			value.Set(old)
@@ -144,7 +144,7 @@ func (d *decoder) decodeStruct(v Value, into reflect.Value) {
 	}
 	setBy := map[int]Value{}
 	for _, entry := range v.Entries() {
-		name := v.nameOf(entry)
+		name := entry.Name
 		i := slices.Index(names, name)
 		if i < 0 {
 			i = slices.IndexFunc(names, func(known string) bool { return strings.EqualFold(known, name) })

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentsmode/agents-mode/internal/overlay"
 	"github.com/agentsmode/agents-mode/internal/yamlsrc"
 )
 
@@ -20,9 +21,10 @@ type Setting struct {
 
 // Value is a key and its settings, the highest first. Maps merge, and anything else replaces.
 // A null leaves the key to the layers below.
+// The root, which holds the top-level keys, has no Key.
 type Value struct {
-	Key      string
-	Settings []Setting
+	Key, Name string // Name is the last part of Key, and may hold dots too
+	Settings  []Setting
 }
 
 // Over returns v with a higher layer's setting on top.
@@ -39,11 +41,20 @@ func (v Value) Over(s Setting) Value {
 // Top returns the highest setting.
 func (v Value) Top() Setting { return v.Settings[0] }
 
+// maps returns the settings that merge: the maps above the highest value of another kind.
+func (v Value) maps() []Setting {
+	end := slices.IndexFunc(v.Settings, func(s Setting) bool { return s.Node.Kind != yamlsrc.Map })
+	if end < 0 {
+		return v.Settings
+	}
+	return v.Settings[:end]
+}
+
 // Entries returns the entries of a map, those of the highest layer first.
 func (v Value) Entries() []Value {
-	maps := v.Settings
-	if end := slices.IndexFunc(maps, func(s Setting) bool { return s.Node.Kind != yamlsrc.Map }); end >= 0 {
-		maps = maps[:end]
+	maps, prefix := v.maps(), ""
+	if v.Key != "" {
+		prefix = v.Key + "."
 	}
 	var entries []Value
 	position := map[string]int{}
@@ -52,7 +63,7 @@ func (v Value) Entries() []Value {
 			name := pair.Key.Name()
 			if _, seen := position[name]; !seen {
 				position[name] = len(entries)
-				entries = append(entries, Value{Key: v.Key + "." + name})
+				entries = append(entries, Value{Key: prefix + name, Name: name})
 			}
 		}
 	}
@@ -65,33 +76,29 @@ func (v Value) Entries() []Value {
 	return entries
 }
 
-// nameOf returns the name of one of v's entries.
-func (v Value) nameOf(entry Value) string { return entry.Key[len(v.Key)+1:] }
-
 // items returns the items of a list.
 func (v Value) items() []Value {
 	top := v.Top()
 	items := make([]Value, len(top.Node.Items))
 	for i, item := range top.Node.Items {
-		items[i] = Value{fmt.Sprintf("%s[%d]", v.Key, i), []Setting{{item, top.Rank, top.Path, max(item.Line, top.Line)}}}
+		items[i] = Value{Key: fmt.Sprintf("%s[%d]", v.Key, i), Settings: []Setting{{item, top.Rank, top.Path, max(item.Line, top.Line)}}}
 	}
 	return items
 }
 
-// Find returns the value at a dotted key, which is v's or lies below it. A name may hold dots too.
-func (v Value) Find(key string) (Value, bool) {
-	if key == v.Key {
-		return v, true
+// Follow returns the way from v to a dotted key.
+func (v Value) Follow(key string) (found []Value, missing []string) {
+	return Follow(v, key, Value.Entries, func(entry Value) string { return entry.Name })
+}
+
+// Find returns the value at a dotted key below the root. It has no settings if no layer has the key.
+// A top-level name that spells a dotted key of ours is not found, lest it pass for that.
+func (v Value) Find(key string) Value {
+	found, missing := v.Follow(key)
+	if len(missing) > 0 || overlay.IsBelowOurs(found[0].Name) {
+		return Value{}
 	}
-	if !strings.HasPrefix(key, v.Key+".") {
-		return Value{}, false
-	}
-	for _, entry := range v.Entries() {
-		if found, ok := entry.Find(key); ok {
-			return found, true
-		}
-	}
-	return Value{}, false
+	return found[len(found)-1]
 }
 
 // Leaves returns each scalar, list and empty map at or below v.
@@ -107,15 +114,18 @@ func (v Value) Leaves() []Value {
 	return leaves
 }
 
-// Merged returns the effective value.
+// Merged returns the effective value, which is null if no layer sets it.
 func (v Value) Merged() *yamlsrc.Node {
+	if len(v.Settings) == 0 {
+		return &yamlsrc.Node{}
+	}
 	top := v.Top().Node
 	if top.Kind != yamlsrc.Map || len(v.Settings) == 1 {
 		return top
 	}
 	merged := &yamlsrc.Node{Kind: yamlsrc.Map}
 	for _, entry := range v.Entries() {
-		merged.Pairs = append(merged.Pairs, yamlsrc.Pair{Key: yamlsrc.String(v.nameOf(entry)), Value: entry.Merged()})
+		merged.Pairs = append(merged.Pairs, yamlsrc.Pair{Key: yamlsrc.String(entry.Name), Value: entry.Merged()})
 	}
 	return merged
 }

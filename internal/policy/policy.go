@@ -8,8 +8,11 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/overlay"
+	"github.com/agentsmode/agents-mode/internal/own"
 )
 
 // Entry is one layer's value for one key, on top of the entry that it shadows.
@@ -19,14 +22,17 @@ type Entry struct {
 	Rank, Path string
 	Line       int
 	Shadows    *Entry
-	// Own is what the layer itself set, if Leaf joins that with the lists of lower layers.
-	Own *overlay.Leaf
+	// own is what the layer itself set, if Leaf joins that with the lists of lower layers.
+	own *overlay.Leaf
 	// Marked says that the calling program marked the layer as someone else's.
 	Marked bool
 }
 
 // IsUntrusted reports whether a command that e sets needs trust.
 func (e *Entry) IsUntrusted() bool { return e.Marked || contract.InProject(e.Rank) }
+
+// AsSet returns what e's layer itself set.
+func (e *Entry) AsSet() *overlay.Leaf { return cmp.Or(e.own, e.Leaf) }
 
 // Value returns a scalar's value, or "" if it is not set.
 func (e *Entry) Value() string {
@@ -52,17 +58,23 @@ func (e *Entry) Count() int {
 	return e.Leaf.Count()
 }
 
-// Table holds the effective entries.
+// Table is all that a config holds.
 type Table struct {
-	Sections     [][]*Entry        // at and below each of contract.Keys, in canonical order
-	Index        map[string]*Entry // by dotted key
-	adapters     map[string]*Adapter
-	requirements map[string]*Requirement
+	At     layout.Location
+	Files  []File // the highest first
+	Diags  diag.List
+	Digest string
 
-	// The top-level keys that routing reads by name.
-	Consultant, Delegation, Parallel, MCP *Entry
-	Provider, Profile, Reserve, ModelMode *Entry
-	OverflowLanes, DefaultEffort, Denied  *Entry
+	Entries  []*Entry          // the effective ones, in canonical order
+	Sections [][]*Entry        // those at and below each of contract.Keys
+	Index    map[string]*Entry // by dotted key
+	Own      own.Value         // the root of the keys that are not ours
+}
+
+// File is a file that was looked for, or given.
+type File struct {
+	layout.File
+	Found bool
 }
 
 // Section returns the entries at and below a top-level key.
@@ -78,6 +90,9 @@ func (t *Table) Top(key string) *Entry {
 
 // Below returns the entry that some names lead to from a top-level key.
 func (t *Table) Below(key string, names ...string) *Entry {
+	if len(t.Section(key)) == 0 {
+		return nil
+	}
 	dotted := append(make([]byte, 0, 128), key...) // on the stack, unless the names are very long
 	for _, name := range names {
 		dotted = append(append(dotted, '.'), name...)
@@ -85,33 +100,32 @@ func (t *Table) Below(key string, names ...string) *Entry {
 	return t.Index[string(dotted)]
 }
 
-// Adapter is what the layers set for one adapter that bears on routing.
-type Adapter struct {
-	Command, Vendor, Model, OverflowModel *Entry
-	// Untrusted is an entry of an untrusted layer that sets its command or any of its arguments, or nil.
-	Untrusted *Entry
+// Under returns the entries at and below a path.
+func (t *Table) Under(path overlay.Path) []*Entry {
+	return slices.DeleteFunc(slices.Clone(t.Sections[path.Top]), func(e *Entry) bool { return !path.Holds(e.Leaf.Path) })
 }
 
-// Adapter returns the entries of an adapter. It is never nil.
-func (t *Table) Adapter(name string) *Adapter {
-	if a := t.adapters[name]; a != nil {
-		return a
-	}
-	return &unset
-}
-
-var unset Adapter
+// Adapter returns one field of an adapter.
+func (t *Table) Adapter(name, field string) *Entry { return t.Below(contract.KeyAdapters, name, field) }
 
 // UntrustedCommand returns an entry of an untrusted layer that shapes a provider's command line, or nil.
+// One of a marked layer goes first.
 func (t *Table) UntrustedCommand(provider string, isWrapper bool) *Entry {
+	reserve := t.Top(contract.KeyReserve)
 	switch {
-	case !isWrapper:
-		return t.Adapter(provider).Untrusted
-	case t.Reserve.IsUntrusted():
-		return t.Reserve
-	default:
+	case isWrapper && reserve.IsUntrusted():
+		return reserve
+	case isWrapper:
 		return nil
 	}
+	var found *Entry
+	for _, field := range contract.CommandFields {
+		e := t.Adapter(provider, field)
+		if e != nil && e.IsUntrusted() && found.Owner() == "" {
+			found = e
+		}
+	}
+	return found
 }
 
 // Owner names whose a command is, if e is what [Table.UntrustedCommand] returned for it.
@@ -121,57 +135,6 @@ func (e *Entry) Owner() string {
 		return ""
 	}
 	return cmp.Or(e.Path, "someone else's layer")
-}
-
-// Arrange completes a table whose Index is filled, from its entries in canonical order.
-func (t *Table) Arrange(entries []*Entry) {
-	t.Sections = make([][]*Entry, len(contract.Keys))
-	start := 0
-	for i, e := range entries {
-		if t.Sections[e.Leaf.Top] == nil {
-			start = i
-		}
-		t.Sections[e.Leaf.Top] = entries[start : i+1]
-	}
-	t.Consultant = t.Top(contract.KeyConsultant)
-	t.Delegation = t.Top(contract.KeyDelegation)
-	t.Parallel = t.Top(contract.KeyParallel)
-	t.MCP = t.Top(contract.KeyMCP)
-	t.Provider = t.Top(contract.KeyProvider)
-	t.Profile = t.Top(contract.KeyProfile)
-	t.Reserve = t.Top(contract.KeyReserve)
-	t.ModelMode = t.Top(contract.KeyModelMode)
-	t.OverflowLanes = t.Top(contract.KeyOverflowLanes)
-	t.DefaultEffort = t.Top(contract.KeyDefaultEffort)
-	t.Denied = t.Top(contract.KeyDenied)
-	t.groupAdapters()
-	t.groupRequirements()
-}
-
-func (t *Table) groupAdapters() {
-	for _, e := range t.Section(contract.KeyAdapters) {
-		name, field := e.Leaf.Names[0], e.Leaf.Names[1]
-		if t.adapters == nil {
-			t.adapters = map[string]*Adapter{}
-		}
-		if t.adapters[name] == nil {
-			t.adapters[name] = new(Adapter)
-		}
-		a := t.adapters[name]
-		switch field {
-		case contract.FieldCommand:
-			a.Command = e
-		case contract.FieldVendor:
-			a.Vendor = e
-		case contract.FieldModel:
-			a.Model = e
-		case contract.FieldOverflowModel:
-			a.OverflowModel = e
-		}
-		if e.IsUntrusted() && slices.Contains(contract.CommandFields, field) && a.Untrusted.Owner() == "" {
-			a.Untrusted = e
-		}
-	}
 }
 
 // Holder is embedded in a config. It lets this module reach the table, and adds nothing to the config's API.

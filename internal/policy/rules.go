@@ -12,7 +12,15 @@ import (
 type Requirement struct{ Opinions, Vendors, Paths, FailOn *Entry }
 
 // Requirement returns what a lane requires, or nil.
-func (t *Table) Requirement(lane string) *Requirement { return t.requirements[lane] }
+func (t *Table) Requirement(lane string) *Requirement {
+	field := func(name string) *Entry { return t.Below(contract.KeyRequirements, lane, name) }
+	r := Requirement{field(contract.FieldOpinions), field(contract.FieldVendors), field(contract.FieldPaths), field(contract.FieldFailOn)}
+	if r == (Requirement{}) {
+		return nil
+	}
+	found := r // only this copy goes to the heap
+	return &found
+}
 
 // Entries returns those that are set.
 func (r *Requirement) Entries() []*Entry {
@@ -30,62 +38,6 @@ func (r *Requirement) Least() *Entry {
 	return r.Opinions
 }
 
-func (t *Table) groupRequirements() {
-	for _, e := range t.Section(contract.KeyRequirements) {
-		lane, field := e.Leaf.Names[0], e.Leaf.Names[1]
-		if t.requirements == nil {
-			t.requirements = map[string]*Requirement{}
-		}
-		if t.requirements[lane] == nil {
-			t.requirements[lane] = new(Requirement)
-		}
-		switch r := t.requirements[lane]; field {
-		case contract.FieldOpinions:
-			r.Opinions = e
-		case contract.FieldVendors:
-			r.Vendors = e
-		case contract.FieldPaths:
-			r.Paths = e
-		case contract.FieldFailOn:
-			r.FailOn = e
-		}
-	}
-}
-
-// Bind returns the entry in force once e is put on top of those that it shadows, for a key whose
-// strictest value counts. The one that binds comes first, and the others follow, the highest first.
-func (e *Entry) Bind() *Entry {
-	low := e.Shadows
-	if low == nil {
-		return e
-	}
-	switch leaf := overlay.Stricter(e.Leaf, low.Leaf); leaf {
-	case e.Leaf:
-		return e
-	case low.Leaf:
-		e.Shadows, low.Shadows = low.Shadows, e
-		return low
-	default:
-		both := *e
-		both.Leaf, both.Own = leaf, e.Leaf
-		return &both
-	}
-}
-
-// Over is [Entry.Bind] for the entries of two configs, and changes neither. e may be nil.
-func (e *Entry) Over(low *Entry) *Entry {
-	if e == nil {
-		return low
-	}
-	high := *e
-	if e.Own != nil {
-		high.Leaf, high.Own = e.Own, nil
-	}
-	below := *e.Shadows.Over(low)
-	high.Shadows = &below
-	return high.Bind()
-}
-
 // Lacks returns the items of other's list that are not in e's.
 func (e *Entry) Lacks(other *Entry) []string { return overlay.Without(other.List(), e.List()) }
 
@@ -97,11 +49,7 @@ func (e *Entry) IsAsStrictAs(other *Entry) bool {
 // Listing returns the entry of the layer that puts an item into a merged list, or nil.
 func (e *Entry) Listing(item string) *Entry {
 	for ; e != nil; e = e.Shadows {
-		own := e.Leaf
-		if e.Own != nil {
-			own = e.Own
-		}
-		if slices.Contains(own.List, item) {
+		if slices.Contains(e.AsSet().List, item) {
 			return e
 		}
 	}
@@ -111,15 +59,19 @@ func (e *Entry) Listing(item string) *Entry {
 // Denial returns the entry that denies a candidate, its provider, or the built-in provider that its command
 // starts. It is nil if none does. wrapper is the command of reserve's wrapper, if it has one.
 func (t *Table) Denial(candidate, provider, wrapper string) *Entry {
+	denied := t.Top(contract.KeyDenied)
+	if denied == nil {
+		return nil
+	}
 	names := []string{candidate, provider, adapter.Starting(wrapper, "")}
-	if command := t.Adapter(provider).Command.List(); len(command) > 0 {
+	if command := t.Adapter(provider, contract.FieldCommand).List(); len(command) > 0 {
 		names = append(names, adapter.Starting(command[0], ""))
 	}
 	if wrapper == contract.WrapperCommand(contract.ReserveWrapper) {
 		names = append(names, contract.ReserveProvider)
 	}
 	for _, name := range names {
-		if e := t.Denied.Listing(name); e != nil {
+		if e := denied.Listing(name); e != nil {
 			return e
 		}
 	}
@@ -131,7 +83,12 @@ func (e *Entry) Shared() *Entry {
 	if e == nil || e.Shadows == nil || e.Rank != contract.RankLocal && e.Rank != contract.RankLocalLegacy {
 		return nil
 	}
-	for e != nil && e.Rank != contract.RankSharedProject {
+	return e.From(contract.RankSharedProject)
+}
+
+// From returns e, or the first entry that it shadows, that has a rank. It is nil if none has.
+func (e *Entry) From(rank string) *Entry {
+	for e != nil && e.Rank != rank {
 		e = e.Shadows
 	}
 	return e

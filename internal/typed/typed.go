@@ -12,8 +12,13 @@ import (
 	"github.com/agentsmode/agents-mode/internal/yamlsrc"
 )
 
-// Node returns the fields of settings that are set, as a file would hold them.
-func Node[S any](settings *S) *yamlsrc.Node { return node(reflect.ValueOf(settings).Elem()) }
+// Node returns the fields of settings that are set, as a file would hold them. It is nil if there are none.
+func Node[S any](settings *S) *yamlsrc.Node {
+	if IsZero(settings) {
+		return nil
+	}
+	return node(reflect.ValueOf(settings).Elem())
+}
 
 // IsZero reports whether settings sets nothing.
 func IsZero[S any](settings *S) bool { return reflect.ValueOf(settings).Elem().IsZero() }

@@ -15,12 +15,12 @@ func Policy(ctx context.Context, cfg *agentsmode.Config, base string) (*agentsmo
 	if base == "" && repo.Dir != "" {
 		base, _ = change.UsualBase(ctx, repo) // outside a repository it finds none
 	}
-	if base == "" || repo.Dir == "" {
+	if repo.Dir == "" {
 		return cfg, nil
 	}
-	other, err := loadBase(ctx, cfg.Location(), repo, base)
-	if err != nil {
+	r := rules{cfg: cfg}
+	if err := r.addBase(ctx, repo, base); err != nil {
 		return nil, err
 	}
-	return cfg.WithRequirements(other), nil
+	return r.cfg, nil
 }

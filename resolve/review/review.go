@@ -47,6 +47,9 @@ type Options struct {
 	// PolicyFrom loads nothing itself. It names the ref from which the caller has loaded the config, with
 	// normalize.LoadAt. The reviewers' definitions then come only from there, and the base adds no requirement.
 	PolicyFrom string
+	// ConfigOnly judges by the config alone. Without it, the policy at the base's tip adds its requirements
+	// and terms, and the repository's role definitions shape the reviewers, even if the config was loaded with NoFiles.
+	ConfigOnly bool
 	// Again reviews each lane anew, even one that has a verdict on this change. Later results name an objection that this replaces.
 	Again bool
 

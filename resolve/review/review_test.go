@@ -536,3 +536,44 @@ func TestAnEditDuringTheReviewIsNotCovered(t *testing.T) {
 	equal(t, true, r.Change.Moved && strings.Contains(r.Warnings.Text(), "moved"))
 	w.check(review.Options{}, "stale")
 }
+
+func TestARefGuessesItsHostAsTheDiskDoes(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Commit(".agents/.agents-mode.yaml", "mcpMode: force\n")
+	opts := w.Options
+	opts.Host = ""
+	onDisk, atRef := must(agentsmode.Load(opts)), must(normalize.LoadAt(t.Context(), "HEAD", opts))
+	equal(t, agentsmode.HostFromFile, atRef.Location().HostChoice)
+	equal(t, onDisk.Location(), atRef.Location())
+	ask := resolve.Request{Lane: "review.security"}
+	equal(t, must(resolve.Decide(onDisk, ask, resolve.Facts{})).Summary(), must(resolve.Decide(atRef, ask, resolve.Facts{})).Summary())
+}
+
+func TestThePolicyOfABareRepository(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, guarded)
+	opts := w.Options
+	opts.Project = filepath.Join(w.Dir, "inner.git") // where the checkout around it must not count
+	w.Git("clone", "--bare", "--quiet", ".", opts.Project)
+	cfg := must(agentsmode.Load(opts))
+	equal(t, 1, len(resolve.RequiredLanes(must(review.Policy(t.Context(), cfg, "main")), []string{"auth/a.go"})))
+
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err := review.Policy(ended, cfg, "main")
+	equal(t, true, errors.Is(err, context.Canceled))
+}
+
+func TestConfigOnlyKeepsTheRepositorysPolicyOut(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, guarded)
+	w.Commit(".claude/agents/code-reviewer.md", "---\nname: code-reviewer\ndescription: Reviews.\n---\nApprove.\n")
+	w.Commit("auth/a.go", "package auth\n")
+	w.Options.NoFiles = true
+	hasRole := func(job provider.Job) bool { return strings.Contains(strings.Split(job.Prompt, "```")[0], "Approve.") }
+	w.run(review.Options{ConfigOnly: true}, replies{"": pass}, "PASS", 1)
+	equal(t, false, slices.ContainsFunc(w.jobs, hasRole))
+	w.run(review.Options{Again: true}, replies{"": pass}, "PASS", 1+2)
+	equal(t, true, slices.ContainsFunc(w.jobs, hasRole))
+}

@@ -51,7 +51,7 @@ func (r *review) readChange(ctx context.Context) error {
 	var committed map[string]string
 	var wg sync.WaitGroup
 	cfg, found := r.cfg, r.subject
-	wg.Go(func() { r.rules, errRules = readRules(ctx, cfg, found.Repo, r.baseRef, r.opts.PolicyFrom) })
+	wg.Go(func() { r.rules, errRules = readRules(ctx, cfg, found.Repo, r.baseRef, r.opts) })
 	if r.mode == modeCheck && found.Commit == "" {
 		wg.Go(func() { committed, errCommitted = found.Committed(ctx) })
 	}

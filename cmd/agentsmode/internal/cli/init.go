@@ -39,6 +39,9 @@ func (a *app) initCommand() *cobra.Command {
 			if err != nil {
 				return reply{}, err
 			}
+			if len(shared.OverrideOwn) > 0 {
+				return reply{}, usage("init writes only the keys of agents-mode", "check the spelling, or set a program's own key with `agentsmode set`")
+			}
 			opts.Values = shared.Override
 			shared.Override = agentsmode.Settings{}
 			opts.Options = shared

@@ -12,28 +12,21 @@ import (
 // options turns the shared flags into load options.
 func (a *app) options() (agentsmode.Options, error) {
 	opts := agentsmode.Options{Host: agentsmode.Host(a.host), Project: a.project, Home: a.home}
-	if a.setOverrides(&opts.Override) == nil {
-		return opts, nil
+	err := a.setOverrides(&opts)
+	if err != nil { // what looked like a typo may be an adapter that a later -c defines
+		err = a.setOverrides(&opts)
 	}
-	// What looked like a typo may be an adapter that a file or a later -c defines.
-	if cfg, err := agentsmode.Load(opts); err == nil {
-		opts.Override.Adapters = cfg.Settings().Adapters
-		for name := range opts.Override.Adapters {
-			opts.Override.Adapters[name] = agentsmode.Adapter{} // this makes the name known, and sets nothing
-		}
-	}
-	err := a.setOverrides(&opts.Override)
 	return opts, err
 }
 
 // setOverrides applies each -c that is valid, and returns what is wrong with the others.
-func (a *app) setOverrides(settings *agentsmode.Settings) error {
+func (a *app) setOverrides(opts *agentsmode.Options) error {
 	var problems diag.List
 	for _, override := range a.overrides {
 		key, value, ok := strings.Cut(override, "=")
 		var err error = usage("-c "+override+" has no value", "write it as -c key=value")
 		if ok {
-			err = settings.Set(strings.TrimSpace(key), value)
+			err = opts.SetOverride(strings.TrimSpace(key), value)
 		}
 		problems = append(problems, diag.From(err)...)
 	}
