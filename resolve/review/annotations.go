@@ -46,7 +46,7 @@ func (r Result) annotations() []annotation {
 	}
 	for _, d := range r.Dismissed {
 		a := r.annotationOf(d.Finding)
-		a.dismissal = "Dismissed by " + d.By + ": " + d.Reason
+		a.dismissal = d.String()
 		all = append(all, a)
 	}
 	for _, l := range r.Lanes {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch/dispatchtest"
@@ -230,4 +231,34 @@ func TestADisputeGoesToThoseWhoRaisedIt(t *testing.T) {
 	w.Write("third.txt", "more\n")
 	w.passes(3)
 	w.told("Its reviewer withdrew it, after this argument: See the wall.", "!An earlier review of this branch")
+}
+
+func TestAFindingThatIsLeftOutIsNotGone(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.run(review.Options{}, revises(hole), "REVISE", 1)
+	equal(t, 0, len(w.run(review.Options{Exclude: []string{"change.txt"}}, replies{"": pass}, "PASS", 1).Gone))
+	w.check(review.Options{}, "REVISE")
+}
+
+func TestRepeatingANeighbourDoesNotKeepADisputedFinding(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	back := noted(func(n *finding.Note) { n.Title = "The back door is left open" })
+	found := w.run(review.Options{}, revises(hole, back), "REVISE", 1).Findings
+	i := slices.IndexFunc(found, func(f finding.Finding) bool { return f.Title == hole.Title })
+	left := w.dispute(found[i].ID, "It has a spring.", revises(back), "REVISE", 1).Findings
+	equal(t, []string{back.Title}, []string{left[0].Title})
+	equal(t, 1, len(left))
+}
+
+func TestAnObjectionOnAnAddedLaneIsNamed(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.passes(1)
+	w.run(review.Options{Lanes: []agentsmode.Lane{"review.security"}}, revises(hole), "REVISE", 1)
+	r := w.checked(review.Options{})
+	if !r.Passed() || !strings.Contains(r.Warnings.Text(), "review.security has objected") {
+		t.Error(r.Markdown())
+	}
 }

@@ -129,7 +129,7 @@ func (r *review) begin(ctx context.Context) error {
 		}
 	}
 	last := r.past.last
-	hasMovedOn := r.archive.name != "" && last.Digest != r.subject.Digest
+	hasMovedOn := r.archive.name != "" && (last.Digest != r.subject.Digest || len(r.past.inherited) > 0)
 	if len(request.Asked) == 0 && !hasMovedOn || len(r.lanes) == 0 && last.Digest == "" {
 		return nil
 	}
@@ -144,10 +144,19 @@ func (r *review) begin(ctx context.Context) error {
 	for _, e := range append(r.record.NotIn(stored), r.request) {
 		r.add(ctx, e)
 	}
-	if hasMovedOn {
-		pointer := r.request
-		pointer.Request = &record.Request{Name: r.archive.name}
-		_ = r.archive.add(ctx, nameKind, r.archive.name, pointer) // a store that cannot be written has been reported
+	if !hasMovedOn {
+		return nil
 	}
+	for _, state := range r.past.inherited {
+		inherited := state.LastRequest()
+		inherited.Time = time.Time{} // so it is never the name's last
+		r.listUnderName(ctx, inherited)
+	}
+	r.listUnderName(ctx, r.request)
 	return nil
+}
+
+func (r *review) listUnderName(ctx context.Context, request record.Entry) {
+	request.Request = &record.Request{Name: r.archive.name}
+	_ = r.archive.add(ctx, nameKind, r.archive.name, request) // a store that cannot be written has been reported
 }

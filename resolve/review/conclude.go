@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/resolve"
@@ -26,6 +27,7 @@ func (r *review) result() Result {
 	}
 	r.addFindings(&result, judgement)
 	result.warn(r.warnings...)
+	result.warn(r.otherObjections()...)
 	if unreadable := len(r.record.Unreadable()); unreadable > 0 && !judgement.Gate.Clears() {
 		result.warn(diag.Warningf(diag.CodeSyntax, "the record of this change has %s that cannot be read, so no earlier pass counts",
 			phrase.Count(unreadable, "line")).WithRemedy("review it again, or upgrade agentsmode if a later release wrote it"))
@@ -66,6 +68,19 @@ func (r *review) addFindings(result *Result, judgement record.Judgement) {
 			result.Gone = append(result.Gone, f.Public())
 		}
 	}
+}
+
+// otherObjections warns of those to this same content, on lanes that it does not need.
+func (r *review) otherObjections() (warnings diag.List) {
+	open, _ := r.dismissed.Dismissals().Split(r.record.Standing())
+	for _, f := range open {
+		n := f.Notes[0]
+		if n.Holds(agentsmode.SeverityHigh) && !r.hasLane(n.Lane) && len(r.record.After(n.Lane)) > 0 {
+			warning := diag.Warningf(diag.CodeRiskyValue, "%s has objected to this change, but is not one of its lanes", n.Lane)
+			warnings = append(warnings, warning.WithRemedy("see the findings with --lane "+string(n.Lane)))
+		}
+	}
+	return warnings
 }
 
 // gravestFirst puts an objection in prose after the findings of its severity.

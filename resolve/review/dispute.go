@@ -56,7 +56,13 @@ func findDisputed(ctx context.Context, cfg *agentsmode.Config, id string, opts O
 	}
 	open, _ := r.dismissed.Dismissals().Split(r.findingsAsShown(nil))
 	f, err := findingWith(id, open)
-	if _, errEarlier := findingWith(id, r.past.open); err != nil && errEarlier == nil {
+	_, errEarlier := findingWith(id, r.past.open)
+	_, errDismissed := findingWith(id, r.past.standing)
+	switch {
+	case err == nil:
+	case errEarlier != nil && errDismissed == nil:
+		err = fault.BadRequest("that finding is dismissed", "a person can take that back with `agentsmode review dismiss ID --undo`")
+	case errEarlier == nil:
 		err = fault.BadRequest("that finding is on another state of the change than this",
 			"give the same flags as to its review, such as --committed; or, after an edit, run `agentsmode review` first")
 	}
@@ -64,7 +70,7 @@ func findDisputed(ctx context.Context, cfg *agentsmode.Config, id string, opts O
 		return nil, f, err
 	}
 	for _, n := range f.Notes {
-		if !slices.ContainsFunc(r.lanes, func(l *lane) bool { return l.policy.Lane == n.Lane }) && !slices.Contains(opts.Lanes, n.Lane) {
+		if !r.hasLane(n.Lane) && !slices.Contains(opts.Lanes, n.Lane) {
 			opts.Lanes = append(slices.Clip(opts.Lanes), n.Lane)
 			return findDisputed(ctx, cfg, id, opts)
 		}
@@ -138,7 +144,7 @@ func (r *review) disputePrompt(ctx context.Context, l *lane, route resolve.Route
 	return dispatch.Prompt{Text: text, Routes: []resolve.Route{route}, Ended: func(route resolve.Route, a dispatch.Attempt) {
 		o := r.opinionOf(ctx, question, route, a)
 		if o != nil && o.IsWhole() {
-			r.keep(ctx, ruled(o, dispute))
+			r.keep(ctx, ruled(o, dispute, r.past.standing))
 		} else if a.Outcome != provider.OutcomeNoVerdict || a.AskedAgain {
 			r.warnUnanswered(route.Candidate, "gave no clear answer")
 		}
@@ -164,16 +170,19 @@ func (r *review) partWith(l *lane, route resolve.Route, n record.Note) (*split, 
 	return s, found
 }
 
-// ruled returns an answer to a dispute as the record holds it. Like words keep the
-// finding, but only its very title makes a note a mere repeat. Any other stays a finding of its own.
-func ruled(o *record.Opinion, dispute record.Dispute) *record.Opinion {
+// ruled returns an answer to a dispute as the record holds it. Like words keep the finding, unless they
+// are another's title, but only its very title makes a note a mere repeat. Any other stays a finding of its own.
+func ruled(o *record.Opinion, dispute record.Dispute, standing []record.Finding) *record.Opinion {
 	disputed := dispute.Finding.Public()
 	var notes []finding.Note
 	for _, n := range o.Notes {
-		notes = append(notes, n.Note)
+		isRepeatOf := func(f record.Finding) bool { return f.Notes[0].File == n.File && f.Notes[0].Title == n.Title }
+		if isRepeatOf(dispute.Finding) || !slices.ContainsFunc(standing, isRepeatOf) {
+			notes = append(notes, n.Note)
+		}
 	}
 	_, gone := finding.Follow([]finding.Finding{disputed}, finding.Merge(notes))
-	objectsInProse := o.Verdict != resolve.VerdictPass && len(notes) == 0
+	objectsInProse := o.Verdict != resolve.VerdictPass && len(o.Notes) == 0
 	dispute.Reply, dispute.Withdrawn = o.Summary, len(gone) > 0 && !objectsInProse
 	if dispute.Finding.Notes[0].IsSummary { // it has no title to repeat
 		dispute.Withdrawn = o.Verdict == resolve.VerdictPass

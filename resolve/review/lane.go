@@ -68,8 +68,7 @@ func (r *review) findLanes(context.Context) error {
 		if err != nil {
 			return err
 		}
-		isRepeat := slices.ContainsFunc(r.lanes, func(other *lane) bool { return other.decision.Lane == l.decision.Lane })
-		if isRepeat || r.isAllExcluded() {
+		if r.hasLane(l.decision.Lane) || r.isAllExcluded() {
 			continue
 		}
 		err = r.writeBrief(l)
@@ -80,6 +79,10 @@ func (r *review) findLanes(context.Context) error {
 		r.lanes = append(r.lanes, l)
 	}
 	return nil
+}
+
+func (r *review) hasLane(name agentsmode.Lane) bool {
+	return slices.ContainsFunc(r.lanes, func(l *lane) bool { return l.policy.Lane == name })
 }
 
 func whyRequired(l resolve.RequiredLane) string {

@@ -2,11 +2,10 @@ package review
 
 import (
 	"context"
-	"maps"
 	"slices"
+	"strings"
 
 	"github.com/agentsmode/agents-mode/internal/change"
-	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/internal/record"
 )
 
@@ -15,6 +14,8 @@ type past struct {
 	last   record.Entry    // of the last review under the change's name, or zero
 	states []record.Record // of the last few other digests, the latest first
 
+	// inherited holds those of the states that were reviewed under another name, and are new to this one.
+	inherited []record.Record
 	// standing holds the findings that no reviewer has let go, and open those of them that are not dismissed.
 	standing, open []record.Finding
 	// dismissals and disputes hold those whose lines are still there, or whose finding is still open.
@@ -32,27 +33,74 @@ func (r *review) readPast(ctx context.Context) error {
 	p := past{}
 	digests := []string{r.subject.Digest}
 	for _, e := range reviews {
-		if len(p.states) == mostStates || len(r.lanes) == 0 || slices.Contains(digests, e.Digest) {
+		if slices.Contains(digests, e.Digest) {
+			continue
+		}
+		digests = append(digests, e.Digest)
+		if len(p.states) == mostStates || len(r.lanes) == 0 {
 			continue
 		}
 		state, err := r.archive.stateAt(ctx, e.Digest)
 		if err != nil {
 			return err
 		}
-		p.states, digests = append(p.states, state), append(digests, e.Digest)
+		p.states = append(p.states, state)
 	}
-	var before record.Record
 	if len(reviews) > 0 {
 		p.last = reviews[0]
 	}
-	if p.last.Digest != r.subject.Digest && len(p.states) > 0 {
-		before = p.states[0]
+	p.inherited, err = r.reviewedElsewhere(ctx, digests)
+	if err != nil {
+		return err
 	}
-	p.standing = r.record.StandingSince(before)
-	p.keepAnswers(ctx, r.subject, r.dismissed.Dismissals(), slices.Concat(before.Disputes(), r.record.Disputes()))
+	before := p.inherited
+	if p.last.Digest != r.subject.Digest && len(p.states) > 0 {
+		before = slices.Concat(p.states[:1], p.inherited)
+	}
+	var disputes []record.Dispute
+	for _, state := range append(before, r.record) {
+		disputes = append(disputes, state.Disputes()...)
+	}
+	p.states = append(p.states, p.inherited...)
+	p.standing = r.record.StandingSince(before...)
+	p.keepAnswers(ctx, r.subject, r.dismissed.Dismissals(), disputes)
 	p.open, _ = p.dismissals.Split(p.standing)
 	r.past = p
 	return nil
+}
+
+// reviewedElsewhere returns, for each other name, the last state among the change's commits that was
+// reviewed under it, unless its digest is known. So a merged or renamed branch brings its findings along.
+func (r *review) reviewedElsewhere(ctx context.Context, known []string) (states []record.Record, err error) {
+	if r.opts.Commit != "" || len(r.lanes) == 0 {
+		return nil, nil
+	}
+	commits, err := r.subject.Repo.Unreplaced().Run(ctx, "rev-list", "--max-count=20", "--topo-order", r.commits(), "--")
+	if err != nil {
+		return nil, err
+	}
+	names := map[string]bool{}
+	for commit := range strings.FieldsSeq(commits) {
+		then := r.subject.Spec
+		then.Commit = commit
+		listed, err := then.List(ctx)
+		if err != nil {
+			return nil, err
+		}
+		state, err := r.archive.stateAt(ctx, listed.Digest)
+		if err != nil {
+			return nil, err
+		}
+		request := state.LastRequest().Request
+		if request == nil || names[request.Name] {
+			continue
+		}
+		names[request.Name] = true
+		if !slices.Contains(known, listed.Digest) {
+			states = append(states, state)
+		}
+	}
+	return states, nil
 }
 
 // keepAnswers keeps the dismissals and the disputes that bear on the subject, and have not lapsed.
@@ -99,88 +147,4 @@ func (p past) excused() []record.Note {
 		notes = append(notes, e.Dismissal.Finding.Notes...)
 	}
 	return notes
-}
-
-// news is what a reviewer has not seen of a change.
-type news struct {
-	since record.Entry // the request for the state on which it gave its opinion; zero if it gets the whole change
-	files []change.File
-	left  []string // the files that are no longer in the change
-}
-
-// newsFor returns the whole change, unless the reviewer has given a whole opinion on an earlier state, and less than half is new.
-func (r *review) newsFor(l *lane, route resolve.Route) news {
-	whole := news{files: r.subject.Files}
-	if r.opts.Again || l.policy.WholeOnly {
-		return whole
-	}
-	for _, state := range r.past.states {
-		request := state.LastRequest()
-		if request.Request == nil || request.Request.Files == nil || !record.Has(r.judgeState(l, state).Counted.Whole(), route) {
-			continue
-		}
-		// A finding that an edit had mended comes back with the file as it was.
-		openThen, _ := r.past.dismissals.Split(state.Standing())
-		doubted, isPlaced := filesWithFindings(l, slices.Concat(openThen, r.past.open))
-		n := r.newsSince(request, doubted)
-		if !isPlaced || 2*sizeOf(n.files) > sizeOf(whole.files) {
-			return whole
-		}
-		return n
-	}
-	return whole
-}
-
-// judgeState judges a lane on an earlier state of the change.
-func (r *review) judgeState(l *lane, state record.Record) record.Lane {
-	then := r.subject
-	then.Digest = state.LastRequest().Digest
-	return record.Judge([]record.Policy{l.policy}, then, state, r.dismissed.Dismissals()).Lanes[0]
-}
-
-// filesWithFindings returns false if an objection names no file.
-func filesWithFindings(l *lane, findings []record.Finding) (files []string, isPlaced bool) {
-	for _, f := range findings {
-		for _, n := range f.Notes {
-			if n.Lane == l.policy.Lane && n.Holds(l.policy.FailOn) && (n.File == "" || n.Misplaced) {
-				return nil, false
-			}
-			if n.Lane == l.policy.Lane {
-				files = append(files, n.File)
-			}
-		}
-	}
-	return files, true
-}
-
-func (r *review) newsSince(request record.Entry, doubted []string) news {
-	n := news{since: request}
-	then, now := request.Request.Files, record.FilesOf(r.subject)
-	for _, f := range r.subject.Files {
-		if f.IsWork() && (then[f.Path] != now[f.Path] || slices.Contains(doubted, f.Path)) {
-			n.files = append(n.files, f)
-		}
-	}
-	for _, file := range slices.Sorted(maps.Keys(then)) {
-		if _, stays := now[file]; !stays {
-			n.left = append(n.left, file)
-		}
-	}
-	return n
-}
-
-func sizeOf(files []change.File) (bytes int) {
-	for _, f := range files {
-		bytes += len(f.Patch)
-	}
-	return bytes
-}
-
-// isRebasedSince reports whether the base has moved since a request, and has brought changes to the change's own files.
-func (r *review) isRebasedSince(request record.Entry) bool {
-	then := request.Request
-	return then != nil && then.Base != r.subject.Base && slices.ContainsFunc(r.subject.Files, func(f change.File) bool {
-		was, found := then.Files[f.Path]
-		return found && was.RenamedFrom == "" && f.OldPath == "" && was.Before != f.Before
-	})
 }

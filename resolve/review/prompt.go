@@ -66,8 +66,11 @@ func (r *review) writeBrief(l *lane) error {
 	return nil
 }
 
+// commits names those of a change that has a base, as git takes them.
+func (r *review) commits() string { return r.subject.Base + ".." + cmp.Or(r.subject.Commit, "HEAD") }
+
 func (r *review) readMessages(ctx context.Context) (err error) {
-	commits := []string{r.subject.Base + ".." + cmp.Or(r.subject.Commit, "HEAD")}
+	commits := []string{r.commits()}
 	if r.opts.Commit != "" {
 		commits = []string{"--no-walk", r.subject.Commit} // its base may be no commit
 	}

@@ -129,5 +129,12 @@ func (s Send) String() string {
 
 // String says what was dismissed, by whom and why. Its wording may change.
 func (d Dismissed) String() string {
+	titles := []string{d.Title}
+	for _, n := range d.Notes {
+		if !slices.Contains(titles, n.Title) {
+			titles = append(titles, n.Title)
+		}
+	}
+	d.Title = strings.Join(titles, "; ")
 	return fmt.Sprintf("%s (id %s), dismissed by %s: %s", d.Finding, d.ID, d.By, d.Reason)
 }

@@ -287,3 +287,37 @@ func TestSmallReviewsAgreeWithWholeOnes(t *testing.T) {
 		t.Errorf("the histories are too much alike: %v", kinds)
 	}
 }
+
+func TestAFindingOutsideTheChangeBringsTheWholeChange(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Git("switch", "main")
+	w.Commit("caller.go", "calls it\n")
+	w.Git("switch", "-c", "callee")
+	w.writeFiles(6, 500)
+	w.run(review.Options{}, revises(noted(func(n *finding.Note) { n.File = "caller.go" })), "REVISE", 1)
+	w.Write("pkg/file00.go", "edited\n")
+	w.passes(1)
+	w.told("compute(file5,", hole.Title)
+}
+
+func TestAMergedBranchBringsItsFindings(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.writeFiles(8, 500)
+	w.Git("add", ".")
+	w.Git("commit", "-m", "All")
+	w.passes(1)
+	w.Git("switch", "-c", "side")
+	w.Commit("pkg/file00.go", "edited\n")
+	w.run(review.Options{}, revises(noted(func(n *finding.Note) { n.File = "pkg/file05.go" })), "REVISE", 1)
+	w.told("!compute(file5,")
+	w.Git("switch", "-")
+	w.Git("merge", "side")
+	w.Commit("pkg/file01.go", "edited\n")
+	equal(t, 1, len(w.passes(1).Gone))
+	w.told("compute(file5,", hole.Title, "!compute(file4,")
+	w.Commit("pkg/file02.go", "edited\n")
+	w.passes(1)
+	w.told("!compute(file5,", "!"+hole.Title)
+}

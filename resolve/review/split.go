@@ -78,7 +78,8 @@ func (r *review) newSplit(l *lane, route resolve.Route, n news) (*split, error) 
 	}
 	if room < minPart {
 		return nil, diag.Errorf(diag.CodeLimit, "%s takes a prompt of %d bytes, which leaves no room for a diff", route.Provider, limit).
-			WithRemedy("raise adapters." + string(route.Provider) + ".maxPromptBytes, or shorten the brief of " + string(l.policy.Lane))
+			WithRemedy(fmt.Sprintf("raise adapters.%s.maxPromptBytes to at least %d, or shorten the brief of %s",
+				route.Provider, limit+2*(minPart-room), l.policy.Lane))
 	}
 	var err error
 	s.parts, err = cut(n.files, room)

@@ -104,7 +104,7 @@ func (r *review) checkCoverage() error {
 	isEmpty := len(r.subject.Paths()) == 0
 	if r.subject.Branch != "refs/heads/"+r.base {
 		if isEmpty && r.opts.Base == "" && r.opts.Commit == "" && r.opts.Head == "" {
-			r.warn(diag.Notef(diag.CodeRiskyValue, "nothing differs from %s, so nothing is covered", r.base).WithRemedy(remedy))
+			r.warn(diag.Notef(diag.CodeRiskyValue, "nothing differs from %s that a review takes, so nothing is covered", r.base).WithRemedy(remedy))
 		}
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/agentsmode/agents-mode/internal/change"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/finding"
 )
@@ -75,13 +76,15 @@ func (r Record) Standing() []Finding {
 	return append(current, carried...)
 }
 
-// StandingSince returns what stands in this state of a change, and then what else stood in the state before it.
-func (r Record) StandingSince(before Record) []Finding {
+// StandingSince returns what stands in this state of a change, and then what else stood in the states before it.
+func (r Record) StandingSince(before ...Record) []Finding {
 	standing := r.Standing()
-	for _, f := range before.Standing() {
-		f.Status = finding.StatusOpen
-		if !slices.ContainsFunc(standing, func(other Finding) bool { return other.ID == f.ID }) {
-			standing = append(standing, f)
+	for _, state := range before {
+		for _, f := range state.Standing() {
+			f.Status = finding.StatusOpen
+			if !slices.ContainsFunc(standing, func(other Finding) bool { return other.ID == f.ID }) {
+				standing = append(standing, f)
+			}
 		}
 	}
 	return standing
@@ -146,10 +149,11 @@ func (r Record) notesOf(opinions Record) (notes map[finding.Note]Note, stands ma
 // hasLeft reports whether both a finding's file and its lanes are out of the change.
 func (r Request) hasLeft(f Finding) bool {
 	isNeeded := func(n Note) bool { return slices.Contains(r.Lanes, n.Lane) }
-	return r.Files != nil && !r.changes(f.Notes[0].File) && !slices.ContainsFunc(f.Notes, isNeeded)
+	return r.Files != nil && !r.Changes(f.Notes[0].File) && !slices.ContainsFunc(f.Notes, isNeeded)
 }
 
-func (r Request) changes(file string) bool {
+// Changes reports whether a file was part of the change.
+func (r Request) Changes(file string) bool {
 	_, found := r.Files[file]
 	return found
 }
@@ -159,6 +163,6 @@ func (r Request) changes(file string) bool {
 func (o *Opinion) lookedAt(f Finding, request Request) bool {
 	file := f.Notes[0].File
 	hasListed := o.IsWhole() && (o.Verdict == resolve.VerdictPass || len(o.Notes) > 0)
-	hadFile := slices.Contains(o.Files, file) || !request.changes(file)
+	hadFile := slices.Contains(o.Files, file) && o.Unseen[file] != change.Excluded || !request.Changes(file)
 	return hasListed && hadFile && slices.Contains(o.Told, f.ID)
 }

@@ -54,7 +54,10 @@ func (a *app) printFindingsOf(r review.Result) {
 		out.wrapped("  ", f.Provenance())
 	}
 	for _, l := range r.Lanes {
-		for _, o := range l.Objections() {
+		isRepeat := func(a, b review.Opinion) bool {
+			return a.Route.Candidate == b.Route.Candidate && a.Summary == b.Summary
+		}
+		for _, o := range slices.CompactFunc(l.Objections(), isRepeat) {
 			if o.Verdict != resolve.VerdictRevise || len(o.Findings) > 0 { // or else its summary is a finding
 				out.line("")
 				out.line("%s says %s on %s:", o.Route.Candidate, o.Verdict, l.Lane)
@@ -67,6 +70,11 @@ func (a *app) printFindingsOf(r review.Result) {
 	}
 	for _, d := range r.Dismissed {
 		out.headed("", "dismissed:", yellow, fmt.Sprintf("%s (id %s), by %s", d.Finding, d.ID, d.By))
+		for _, n := range d.Notes {
+			if n.Title != d.Title {
+				out.wrapped("  ", string(n.Reviewer)+" on "+string(n.Lane)+" calls it: "+n.Title)
+			}
+		}
 		out.wrapped(quoted, d.Reason)
 	}
 	for _, f := range r.Gone {
