@@ -83,6 +83,33 @@ func (r *review) otherObjections() (warnings diag.List) {
 	return warnings
 }
 
+// laterObjections warns where a pass is older than an objection to one of its very files.
+func (r *review) laterObjections(ctx context.Context, result *Result) {
+	if !result.Gate.Clears() || r.hasAsked() {
+		return
+	}
+	open, _ := r.dismissed.Dismissals().Split(r.lastState(ctx).StandingIn(r.subject))
+	for _, f := range open {
+		if f.Notes[0].Holds(agentsmode.SeverityHigh) {
+			warning := diag.Warningf(diag.CodeRiskyValue, "this change passed, but a review of another state of the branch "+
+				"has objected to a file as it is here: %s", diag.Printable(f.Public().String()))
+			result.warn(warning.WithRemedy("review it with --again"))
+		}
+	}
+}
+
+// lastState returns that of the last review under the change's name, unless it was of this very content. No verdict rests on it.
+func (r *review) lastState(ctx context.Context) record.Record {
+	if r.past.last.Digest != "" && r.past.last.Digest != r.subject.Digest && len(r.past.states) > 0 {
+		return r.past.states[0] // this review has become the last
+	}
+	last, _ := r.archive.lastState(ctx)
+	if last.LastRequest().Digest == r.subject.Digest {
+		return nil
+	}
+	return last
+}
+
 // gravestFirst puts an objection in prose after the findings of its severity.
 func gravestFirst(f, g record.Finding) int {
 	a, b := f.Notes[0], g.Notes[0]
@@ -139,7 +166,7 @@ func (r *review) explainMissing(ctx context.Context, result *Result) {
 	if !slices.ContainsFunc(result.Lanes, func(l LaneResult) bool { return l.Reason == ReasonNotReviewed }) {
 		return
 	}
-	last, _ := r.archive.lastState(ctx) // it only chooses the words
+	last := r.lastState(ctx)
 	detail := "the change was edited after it passed"
 	if r.isRebasedSince(last.LastRequest()) {
 		detail = "the change was rebased after it passed, over other changes to its files"

@@ -103,7 +103,7 @@ func asPerson(
 	r.explainMissing(ctx, &result)
 	isIt := func(d Dismissed) bool { return d.ID == dismissal.Finding.ID }
 	if len(dismissal.Finding.Notes) > 0 && !slices.ContainsFunc(result.Dismissed, isIt) {
-		note := diag.Notef(diag.CodeRiskyValue, "the finding %s is dismissed, but the change was edited since its review", dismissal.Finding.ID)
+		note := diag.Notef(diag.CodeRiskyValue, "the finding %s is dismissed, but its review broke off or the change was edited since", dismissal.Finding.ID)
 		result.warn(note.WithRemedy("review it again; the dismissal holds if the finding's lines are as they were"))
 	}
 	return result, nil

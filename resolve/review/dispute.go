@@ -145,6 +145,9 @@ func (r *review) disputePrompt(ctx context.Context, l *lane, route resolve.Route
 		o := r.opinionOf(ctx, question, route, a)
 		if o != nil && o.IsWhole() {
 			r.keep(ctx, ruled(o, dispute, r.past.standing))
+			if o.Dispute.Withdrawn {
+				r.notify("%s withdraws the finding %s", route.Candidate, dispute.Finding.ID)
+			}
 		} else if a.Outcome != provider.OutcomeNoVerdict || a.AskedAgain {
 			r.warnUnanswered(route.Candidate, "gave no clear answer")
 		}

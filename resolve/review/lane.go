@@ -85,6 +85,11 @@ func (r *review) hasLane(name agentsmode.Lane) bool {
 	return slices.ContainsFunc(r.lanes, func(l *lane) bool { return l.policy.Lane == name })
 }
 
+// isFor reports whether a note is a lane's to look at again. The first takes those of lanes that the change no longer needs.
+func (r *review) isFor(l *lane, n record.Note) bool {
+	return n.Lane == l.policy.Lane || l == r.lanes[0] && !r.hasLane(n.Lane)
+}
+
 func whyRequired(l resolve.RequiredLane) string {
 	return fmt.Sprintf("%s matches %s (%s)", l.Path, l.Pattern, l.Origin.Place())
 }

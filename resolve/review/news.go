@@ -29,7 +29,7 @@ func (r *review) newsFor(l *lane, route resolve.Route) news {
 		}
 		// A finding that an edit had mended comes back with the file as it was.
 		openThen, _ := r.past.dismissals.Split(state.Standing())
-		doubted, objected := filesWithFindings(l, slices.Concat(openThen, r.past.open))
+		doubted, objected := r.filesWithFindings(l, slices.Concat(openThen, r.past.open))
 		n := r.newsSince(request, doubted)
 		// A finding outside the change does not say which file has caused it.
 		isOutside := func(file string) bool {
@@ -51,10 +51,10 @@ func (r *review) judgeState(l *lane, state record.Record) record.Lane {
 }
 
 // filesWithFindings returns the files of a lane's notes, and those of the notes that hold its gate. A note with no place has "".
-func filesWithFindings(l *lane, findings []record.Finding) (doubted, objected []string) {
+func (r *review) filesWithFindings(l *lane, findings []record.Finding) (doubted, objected []string) {
 	for _, f := range findings {
 		for _, n := range f.Notes {
-			if n.Lane != l.policy.Lane {
+			if !r.isFor(l, n) {
 				continue
 			}
 			doubted = append(doubted, n.File)

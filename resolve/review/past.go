@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/agentsmode/agents-mode/internal/change"
+	"github.com/agentsmode/agents-mode/resolve/finding"
 	"github.com/agentsmode/agents-mode/resolve/internal/record"
 )
 
@@ -63,10 +64,24 @@ func (r *review) readPast(ctx context.Context) error {
 	}
 	p.states = append(p.states, p.inherited...)
 	p.standing = r.record.StandingSince(before...)
+	p.revive(r.subject)
 	p.keepAnswers(ctx, r.subject, r.dismissed.Dismissals(), disputes)
 	p.open, _ = p.dismissals.Split(p.standing)
 	r.past = p
 	return nil
+}
+
+// revive brings back the findings of older states whose file was edited, and is now again as it was then.
+func (p *past) revive(subject change.Subject) {
+	for _, state := range p.states {
+		for _, f := range state.StandingIn(subject) {
+			isStanding := slices.ContainsFunc(p.standing, func(other record.Finding) bool { return other.ID == f.ID })
+			if !isStanding && !p.states[0].Holds(subject, f.Notes[0].File) {
+				f.Status = finding.StatusOpen
+				p.standing = append(p.standing, f)
+			}
+		}
+	}
 }
 
 // reviewedElsewhere returns, for each other name, the last state among the change's commits that was

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/prompt"
@@ -106,7 +105,7 @@ func (r *review) text(l *lane, s *split, i int) (text string, told []string) {
 	guidelines := a.material("The project has these guidelines. Hold the change to their conventions.",
 		r.terms.guidelinesFor(part.files), maxGuidelines)
 	files := a.material("These are all the files that it changes.", r.fileList(a.share(maxList)), maxList)
-	open, told := r.past.listOpen(l.policy.Lane, part.files, a.share(maxMaterial))
+	open, told := r.listOpen(l, part.files, a.share(maxMaterial))
 	findings := a.material("An earlier review of this branch reported these. Report each again, under the same title, if it still holds.",
 		open, maxMaterial)
 
@@ -124,11 +123,11 @@ func (r *review) text(l *lane, s *split, i int) (text string, told []string) {
 }
 
 // listOpen returns as many of a lane's open findings as fit, with their disputes, and their ids. Those in some files come first.
-func (p past) listOpen(lane agentsmode.Lane, files []string, room int) (list string, ids []string) {
+func (r *review) listOpen(l *lane, files []string, room int) (list string, ids []string) {
 	var here, elsewhere []record.Finding
-	for _, f := range p.open {
+	for _, f := range r.past.open {
 		switch {
-		case !slices.ContainsFunc(f.Notes, func(n record.Note) bool { return n.Lane == lane }):
+		case !slices.ContainsFunc(f.Notes, func(n record.Note) bool { return r.isFor(l, n) }):
 		case slices.Contains(files, f.Notes[0].File):
 			here = append(here, f)
 		default:
@@ -138,7 +137,7 @@ func (p past) listOpen(lane agentsmode.Lane, files []string, room int) (list str
 	var b strings.Builder
 	for _, f := range append(here, elsewhere...) {
 		details := []string{f.Notes[0].Body}
-		for _, d := range p.disputes {
+		for _, d := range r.past.disputes {
 			if d.Finding.ID == f.ID && !d.Withdrawn {
 				details = append(details, "It was disputed: "+d.Reason, "Its reviewer kept it: "+d.Reply)
 			}

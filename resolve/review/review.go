@@ -95,6 +95,7 @@ func (r *review) finish(ctx context.Context, err error) (Result, error) {
 		return Result{}, fault.OrCancel(ctx, err)
 	}
 	result := r.result()
+	r.laterObjections(ctx, &result)
 	if r.subject.HasMoved(ctx) {
 		result.Change.Moved = true
 		warning := diag.Warningf(diag.CodeMoved, "the change moved while it was reviewed")
@@ -117,6 +118,7 @@ func Check(ctx context.Context, cfg *agentsmode.Config, opts Options) (Result, e
 	}
 	result := r.result()
 	r.explainMissing(ctx, &result)
+	r.laterObjections(ctx, &result)
 	return result, nil
 }
 

@@ -321,3 +321,42 @@ func TestAMergedBranchBringsItsFindings(t *testing.T) {
 	w.passes(1)
 	w.told("!compute(file5,", "!"+hole.Title)
 }
+
+func TestAFindingOutlastsItsLane(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.writeFiles(6, 500)
+	w.passes(1)
+	w.run(review.Options{Lanes: []agentsmode.Lane{"review.security"}}, revises(noted(func(n *finding.Note) { n.File = "pkg/file05.go" })), "REVISE", 1)
+	w.Write("pkg/file00.go", "edited\n")
+	w.passes(1)
+	w.told("compute(file5,", hole.Title, "!compute(file4,")
+}
+
+func TestAFindingComesBackWithItsFile(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Write("change.txt", "open\n")
+	w.run(review.Options{}, revises(hole), "REVISE", 1)
+	w.Write("change.txt", "shut\n")
+	w.passes(1)
+	w.Write("change.txt", "open\n")
+	w.Write("other.txt", "new\n")
+	w.passes(1)
+	w.told(hole.Title)
+	w.Write("other.txt", "newer\n")
+	w.passes(1)
+	w.told("!" + hole.Title)
+}
+
+func TestAnOlderPassNamesALaterObjectionToItsFile(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.passes(1)
+	w.Commit("other.txt", "new\n")
+	w.run(review.Options{}, revises(hole), "REVISE", 1)
+	w.Git("reset", "--hard", "HEAD~")
+	for _, r := range []review.Result{w.checked(review.Options{}), w.passes(0)} {
+		equal(t, true, strings.Contains(r.Warnings.Text(), hole.Title))
+	}
+}

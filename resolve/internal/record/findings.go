@@ -76,6 +76,19 @@ func (r Record) Standing() []Finding {
 	return append(current, carried...)
 }
 
+// StandingIn returns those of [Record.Standing] whose file is in a subject just as it was in this state.
+func (r Record) StandingIn(subject change.Subject) []Finding {
+	return slices.DeleteFunc(r.Standing(), func(f Finding) bool { return !r.Holds(subject, f.Notes[0].File) })
+}
+
+// Holds reports whether this state left a changed file as a subject leaves it.
+func (r Record) Holds(subject change.Subject, file string) bool {
+	request := r.LastRequest().Request
+	return request != nil && request.Changes(file) && slices.ContainsFunc(subject.Files, func(f change.File) bool {
+		return f.Path == file && f.After == request.Files[file].After
+	})
+}
+
 // StandingSince returns what stands in this state of a change, and then what else stood in the states before it.
 func (r Record) StandingSince(before ...Record) []Finding {
 	standing := r.Standing()
