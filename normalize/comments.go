@@ -92,8 +92,10 @@ func collect(file *overlay.File, kept map[string]*yamlsrc.Block) comments {
 			pending = append(pending, line.Comment)
 		}
 	}
-	if c.footer = pending; owner == nil {
-		c.header, c.footer = pending, nil
+	if owner == nil {
+		c.header = pending
+	} else {
+		c.footer = pending
 	}
 	return c
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/overlay"
 	"github.com/agentsmode/agents-mode/internal/policy"
@@ -101,10 +102,7 @@ func (f file) maintain(ctx context.Context) Report {
 		report, err = d.write(ctx, change{}, readPatience)
 	}
 	if err != nil {
-		report.Path, report.Changes, report.Diagnostics = f.Path, append(diag.List{}, report.Changes...), diag.From(err)
-		for i := range report.Diagnostics {
-			report.Diagnostics[i].Severity = diag.SeverityWarning
-		}
+		report.Path, report.Changes, report.Diagnostics = f.Path, append(diag.List{}, report.Changes...), fault.AsWarnings(err)
 	}
 	return report
 }

@@ -54,10 +54,7 @@ func (d *draft) write(ctx context.Context, c change, patience time.Duration) (Re
 	if err := f.checkDestination(destination); err != nil {
 		return d.Report, err
 	}
-	if err := os.MkdirAll(filepath.Dir(destination), 0o777); err != nil {
-		return d.Report, safefile.Failure(f.Path, err)
-	}
-	unlock, err := safefile.Lock(ctx, destination, f.stack.At.State, patience)
+	unlock, err := safefile.MakeAndLock(ctx, destination, f.stack.At.State, patience)
 	if err != nil {
 		return d.Report, err
 	}

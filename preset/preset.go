@@ -12,6 +12,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/overlay"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/internal/typed"
 )
@@ -40,10 +41,7 @@ func All() []Preset {
 
 // Parse reads a preset's name in any letter case.
 func Parse(name string) (Preset, error) {
-	names := make([]string, len(contract.Presets))
-	for i, p := range contract.Presets {
-		names[i] = p.Name
-	}
+	names := phrase.Strings(All())
 	match, ok := suggest.Match(name, names)
 	if !ok {
 		return "", diag.Errorf(diag.CodeInvalidValue, "unknown preset %q", name).WithRemedy(suggest.Remedy(name, names))

@@ -54,11 +54,11 @@ func (q *question) conclude(p *pool, eligible []Route, skipped []Skip, t *trail)
 }
 
 func (q *question) warnOfOneVendor(routes []Route, t *trail) {
-	provider, vendor := answeredBy(&routes[0]), vendorOf(&routes[0])
+	provider, vendor := routes[0].answeredBy(), routes[0].Vendor()
 	oneProvider, oneVendor := true, vendor != ""
 	for i := 1; i < len(routes); i++ {
-		oneProvider = oneProvider && answeredBy(&routes[i]) == provider
-		oneVendor = oneVendor && vendorOf(&routes[i]) == vendor
+		oneProvider = oneProvider && routes[i].answeredBy() == provider
+		oneVendor = oneVendor && routes[i].Vendor() == vendor
 	}
 	const aim = "for opinions that are more independent, "
 	var source, remedy string

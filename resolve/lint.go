@@ -10,6 +10,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/internal/policy"
 	"github.com/agentsmode/agents-mode/internal/suggest"
@@ -124,10 +125,7 @@ func (l *linter) checkAdapterNames() {
 
 func (l *linter) checkTiers() {
 	_, err := complexity.NewRouter(l.cfg, complexity.Options{})
-	for _, problem := range diag.From(err) {
-		problem.Severity = diag.SeverityWarning
-		l.warnings = append(l.warnings, problem)
-	}
+	l.warnings = append(l.warnings, fault.AsWarnings(err)...)
 }
 
 func (l *linter) checkLaneNames() {

@@ -51,7 +51,8 @@ func (c *candidate) ruleAgainst(p *pool) Reason {
 
 // obstacle returns the first thing that keeps a route from running.
 func (q *question) obstacle(r *Route, t *trail) (Skip, bool) {
-	switch denial := q.denial(r); {
+	denial := q.denial(r)
+	switch {
 	case r.Provider == "":
 		return Skip{Candidate: r.Candidate, Reason: ReasonReserveDisabled}, true
 	case !q.mayUse(r.Candidate):
@@ -104,7 +105,7 @@ func (q *question) outage(r *Route) (Skip, bool) {
 	}
 	skip := Skip{Candidate: r.Candidate, Reason: ReasonUnavailable, Detail: why}
 	if q.vendorsWanted() > 0 {
-		skip.Vendor = vendorOf(r)
+		skip.Vendor = r.Vendor()
 	}
 	for _, c := range q.facts.Cooldowns {
 		if c.covers(*r) && (!unavailable || why == c.Detail) {

@@ -92,7 +92,7 @@ func seatVendors(eligible []Route, seats, wanted int) bool {
 func countVendors(routes []Route) int {
 	var vendors []agentsmode.Vendor
 	for i := range routes {
-		if vendor := vendorOf(&routes[i]); vendor != "" && !slices.Contains(vendors, vendor) {
+		if vendor := routes[i].Vendor(); vendor != "" && !slices.Contains(vendors, vendor) {
 			vendors = append(vendors, vendor)
 		}
 	}

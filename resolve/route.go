@@ -137,17 +137,15 @@ func switchModel(r *Route, model string) {
 }
 
 // Vendor returns who makes the models that answer on the route, or "" if that is not known.
-func (r Route) Vendor() agentsmode.Vendor { return vendorOf(&r) }
-
-func vendorOf(r *Route) agentsmode.Vendor {
+func (r Route) Vendor() agentsmode.Vendor {
 	if r.DeclaredVendor != "" {
 		return r.DeclaredVendor
 	}
-	return agentsmode.Vendor(adapter.Find(string(answeredBy(r))).Vendor)
+	return agentsmode.Vendor(adapter.Find(string(r.answeredBy())).Vendor)
 }
 
 // answeredBy returns the route's provider, or the one that claude-wrapper is known to call.
-func answeredBy(r *Route) agentsmode.Provider {
+func (r Route) answeredBy() agentsmode.Provider {
 	if r.Command != "" && r.Command == contract.WrapperCommand(contract.ReserveWrapper) {
 		return contract.ReserveProvider
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 )
@@ -36,8 +37,13 @@ func OrCancel(ctx context.Context, err error) error {
 }
 
 // AsWarning returns the first problem of an error that stops nothing.
-func AsWarning(err error) diag.Diagnostic {
-	problem := diag.From(err)[0]
-	problem.Severity = diag.SeverityWarning
-	return problem
+func AsWarning(err error) diag.Diagnostic { return AsWarnings(err)[0] }
+
+// AsWarnings returns all its problems.
+func AsWarnings(err error) diag.List {
+	problems := slices.Clone(diag.From(err))
+	for i := range problems {
+		problems[i].Severity = diag.SeverityWarning
+	}
+	return problems
 }

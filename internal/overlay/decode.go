@@ -358,7 +358,8 @@ func words(shape *contract.Shape, node *yamlsrc.Node) []string {
 	for i := range parts {
 		parts[i] = strings.TrimSpace(parts[i])
 	}
-	if parts = slices.DeleteFunc(parts, func(p string) bool { return p == "" }); len(parts) == 0 {
+	parts = slices.DeleteFunc(parts, func(p string) bool { return p == "" })
+	if len(parts) == 0 {
 		return []string{node.Text}
 	}
 	return parts

@@ -92,7 +92,8 @@ func (o *object) remove(matches func(member) bool) {
 		return
 	}
 	lead := o.members[0].lead
-	if o.members = slices.DeleteFunc(o.members, matches); len(o.members) == 0 {
+	o.members = slices.DeleteFunc(o.members, matches)
+	if len(o.members) == 0 {
 		o.tail = ""
 	} else {
 		o.members[0].lead = lead

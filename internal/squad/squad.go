@@ -9,6 +9,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 )
@@ -70,10 +71,9 @@ func Parse(path string, data []byte) (*File, error) {
 
 // PassOver turns the errors in err into warnings that say so.
 func PassOver(err error) diag.List {
-	var warnings diag.List
-	for _, d := range diag.From(err) {
-		d.Severity, d.Message = diag.SeverityWarning, d.Message+", so it is passed over"
-		warnings = append(warnings, d)
+	warnings := fault.AsWarnings(err)
+	for i := range warnings {
+		warnings[i].Message += ", so it is passed over"
 	}
 	return warnings
 }

@@ -65,7 +65,7 @@ func Fields[R any](record *R) map[string]any {
 	fields := map[string]any{}
 	for i := range v.NumField() {
 		name, field := fieldName(v.Type().Field(i)), v.Field(i)
-		_, writesItself := field.Interface().(interface{ MarshalYAML() (any, error) })
+		_, writesItself := reflect.TypeAssert[interface{ MarshalYAML() (any, error) }](field)
 		switch {
 		case field.IsZero():
 		case writesItself || field.CanInt():

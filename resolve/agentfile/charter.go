@@ -22,10 +22,10 @@ type charterField struct {
 // parseCharter reads the Model section of a charter. The agent has no name yet.
 func parseCharter(path, text string) (effort.Agent, diag.List) {
 	models, efforts := modelFields(text)
-	var agent effort.Agent
 	model, _, warnings := firstValid(path, models, charterModel)
 	level, line, more := firstValid(path, efforts, charterEffort)
-	if agent.Model = model; level != "" {
+	agent := effort.Agent{Model: model}
+	if level != "" {
 		agent.Effort, agent.Origin = level, agentsmode.Source{Path: path, Line: line}
 	}
 	return agent, append(warnings, more...)

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"path/filepath"
-	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/internal/suggest"
 	"github.com/agentsmode/agents-mode/internal/textfile"
@@ -46,7 +46,8 @@ func named(path string) Definition {
 }
 
 func (d *Definition) add(problems ...diag.Diagnostic) {
-	if d.Diagnostics = append(d.Diagnostics, problems...); d.Diagnostics.Err() != nil {
+	d.Diagnostics = append(d.Diagnostics, problems...)
+	if d.Diagnostics.Err() != nil {
 		d.Err = d.Diagnostics.Filter(diag.SeverityError)
 	}
 }
@@ -66,7 +67,7 @@ func parseDefinition(path string, data []byte, lanes []agentsmode.Lane) Definiti
 		r.add(diag.From(err)...)
 		return r.Definition
 	}
-	r.add(asWarnings(diag.From(err))...)
+	r.add(fault.AsWarnings(err)...)
 	head, body, err := splitFrontMatter(path, strings.ToValidUTF8(text.Body, "\uFFFD"))
 	if err != nil {
 		r.add(diag.From(err)...)
@@ -217,28 +218,24 @@ func (r *definitionReader) refuse(key string, code diag.Code, valid []string) {
 
 // readTuning passes over a bad model or effort, as is done in a charter.
 func (r *definitionReader) readTuning() {
-	passOver := func(key string, err error) bool {
-		for _, d := range asWarnings(diag.From(err)) {
+	passOver := func(key string, err error) {
+		for _, d := range fault.AsWarnings(err) {
 			r.report(key, d)
 		}
-		return err != nil
 	}
-	if model := r.text(keyModel); !strings.EqualFold(model, "inherit") && !passOver(keyModel, checkModel(model)) {
+	model := r.text(keyModel)
+	err := checkModel(model)
+	passOver(keyModel, err)
+	if err == nil && !strings.EqualFold(model, "inherit") {
 		r.Model = model
 	}
-	if typed := r.text(keyEffort); typed != "" {
-		if level, err := effort.Parse(typed); !passOver(keyEffort, err) && level != agentsmode.EffortAuto {
-			r.Effort, r.EffortOrigin = level, agentsmode.Source{Path: r.Path, Line: r.values[keyEffort].Line}
-		}
+	typed := r.text(keyEffort)
+	if typed == "" {
+		return
 	}
-}
-
-func asWarnings(list diag.List) diag.List {
-	list = slices.Clone(list)
-	for i := range list {
-		if list[i].Severity == diag.SeverityError {
-			list[i].Severity = diag.SeverityWarning
-		}
+	level, err := effort.Parse(typed)
+	passOver(keyEffort, err)
+	if err == nil && level != agentsmode.EffortAuto {
+		r.Effort, r.EffortOrigin = level, agentsmode.Source{Path: r.Path, Line: r.values[keyEffort].Line}
 	}
-	return list
 }

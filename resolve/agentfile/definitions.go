@@ -8,6 +8,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 	"github.com/agentsmode/agents-mode/resolve/role"
@@ -72,7 +73,7 @@ func (ds Definitions) Warnings(asked ...string) diag.List {
 		if slices.ContainsFunc(asked, d.Is) {
 			all = append(all, d.Diagnostics.Filter(diag.SeverityWarning)...)
 		} else {
-			all = append(all, asWarnings(d.Diagnostics.Filter(diag.SeverityError))...)
+			all = append(all, fault.AsWarnings(d.Diagnostics.Filter(diag.SeverityError))...)
 		}
 	}
 	return all
@@ -93,16 +94,19 @@ func (w *walker) visit(path string, asked bool) {
 		return
 	}
 	absolute, _ := filepath.Abs(path) // it fails only where reading does too
-	if target := layout.RealPath(absolute); !w.seen[target] && len(w.seen) <= maxEntries {
-		switch w.seen[target] = true; {
-		case len(w.seen) > maxEntries:
-			w.fail(path, diag.Errorf(diag.CodeLimit, "there are more than %d definitions and folders", maxEntries).At(path, 0).
-				WithRemedy("move what is no definition out of the folder"))
-		case isDir:
-			w.readFolder(path)
-		default:
-			w.readFile(path, asked)
-		}
+	target := layout.RealPath(absolute)
+	if w.seen[target] || len(w.seen) > maxEntries {
+		return
+	}
+	w.seen[target] = true
+	switch {
+	case len(w.seen) > maxEntries:
+		w.fail(path, diag.Errorf(diag.CodeLimit, "there are more than %d definitions and folders", maxEntries).At(path, 0).
+			WithRemedy("move what is no definition out of the folder"))
+	case isDir:
+		w.readFolder(path)
+	default:
+		w.readFile(path, asked)
 	}
 }
 

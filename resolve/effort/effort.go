@@ -123,7 +123,7 @@ func Parse(text string) (agentsmode.Effort, error) {
 
 // canonical takes blank text for valid, and unset.
 func canonical(text string) (effort agentsmode.Effort, valid bool) {
-	if text = strings.TrimSpace(text); text == "" {
+	if strings.TrimSpace(text) == "" {
 		return "", true
 	}
 	name, valid := suggest.Match(text, contract.EffortValues)

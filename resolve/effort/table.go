@@ -3,9 +3,11 @@ package effort
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/internal/contract"
+	"github.com/agentsmode/agents-mode/internal/suggest"
 )
 
 // Table gives the efforts that each model supports. A model with an empty list
@@ -34,89 +36,52 @@ func BuiltinTable() Table {
 // the lowest one above. An unknown model is not clamped. The result is empty if
 // the model supports no effort, or if effort is empty, auto or invalid.
 func (t Table) Clamp(model string, effort agentsmode.Effort) agentsmode.Effort {
-	want := level(effort)
-	if want < 0 {
-		return ""
-	}
-	supported, known := t.levels(model)
-	if !known {
-		return agentsmode.Effort(contract.Efforts[want])
-	}
-	for _, l := range fallbacks[want] {
-		if supported[l] {
-			return agentsmode.Effort(contract.Efforts[l])
+	want, _ := canonical(string(effort))
+	supported, known := t.efforts(model)
+	for _, nearest := range fallbacks[want] {
+		if !known || slices.ContainsFunc(supported, func(e agentsmode.Effort) bool { return suggest.Same(string(e), string(nearest)) }) {
+			return nearest
 		}
 	}
 	return ""
 }
 
-// The places of the efforts in [contract.Efforts].
-const (
-	low = iota
-	medium
-	high
-	xhigh
-	maximum
-	levelCount
-)
-
 // fallbacks gives, for each effort, the order in which to try them all.
-var fallbacks = [levelCount][levelCount]int{
-	low:     {low, medium, high, xhigh, maximum},
-	medium:  {medium, low, high, xhigh, maximum},
-	high:    {high, medium, low, xhigh, maximum},
-	xhigh:   {xhigh, maximum, high, medium, low},
-	maximum: {maximum, xhigh, high, medium, low},
+var fallbacks = map[agentsmode.Effort][]agentsmode.Effort{
+	"low":    {"low", "medium", "high", "xhigh", "max"},
+	"medium": {"medium", "low", "high", "xhigh", "max"},
+	"high":   {"high", "medium", "low", "xhigh", "max"},
+	"xhigh":  {"xhigh", "max", "high", "medium", "low"},
+	"max":    {"max", "xhigh", "high", "medium", "low"},
 }
 
-// level returns -1 for anything but an effort.
-func level(typed agentsmode.Effort) int {
-	effort, _ := canonical(string(typed))
-	return slices.Index(contract.Efforts, string(effort))
-}
+var builtin = sync.OnceValue(BuiltinTable)
 
-func (t Table) levels(model string) (supported [levelCount]bool, known bool) {
+func (t Table) efforts(model string) (supported []agentsmode.Effort, known bool) {
 	if t == nil {
-		m, known := builtin(model)
-		return levelsOf(m.Supported), known
+		t = builtin()
 	}
-	efforts, known := t[model]
-	if !known {
-		var spelling string
-		for name, list := range t {
-			if sameModel(name, model) && (!known || name < spelling) { // a map's order must not decide
-				spelling, efforts, known = name, list, true
-			}
+	if exact, ok := t[model]; ok {
+		return exact, true
+	}
+	var spelling string
+	for name, list := range t {
+		if sameModel(name, model) && (!known || name < spelling) { // a map's order must not decide
+			spelling, supported, known = name, list, true
 		}
 	}
-	return levelsOf(efforts), known
-}
-
-func levelsOf[S ~string](efforts []S) (supported [levelCount]bool) {
-	for _, e := range efforts {
-		if l := level(agentsmode.Effort(e)); l >= 0 {
-			supported[l] = true
-		}
-	}
-	return supported
+	return supported, known
 }
 
 // defaultOf returns what a model runs at when left alone, unless t says that it cannot.
 func (t Table) defaultOf(model string) agentsmode.Effort {
-	m, _ := builtin(model)
-	if effort := agentsmode.Effort(m.Default); t.Clamp(model, effort) == effort {
-		return effort
-	}
-	return ""
-}
-
-func builtin(model string) (contract.ModelEfforts, bool) {
 	for _, m := range contract.EffortsByModel {
-		if sameModel(m.Model, model) {
-			return m, true
+		usual := agentsmode.Effort(m.Default)
+		if sameModel(m.Model, model) && t.Clamp(model, usual) == usual {
+			return usual
 		}
 	}
-	return contract.ModelEfforts{}, false
+	return ""
 }
 
 func sameModel(a, b string) bool {

@@ -115,7 +115,8 @@ func (t Team) model(name, preferred string) string {
 
 // modelName returns "" for no preference.
 func modelName(typed string) string {
-	if typed = strings.TrimSpace(typed); strings.EqualFold(typed, contract.Auto) {
+	typed = strings.TrimSpace(typed)
+	if strings.EqualFold(typed, contract.Auto) {
 		return ""
 	}
 	return typed

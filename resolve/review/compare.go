@@ -36,7 +36,7 @@ func ComparePolicies(ctx context.Context, oldSide, newSide string, opts agentsmo
 		hosts = []agentsmode.Host{host}
 	}
 	oldOpts := opts
-	oldOpts.Override = agentsmode.Settings{}
+	oldOpts.Override, oldOpts.OverrideOwn = agentsmode.Settings{}, nil
 	before, err := loadSide(ctx, oldSide, hosts, oldOpts)
 	if err != nil {
 		return resolve.Comparison{}, nil, blameSide("OLD", oldSide, err)

@@ -172,7 +172,8 @@ func TestTheBranchDoesNotJudgeItself(t *testing.T) {
 func TestAPersonalDenialOutlastsPolicyFrom(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.Write(".gemini/.agents-mode.yaml", "externalDeniedProviders: [claude, codex]\n")
+	w.Commit(".agents-mode.yaml", "adapters: {codex2: {command: [x]}}\n") // without it, codex2 is a typo
+	w.Write(".gemini/.agents-mode.yaml", "externalDeniedProviders: [claude, codex, codex2]\n")
 	cfg := must(normalize.LoadAt(t.Context(), "main", w.Options))
 	r := must(w.try(t.Context(), cfg, review.Options{PolicyFrom: "main"}, replies{"": pass}))
 	equal(t, 0, len(w.jobs))

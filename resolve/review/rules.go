@@ -6,6 +6,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/internal/layout"
@@ -69,13 +70,14 @@ func (r *rules) addBase(ctx context.Context, repo git.Repo, ref string) error {
 // addUntracked adds the requirements of the project's files that git does not track. No branch has brought those.
 func (r *rules) addUntracked(ctx context.Context, repo git.Repo) error {
 	s := stack.Stack{At: policy.Of(r.cfg).At}
-	s.At.Home = ""
 	files, err := s.At.Stack(s.At.Host)
 	if err != nil {
 		return err
 	}
-	files = slices.DeleteFunc(files, func(f layout.File) bool { return !layout.Exists(f.Path) || git.Tracks(ctx, f.Path, repo.Env) })
-	s.AddFiles(stack.Read(files...))
+	s.Elsewhere = slices.Clone(files)
+	s.AddFiles(stack.Read(slices.DeleteFunc(files, func(f layout.File) bool {
+		return !contract.InProject(f.Rank) || !layout.Exists(f.Path) || git.Tracks(ctx, f.Path, repo.Env)
+	})...))
 	untracked := new(agentsmode.Config)
 	if err := s.Merge(policy.Of(untracked)); err != nil {
 		return err

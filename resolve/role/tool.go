@@ -80,10 +80,11 @@ func (t Tool) isWriter() bool {
 // split returns no argument for one that limits nothing.
 func (t Tool) split() (name, argument string) {
 	name, argument, _ = strings.Cut(strings.TrimSpace(string(t)), "(")
-	if argument = strings.TrimSpace(strings.TrimSuffix(argument, ")")); argument == "*" {
+	name, argument = strings.TrimSpace(name), strings.TrimSpace(strings.TrimSuffix(argument, ")"))
+	if argument == "*" {
 		argument = ""
 	}
-	if name = strings.TrimSpace(name); strings.EqualFold(name, "Task") { // its former name
+	if strings.EqualFold(name, "Task") { // its former name
 		name = "Agent"
 	}
 	return name, argument
@@ -121,7 +122,8 @@ func matchStars(pattern, text string) bool {
 		return ok && text == ""
 	}
 	for _, part := range parts[1 : len(parts)-1] {
-		if _, text, ok = strings.Cut(text, part); !ok {
+		_, text, ok = strings.Cut(text, part)
+		if !ok {
 			return false
 		}
 	}
