@@ -37,26 +37,34 @@ func ComparePolicies(ctx context.Context, oldSide, newSide string, opts agentsmo
 	}
 	oldOpts := opts
 	oldOpts.Override, oldOpts.OverrideOwn = agentsmode.Settings{}, nil
-	before, err := loadSide(ctx, oldSide, hosts, oldOpts)
-	if err != nil {
-		return resolve.Comparison{}, nil, blameSide("OLD", oldSide, err)
-	}
-	after, err := loadSide(ctx, newSide, hosts, opts)
-	if err != nil {
-		return resolve.Comparison{}, nil, blameSide("NEW", newSide, err)
-	}
+	from, to := &side{typed: oldSide, opts: oldOpts}, &side{typed: newSide, opts: opts}
 	var all resolve.Comparison
 	var warnings diag.List
-	for i, cfg := range after {
-		one, err := resolve.Compare(before[i], cfg, resolve.Facts{Roles: agentfile.ReadDefinitions(cfg).Roles()})
+	for _, host := range hosts {
+		before, err := from.load(ctx, host)
+		if err != nil {
+			return resolve.Comparison{}, nil, from.blame("OLD", err)
+		}
+		after, err := to.load(ctx, host)
+		if err != nil {
+			return resolve.Comparison{}, nil, to.blame("NEW", err)
+		}
+		one, err := resolve.Compare(before, after, resolve.Facts{Roles: agentfile.ReadDefinitions(after).Roles()})
 		if err != nil {
 			return resolve.Comparison{}, nil, err
 		}
 		all = all.Join(one)
 		isKnown := func(w diag.Diagnostic) bool { return slices.Contains(warnings, w) }
-		warnings = append(warnings, slices.DeleteFunc(cfg.Warnings(), isKnown)...)
+		warnings = append(warnings, slices.DeleteFunc(after.Warnings(), isKnown)...)
 	}
 	return all, warnings, nil
+}
+
+// side is one of the two policies.
+type side struct {
+	typed string
+	opts  agentsmode.Options
+	data  []byte // a file is read only once, since it may be a pipe
 }
 
 // sideKind is how a side starts when it is spelled out.
@@ -91,45 +99,38 @@ func kindOf(ctx context.Context, side string, opts agentsmode.Options) (sideKind
 	return "", fault.BadRequest("it is both a git ref and a file", fmt.Sprintf("write ref:%s or file:%s", side, side))
 }
 
-// loadSide returns a side's config for each host. It reads a file once, since that may be a pipe.
-func loadSide(ctx context.Context, side string, hosts []agentsmode.Host, opts agentsmode.Options) ([]*agentsmode.Config, error) {
-	kind, err := kindOf(ctx, side, opts)
-	name := strings.TrimPrefix(side, string(kind))
-	layer := agentsmode.Layer{Rank: agentsmode.RankSharedProject, Path: side}
-	var chosen preset.Preset
-	switch kind {
-	case sideFile:
-		layer.Path = name
-		layer.Data, err = readSide(fromDir(opts.Dir, name))
-	case sidePreset:
-		chosen, err = preset.Parse(name)
-	}
+func (s *side) load(ctx context.Context, host agentsmode.Host) (*agentsmode.Config, error) {
+	opts := s.opts
+	opts.Host = host
+	kind, err := kindOf(ctx, s.typed, opts)
 	if err != nil {
 		return nil, err
 	}
-	configs := make([]*agentsmode.Config, len(hosts))
-	for i, host := range hosts {
-		one := opts
-		one.Host = host
-		switch kind {
-		case sideInForce:
-			configs[i], err = agentsmode.Load(one)
-		case sideRef:
-			configs[i], err = normalize.LoadAt(ctx, name, one)
-		case sidePreset:
-			layer.Settings = chosen.Settings(host)
-			configs[i], err = loadAlone(layer, one)
-		case sideFile:
-			configs[i], err = loadAlone(layer, one)
+	name := strings.TrimPrefix(s.typed, string(kind))
+	switch kind {
+	case sideRef:
+		return normalize.LoadAt(ctx, name, opts)
+	case sidePreset:
+		p, err := preset.Parse(name)
+		if err != nil {
+			return nil, err
+		}
+		return loadAlone(agentsmode.Layer{Path: s.typed, Settings: p.Settings(host)}, opts)
+	case sideFile:
+		if s.data == nil {
+			s.data, err = readSide(fromDir(opts.Dir, name))
 		}
 		if err != nil {
 			return nil, err
 		}
+		return loadAlone(agentsmode.Layer{Path: name, Data: s.data}, opts)
+	default:
+		return agentsmode.Load(opts)
 	}
-	return configs, nil
 }
 
 func loadAlone(layer agentsmode.Layer, opts agentsmode.Options) (*agentsmode.Config, error) {
+	layer.Rank = agentsmode.RankSharedProject
 	opts.Layers = append(slices.Clone(opts.Layers), layer)
 	opts.NoFiles = true
 	return agentsmode.Load(opts)
@@ -156,10 +157,10 @@ func fromDir(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
-func blameSide(which, side string, err error) error {
+func (s *side) blame(which string, err error) error {
 	problems := diag.From(err)
 	for i, problem := range problems {
-		problems[i].Message = fmt.Sprintf("%s (%s): %s", which, cmp.Or(side, "the policy in force"), problem.Message)
+		problems[i].Message = fmt.Sprintf("%s (%s): %s", which, cmp.Or(s.typed, "the policy in force"), problem.Message)
 		if problem.Code == diag.CodeNotFound {
 			problems[i].Remedy = "name a git ref, a file, or preset:NAME; " + problem.Remedy
 		}
