@@ -106,3 +106,30 @@ func TestTheFrozenStateFolderOpensWhole(t *testing.T) {
 		})
 	}
 }
+
+// frozenRecord holds version 1 of the record, for the repository "sample". Never edit it.
+// Of three findings one is withdrawn, one dismissed and one open, after a small second review.
+const frozenRecord = "testdata/frozen/record-1"
+
+func (w *world) layOutRecord(afterFirstState func()) review.Options {
+	w.Commit("long.txt", strings.Repeat("a line\n", 100))
+	afterFirstState()
+	w.Commit("other.txt", "more\n")
+	opts := w.person()
+	opts.Repository = "sample"
+	return opts
+}
+
+func TestTheFrozenRecordOpensWhole(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	opts := w.layOutRecord(func() {})
+	must(0, os.CopyFS(w.Options.State, os.DirFS(frozenRecord)))
+	r := w.run(opts, nil, "REVISE", 0)
+	equal(t, "[[high] change.txt:1: The roof leaks]", fmt.Sprint(r.Findings))
+	equal(t, "The door is left open, It is a test door.", r.Dismissed[0].Title+", "+r.Dismissed[0].Reason)
+	equal(t, "withdrawn No test covers it", string(r.Gone[0].Status)+" "+r.Gone[0].Title)
+	equal(t, true, r.Lanes[0].Opinions[0].Since != "")
+	answer := review.Answer{ID: r.Findings[0].ID, Reason: "It never rains."}
+	equal(t, "PASS", must(review.Dismiss(t.Context(), w.config(), answer, opts)).Gate)
+}
