@@ -262,3 +262,35 @@ func TestAnObjectionOnAnAddedLaneIsNamed(t *testing.T) {
 		t.Error(r.Markdown())
 	}
 }
+
+func TestAGraverFindingDoesNotReleaseOneThatBlocked(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	mild := noted(func(n *finding.Note) { n.Severity = "medium" })
+	w.run(review.Options{}, revises(mild), "REVISE", 1)
+	w.Commit("roof.txt", "tiles\n")
+	r := w.run(review.Options{}, revises(mild, finding.Note{Severity: "high", File: "roof.txt", Line: 1, Title: "The roof leaks"}), "REVISE", 1)
+	w.dismiss(r.Findings[0].ID, "REVISE")
+	w.dismiss(r.Findings[1].ID, "PASS")
+}
+
+func TestADismissalShowsAfterItsReviewerIsDenied(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	r := w.run(review.Options{}, revises(hole), "REVISE", 1)
+	w.Options.Override.ExternalDeniedProviders = []agentsmode.Provider{agentsmode.Provider(r.Findings[0].Reviewers[0])}
+	w.run(review.Options{}, replies{"": pass}, "REVISE", 1)
+	equal(t, 1, len(w.dismiss(r.Findings[0].ID, "PASS").Dismissed))
+}
+
+func TestADismissalIsUndoneWhileItsLinesAreOut(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	id := w.run(review.Options{}, revises(hole), "REVISE", 1).Findings[0].ID
+	w.dismiss(id, "PASS")
+	w.Commit("change.txt", "Other words.\n")
+	w.passes(1)
+	w.undo(id[:4], "PASS")
+	w.Git("reset", "--hard", "HEAD~")
+	w.check(review.Options{}, "REVISE")
+}

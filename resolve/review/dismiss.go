@@ -48,7 +48,8 @@ func Dismiss(ctx context.Context, cfg *agentsmode.Config, answer Answer, opts Op
 	if err != nil {
 		return Result{}, err
 	}
-	return asPerson(ctx, cfg, answer, opts, func(open []record.Finding, dismissed []record.Dismissed) (record.Dismissal, error) {
+	return asPerson(ctx, cfg, answer, opts, func(findings []record.Finding, all record.Dismissals) (record.Dismissal, error) {
+		open, dismissed := all.Split(findings)
 		f, err := findingWith(answer.ID, open)
 		if _, errDismissed := findingWith(answer.ID, findingsOf(dismissed)); err != nil && errDismissed == nil {
 			return record.Dismissal{}, nil // it is dismissed already
@@ -59,7 +60,11 @@ func Dismiss(ctx context.Context, cfg *agentsmode.Config, answer Answer, opts Op
 
 // UndoDismissal takes back each dismissal of a finding. It needs no reason, and is otherwise as [Dismiss].
 func UndoDismissal(ctx context.Context, cfg *agentsmode.Config, answer Answer, opts Options) (Result, error) {
-	return asPerson(ctx, cfg, answer, opts, func(_ []record.Finding, dismissed []record.Dismissed) (record.Dismissal, error) {
+	return asPerson(ctx, cfg, answer, opts, func(findings []record.Finding, all record.Dismissals) (record.Dismissal, error) {
+		_, dismissed := all.Split(findings)
+		for _, e := range all { // one whose lines are not in this change is in force all the same
+			dismissed = append(dismissed, record.Dismissed{Finding: e.Dismissal.Finding, By: record.Dismissals{e}})
+		}
 		f, err := findingWith(answer.ID, findingsOf(dismissed))
 		undo := record.Dismissal{Reason: textfile.Shorten(answer.Reason, maxReason)}
 		for _, d := range dismissed {
@@ -67,6 +72,7 @@ func UndoDismissal(ctx context.Context, cfg *agentsmode.Config, answer Answer, o
 				undo.Undoes = append(undo.Undoes, record.Record(d.By).IDs()...)
 			}
 		}
+		undo.Undoes = slices.Compact(slices.Sorted(slices.Values(undo.Undoes)))
 		return undo, err
 	})
 }
@@ -75,7 +81,7 @@ func UndoDismissal(ctx context.Context, cfg *agentsmode.Config, answer Answer, o
 // the change as it is or, since it may have been edited, as it was last reviewed.
 func asPerson(
 	ctx context.Context, cfg *agentsmode.Config, answer Answer, opts Options,
-	choose func([]record.Finding, []record.Dismissed) (record.Dismissal, error),
+	choose func([]record.Finding, record.Dismissals) (record.Dismissal, error),
 ) (Result, error) {
 	err := refuseAgent(opts, "dismiss a finding", "mend it, or argue against it with `agentsmode review dispute`, or ask the user")
 	if err != nil {
@@ -89,7 +95,7 @@ func asPerson(
 	if err != nil {
 		return Result{}, err
 	}
-	dismissal, err := choose(r.dismissed.Dismissals().Split(r.findingsAsShown(last)))
+	dismissal, err := choose(r.findingsAsShown(last), r.dismissed.Dismissals())
 	if err != nil {
 		return Result{}, err
 	}
@@ -103,7 +109,7 @@ func asPerson(
 	r.explainMissing(ctx, &result)
 	isIt := func(d Dismissed) bool { return d.ID == dismissal.Finding.ID }
 	if len(dismissal.Finding.Notes) > 0 && !slices.ContainsFunc(result.Dismissed, isIt) {
-		note := diag.Notef(diag.CodeRiskyValue, "the finding %s is dismissed, but its review broke off or the change was edited since", dismissal.Finding.ID)
+		note := diag.Notef(diag.CodeRiskyValue, "the finding %s is dismissed, but it is not among those of the change as it is now", dismissal.Finding.ID)
 		result.warn(note.WithRemedy("review it again; the dismissal holds if the finding's lines are as they were"))
 	}
 	return result, nil
@@ -148,7 +154,9 @@ func refuseAgent(opts Options, deed, remedy string) error {
 func findingsOf(dismissed []record.Dismissed) []record.Finding {
 	var findings []record.Finding
 	for _, d := range dismissed {
-		findings = append(findings, d.Finding)
+		if !slices.ContainsFunc(findings, func(f record.Finding) bool { return f.ID == d.ID }) {
+			findings = append(findings, d.Finding)
+		}
 	}
 	return findings
 }

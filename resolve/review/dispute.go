@@ -109,7 +109,7 @@ func (r *review) disputeOn(ctx context.Context, l *lane, f record.Finding, reaso
 
 func (r *review) warnUnanswered(reviewer agentsmode.Candidate, why string) {
 	r.warn(diag.Warningf(diag.CodeUnavailable, "%s %s, so its finding stands", reviewer, why).
-		WithRemedy("mend the finding, dispute it again, or have a person dismiss it"))
+		WithRemedy("mend the finding, or have a person dismiss it"))
 }
 
 func (r *review) hasTurnedDown(dispute record.Dispute) bool {

@@ -55,10 +55,12 @@ func (r *review) opinionOf(ctx context.Context, question record.Question, route 
 		return nil
 	}
 	summary, notes := r.storable(a)
-	return &record.Opinion{
+	o := &record.Opinion{
 		Request: r.request.ID, Question: question, Route: route, ActualModel: a.ActualModel,
 		Verdict: a.Verdict, CutOff: a.CutOff, Summary: summary, Notes: placeNotes(context.WithoutCancel(ctx), r.subject, notes),
 	}
+	o.KeepBehind(r.past.open)
+	return o
 }
 
 // keep adds an opinion to the record. It may be nil.

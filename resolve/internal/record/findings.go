@@ -66,6 +66,21 @@ func (d Dismissals) Split(findings []Finding) (open []Finding, dismissed []Dismi
 	return open, dismissed
 }
 
+// KeepBehind marks the notes of a REVISE that report again what was behind an earlier one.
+// A graver note beside them would otherwise explain the verdict, and they would no longer hold the gate.
+func (o *Opinion) KeepBehind(earlier []Finding) {
+	var behind []finding.Finding
+	for _, f := range earlier {
+		if slices.ContainsFunc(f.Notes, func(n Note) bool { return n.Behind }) {
+			behind = append(behind, f.Public())
+		}
+	}
+	for i, n := range o.Notes {
+		_, absent := finding.Follow(behind, finding.Merge([]finding.Note{n.Note}))
+		o.Notes[i].Behind = o.Verdict == resolve.VerdictRevise && len(absent) < len(behind)
+	}
+}
+
 // Standing returns what the reviews of one state of a change have left, on any lane and any terms, dismissed or not.
 func (r Record) Standing() []Finding {
 	opinions := r.opinions()

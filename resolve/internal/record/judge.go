@@ -57,6 +57,8 @@ type Lane struct {
 	Detail  string
 	// Opinions holds those that count or hold the gate, and Objections those of them that have an open finding that holds it.
 	Opinions, Objections Record
+	// Dismissed holds those that have a dismissed note, whether or not they count.
+	Dismissed Record
 	// Counted holds the whole answers on today's terms.
 	Counted Tally
 	// Overruled says that an objection to this same content was replaced or set aside.
@@ -76,7 +78,7 @@ func Judge(policies []Policy, subject change.Subject, r Record, dismissals Dismi
 	for _, p := range policies {
 		lane := p.judge(r, dismissals)
 		j.Lanes = append(j.Lanes, lane)
-		shown = append(shown, lane.Opinions...)
+		shown = append(shown, Merge(lane.Opinions, lane.Dismissed)...)
 		for _, e := range lane.Objections {
 			for _, n := range e.notes() {
 				holding[n.Note] = holding[n.Note] || n.Holds(p.FailOn)
@@ -122,10 +124,14 @@ func (p Policy) judge(r Record, dismissals Dismissals) Lane {
 	})
 	objections := live.where(func(e Entry) bool { return objects(e) && !p.setsAside(e, counted) })
 	blocked := live.where(func(e Entry) bool { return e.Opinion.couldNotJudge() && len(counted.askedAfter(e)) == 0 })
+	dismissed := live.where(func(e Entry) bool {
+		isDismissed := func(n Note) bool { return len(dismissals.Covering(n)) > 0 }
+		return slices.ContainsFunc(e.notes(), isDismissed) && !p.setsAside(e, counted)
+	})
 	hasCount := Tally(counted).meets(p.Wanted)
 
 	lane := Lane{
-		Opinions: Merge(counted, objections, blocked), Objections: objections, Counted: Tally(counted),
+		Opinions: Merge(counted, objections, blocked), Objections: objections, Dismissed: dismissed, Counted: Tally(counted),
 		Overruled: len(all.where(objects)) > len(objections),
 	}
 	switch {

@@ -91,7 +91,7 @@ func (a *app) printWayForward(r review.Result) {
 	switch blocking := r.Blocking(); {
 	case len(blocking) > 0:
 		a.stdout.line("")
-		a.stdout.wrapped("", "Mend each finding and review again, or answer it, with the same flags:")
+		a.stdout.wrapped("", "Mend each finding and review again, or answer it, with the flags that named the change:")
 		a.stdout.whole("  agentsmode review dispute " + blocking[0].ID + " --reason TEXT   # its reviewer looks again")
 		a.stdout.whole("  agentsmode review dismiss " + blocking[0].ID + " --reason TEXT   # a person accepts it")
 	case slices.ContainsFunc(r.Lanes, awaitsReview):
