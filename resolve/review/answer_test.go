@@ -294,3 +294,28 @@ func TestADismissalIsUndoneWhileItsLinesAreOut(t *testing.T) {
 	w.Git("reset", "--hard", "HEAD~")
 	w.check(review.Options{}, "REVISE")
 }
+
+func TestADisputeDoesNotHideTheFile(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	id := w.run(review.Options{}, revises(hole), "REVISE", 1).Findings[0].ID
+	providers := dispatchtest.New(t, w.Config)
+	providers.Always(dispatchtest.Match{}, pass)
+	opts := review.Options{Exclude: []string{"change.txt"}, Dispatch: providers.Options()}
+	r := must(review.Dispute(t.Context(), w.config(), review.Answer{ID: id, Reason: "It is fine."}, opts))
+	equal(t, 0, len(providers.Jobs()))
+	equal(t, true, strings.Contains(r.Warnings.Text(), "left out now"))
+	w.check(review.Options{}, "REVISE")
+}
+
+func TestOfTwoFindingsWithOneTitleEachKeepsItsID(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	rest := strings.Repeat("fine\n", 30) + "back door\n"
+	w.Commit("change.txt", "front door\n"+rest)
+	back := noted(func(n *finding.Note) { n.Line = 32 })
+	first := w.run(review.Options{}, revises(hole, back), "REVISE", 1).Findings
+	w.Commit("change.txt", "shut\n"+rest)
+	r := w.run(review.Options{}, revises(back), "REVISE", 1)
+	equal(t, [2]string{first[1].ID, first[0].ID}, [2]string{r.Findings[0].ID, r.Gone[0].ID})
+}

@@ -62,17 +62,19 @@ func Dismiss(ctx context.Context, cfg *agentsmode.Config, answer Answer, opts Op
 func UndoDismissal(ctx context.Context, cfg *agentsmode.Config, answer Answer, opts Options) (Result, error) {
 	return asPerson(ctx, cfg, answer, opts, func(findings []record.Finding, all record.Dismissals) (record.Dismissal, error) {
 		_, dismissed := all.Split(findings)
-		for _, e := range all { // one whose lines are not in this change is in force all the same
-			dismissed = append(dismissed, record.Dismissed{Finding: e.Dismissal.Finding, By: record.Dismissals{e}})
-		}
 		f, err := findingWith(answer.ID, findingsOf(dismissed))
+		if err != nil { // one whose lines are not in this change is in force all the same
+			for _, e := range all {
+				dismissed = append(dismissed, record.Dismissed{Finding: e.Dismissal.Finding, By: record.Dismissals{e}})
+			}
+			f, err = findingWith(answer.ID, findingsOf(dismissed))
+		}
 		undo := record.Dismissal{Reason: textfile.Shorten(answer.Reason, maxReason)}
 		for _, d := range dismissed {
 			if d.ID == f.ID {
 				undo.Undoes = append(undo.Undoes, record.Record(d.By).IDs()...)
 			}
 		}
-		undo.Undoes = slices.Compact(slices.Sorted(slices.Values(undo.Undoes)))
 		return undo, err
 	})
 }

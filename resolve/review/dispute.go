@@ -98,6 +98,8 @@ func (r *review) disputeOn(ctx context.Context, l *lane, f record.Finding, reaso
 		switch {
 		case i < 0:
 			r.warnUnanswered(reviewer, "cannot be asked now")
+		case r.hidesWhatWasSeen(own):
+			r.warnUnanswered(reviewer, "would not be shown a file that it saw, since that is left out now")
 		case r.hasTurnedDown(dispute):
 			r.warnUnanswered(reviewer, "has turned this same argument down")
 		default:
@@ -110,6 +112,21 @@ func (r *review) disputeOn(ctx context.Context, l *lane, f record.Finding, reaso
 func (r *review) warnUnanswered(reviewer agentsmode.Candidate, why string) {
 	r.warn(diag.Warningf(diag.CodeUnavailable, "%s %s, so its finding stands", reviewer, why).
 		WithRemedy("mend the finding, or have a person dismiss it"))
+}
+
+// hidesWhatWasSeen reports whether a finding's file, or any if it has none, was shown to its reviewer and would not be now.
+func (r *review) hidesWhatWasSeen(f record.Finding) bool {
+	top := f.Notes[0]
+	for file := range reasonsOf(r.unseen()) {
+		wasShown := func(e record.Entry) bool {
+			o := e.Opinion
+			return o != nil && o.Dispute == nil && o.Route.Candidate == top.Reviewer && o.Lane == top.Lane && o.Unseen[file] == ""
+		}
+		if (top.File == file || top.File == "") && slices.ContainsFunc(r.record, wasShown) {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *review) hasTurnedDown(dispute record.Dispute) bool {

@@ -126,13 +126,12 @@ func (r Record) follow(opinions Record) (current, carried, gone []Finding) {
 		request = *last.Request
 	}
 	earlier := map[string]Finding{}
-	var before []finding.Finding
 	for _, f := range request.Earlier {
-		earlier[f.ID], before = f, append(before, f.Public())
+		earlier[f.ID] = f
 	}
 	notes, stands := r.notesOf(opinions)
 
-	merged, absent := finding.Follow(before, finding.Merge(slices.Collect(maps.Keys(notes))))
+	merged, absent := followByLines(request.Earlier, notes)
 	for _, m := range merged {
 		f := Finding{ID: m.ID, Status: cmp.Or(earlier[m.ID].Status, m.Status)} // one that is new in this content stays new
 		for _, n := range m.Notes {
@@ -159,6 +158,25 @@ func (r Record) follow(opinions Record) (current, carried, gone []Finding) {
 		}
 	}
 	return current, carried, gone
+}
+
+// followByLines is [finding.Follow], but the same title on the same lines comes before the same title
+// elsewhere in the file. Follow pairs findings only within a file, so each such pair is lent one of its own.
+func followByLines(earlier []Finding, notes map[finding.Note]Note) (current, gone []finding.Finding) {
+	now := finding.Merge(slices.Collect(maps.Keys(notes)))
+	var before []finding.Finding
+	for _, f := range earlier {
+		old := f.Public()
+		i := slices.IndexFunc(now, func(m finding.Finding) bool {
+			return m.File == old.File && notes[m.Notes[0]].isSameAs(f.Notes[0])
+		})
+		if i >= 0 {
+			old.File += "\x00" + f.ID
+			now[i].File = old.File
+		}
+		before = append(before, old)
+	}
+	return finding.Follow(before, now)
 }
 
 // notesOf returns each distinct note of some opinions, and whether any of them has not withdrawn it.
