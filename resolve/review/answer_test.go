@@ -319,3 +319,28 @@ func TestOfTwoFindingsWithOneTitleEachKeepsItsID(t *testing.T) {
 	r := w.run(review.Options{}, revises(back), "REVISE", 1)
 	equal(t, [2]string{first[1].ID, first[0].ID}, [2]string{r.Findings[0].ID, r.Gone[0].ID})
 }
+
+func TestAReviseThatNothingElseAccountsForKeepsADisputedFinding(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Write("other.txt", "another file\n")
+	accepted := finding.Note{Severity: "high", File: "other.txt", Line: 1, Title: "It is a second fault"}
+	nit := finding.Note{Severity: "low", File: "other.txt", Line: 1, Title: "A test is missing"}
+	found := w.run(review.Options{}, revises(hole, accepted), "REVISE", 1).Findings
+	w.dismiss(found[1].ID, "REVISE")
+	for _, other := range []finding.Note{accepted, nit} {
+		r := w.dispute(found[0].ID, "Not as in "+other.Title, revises(other), "REVISE", 1)
+		equal(t, found[0].ID, r.Blocking()[0].ID)
+	}
+}
+
+func TestAFindingWhoseFileBecomesGeneratedIsNotGone(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.run(review.Options{}, revises(hole), "REVISE", 1)
+	w.Git("switch", "main")
+	w.Commit(".gitattributes", "change.txt linguist-generated\n")
+	w.Git("rebase", "main", "topic")
+	w.Commit("other.txt", "more\n")
+	equal(t, 0, len(w.passes(1).Gone))
+}

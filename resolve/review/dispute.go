@@ -161,7 +161,7 @@ func (r *review) disputePrompt(ctx context.Context, l *lane, route resolve.Route
 	return dispatch.Prompt{Text: text, Routes: []resolve.Route{route}, Ended: func(route resolve.Route, a dispatch.Attempt) {
 		o := r.opinionOf(ctx, question, route, a)
 		if o != nil && o.IsWhole() {
-			r.keep(ctx, ruled(o, dispute, r.past.standing))
+			r.keep(ctx, ruled(o, dispute, r.past))
 			if o.Dispute.Withdrawn {
 				r.notify("%s withdraws the finding %s", route.Candidate, dispute.Finding.ID)
 			}
@@ -192,18 +192,21 @@ func (r *review) partWith(l *lane, route resolve.Route, n record.Note) (*split, 
 
 // ruled returns an answer to a dispute as the record holds it. Like words keep the finding, unless they
 // are another's title, but only its very title makes a note a mere repeat. Any other stays a finding of its own.
-func ruled(o *record.Opinion, dispute record.Dispute, standing []record.Finding) *record.Opinion {
+func ruled(o *record.Opinion, dispute record.Dispute, p past) *record.Opinion {
 	disputed := dispute.Finding.Public()
 	var notes []finding.Note
 	for _, n := range o.Notes {
 		isRepeatOf := func(f record.Finding) bool { return f.Notes[0].File == n.File && f.Notes[0].Title == n.Title }
-		if isRepeatOf(dispute.Finding) || !slices.ContainsFunc(standing, isRepeatOf) {
+		if isRepeatOf(dispute.Finding) || !slices.ContainsFunc(p.standing, isRepeatOf) {
 			notes = append(notes, n.Note)
 		}
 	}
 	_, gone := finding.Follow([]finding.Finding{disputed}, finding.Merge(notes))
-	objectsInProse := o.Verdict != resolve.VerdictPass && len(o.Notes) == 0
-	dispute.Reply, dispute.Withdrawn = o.Summary, len(gone) > 0 && !objectsInProse
+	// A REVISE that no other finding accounts for is taken to be about this one.
+	isAccountedFor := o.Verdict == resolve.VerdictPass || slices.ContainsFunc(o.Notes, func(n record.Note) bool {
+		return n.Reaches(o.FailOn) && len(p.dismissals.Covering(n)) == 0
+	})
+	dispute.Reply, dispute.Withdrawn = o.Summary, len(gone) > 0 && isAccountedFor
 	if dispute.Finding.Notes[0].IsSummary { // it has no title to repeat
 		dispute.Withdrawn = o.Verdict == resolve.VerdictPass
 	}

@@ -209,6 +209,7 @@ func (r Request) Changes(file string) bool {
 func (o *Opinion) lookedAt(f Finding, request Request) bool {
 	file := f.Notes[0].File
 	hasListed := o.IsWhole() && (o.Verdict == resolve.VerdictPass || len(o.Notes) > 0)
-	hadFile := slices.Contains(o.Files, file) && o.Unseen[file] != change.Excluded || !request.Changes(file)
+	isLeftOut := slices.Contains([]change.Reason{change.Excluded, change.Generated, change.Attribute}, o.Unseen[file])
+	hadFile := slices.Contains(o.Files, file) && !isLeftOut || !request.Changes(file)
 	return hasListed && hadFile && slices.Contains(o.Told, f.ID)
 }

@@ -96,7 +96,7 @@ func (a *app) printWayForward(r review.Result) {
 		a.stdout.whole("  agentsmode review dismiss " + blocking[0].ID + " --reason TEXT   # a person accepts it")
 	case slices.ContainsFunc(r.Lanes, awaitsReview):
 		a.stdout.line("")
-		a.stdout.line("Run `agentsmode review`, with the same flags but --check.")
+		a.stdout.line("Run `agentsmode review`, with the flags that named the change.")
 	case r.Status() == string(resolve.VerdictBlocked):
 		a.stdout.line("")
 		a.stdout.wrapped("", "Mend what kept the reviewer from judging, and run `agentsmode review` again.")
