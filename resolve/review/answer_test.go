@@ -344,3 +344,15 @@ func TestAFindingWhoseFileBecomesGeneratedIsNotGone(t *testing.T) {
 	w.Commit("other.txt", "more\n")
 	equal(t, 0, len(w.passes(1).Gone))
 }
+
+func TestAReviewerIsShownEveryNoteThatItMayClose(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	twin := noted(func(n *finding.Note) { n.Body = "Its key is under the mat." })
+	w.run(review.Options{}, revises(hole, twin), "REVISE", 1)
+	w.Commit("other.txt", "more\n")
+	id := w.run(review.Options{}, revises(hole, twin), "REVISE", 1).Findings[0].ID
+	w.told(hole.Body, twin.Body)
+	w.dispute(id, "It has a spring.", replies{"": pass}, "PASS", 1)
+	w.told(hole.Body, twin.Body)
+}

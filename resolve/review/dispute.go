@@ -111,7 +111,7 @@ func (r *review) disputeOn(ctx context.Context, l *lane, f record.Finding, reaso
 
 func (r *review) warnUnanswered(reviewer agentsmode.Candidate, why string) {
 	r.warn(diag.Warningf(diag.CodeUnavailable, "%s %s, so its finding stands", reviewer, why).
-		WithRemedy("mend the finding, or have a person dismiss it"))
+		WithRemedy("dispute it again if that can change, or mend it, or have a person dismiss it"))
 }
 
 // hidesWhatWasSeen reports whether a finding's file, or any if it has none, was shown to its reviewer and would not be now.
@@ -145,7 +145,7 @@ func (r *review) disputePrompt(ctx context.Context, l *lane, route resolve.Route
 	a := allowance{room: s.material, kinds: 3}
 	paragraphs := []string{
 		disputeRequest,
-		a.material("This is the finding.", dispute.Finding.Public().String()+"\n"+top.Body, maxMaterial),
+		a.material("This is the finding.", dispute.Finding.Public().String()+"\n"+bodiesOf(dispute.Finding), maxMaterial),
 		a.material("This is the argument against it.", dispute.Reason, maxMaterial),
 		a.material("The project has these guidelines.", r.terms.guidelinesFor(part.files), maxGuidelines),
 	}
@@ -164,6 +164,8 @@ func (r *review) disputePrompt(ctx context.Context, l *lane, route resolve.Route
 			r.keep(ctx, ruled(o, dispute, r.past))
 			if o.Dispute.Withdrawn {
 				r.notify("%s withdraws the finding %s", route.Candidate, dispute.Finding.ID)
+			} else {
+				r.notify("%s does not withdraw the finding %s", route.Candidate, dispute.Finding.ID)
 			}
 		} else if a.Outcome != provider.OutcomeNoVerdict || a.AskedAgain {
 			r.warnUnanswered(route.Candidate, "gave no clear answer")

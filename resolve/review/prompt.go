@@ -122,6 +122,21 @@ func (r *review) text(l *lane, s *split, i int) (text string, told []string) {
 	return prompt.Join(l.brief, guidelines, files, messages, findings, answered, added, diff), told
 }
 
+// bodiesOf gives what each note of a finding says, since a reviewer who lets the finding go closes them all.
+func bodiesOf(f record.Finding) string {
+	var bodies []string
+	for _, n := range f.Notes {
+		body := n.Body
+		if n.Title != f.Notes[0].Title {
+			body = n.Title + ": " + body
+		}
+		if !slices.Contains(bodies, body) {
+			bodies = append(bodies, body)
+		}
+	}
+	return strings.Join(bodies, "\n")
+}
+
 // listOpen returns as many of a lane's open findings as fit, with their disputes, and their ids. Those in some files come first.
 func (r *review) listOpen(l *lane, files []string, room int) (list string, ids []string) {
 	var here, elsewhere []record.Finding
@@ -136,7 +151,7 @@ func (r *review) listOpen(l *lane, files []string, room int) (list string, ids [
 	}
 	var b strings.Builder
 	for _, f := range append(here, elsewhere...) {
-		details := []string{f.Notes[0].Body}
+		details := []string{bodiesOf(f)}
 		for _, d := range r.past.disputes {
 			if d.Finding.ID == f.ID && !d.Withdrawn {
 				details = append(details, "It was disputed: "+d.Reason, "Its reviewer kept it: "+d.Reply)
