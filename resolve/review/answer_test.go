@@ -356,3 +356,16 @@ func TestAReviewerIsShownEveryNoteThatItMayClose(t *testing.T) {
 	w.dispute(id, "It has a spring.", replies{"": pass}, "PASS", 1)
 	w.told(hole.Body, twin.Body)
 }
+
+func TestALaterObjectionToAPassedFileKeepsDrawingItsWarning(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.passes(1)
+	w.Commit("other.txt", "more\n")
+	w.run(review.Options{Again: true}, revises(hole), "REVISE", 1)
+	w.Git("reset", "--hard", "HEAD~")
+	warns := func(r review.Result) bool { return strings.Contains(r.Warnings.Text(), hole.Title) }
+	equal(t, [3]bool{true, true, true}, [3]bool{warns(w.passes(0)), warns(w.passes(0)), warns(w.checked(review.Options{}))})
+	w.run(review.Options{Again: true}, replies{"": pass}, "PASS", 1)
+	equal(t, false, warns(w.checked(review.Options{})))
+}

@@ -98,15 +98,18 @@ func (r *review) laterObjections(ctx context.Context, result *Result) {
 	}
 }
 
-// lastState returns that of the last review under the change's name, unless it was of this very content. No verdict rests on it.
+// lastState returns that of the last review of other content under the change's name,
+// unless reviewers have been asked about this content since. No verdict rests on it.
 func (r *review) lastState(ctx context.Context) record.Record {
-	if r.past.last.Digest != "" && r.past.last.Digest != r.subject.Digest && len(r.past.states) > 0 {
-		return r.past.states[0] // this review has become the last
+	reviews, _ := r.archive.reviews(ctx)
+	i := slices.IndexFunc(reviews, func(e record.Entry) bool { return e.Digest != r.subject.Digest })
+	askedSince := func(e record.Entry) bool {
+		return e.Request != nil && len(e.Request.Asked) > 0 && e.Time.After(reviews[i].Time)
 	}
-	last, _ := r.archive.lastState(ctx)
-	if last.LastRequest().Digest == r.subject.Digest {
+	if i < 0 || slices.ContainsFunc(r.record, askedSince) {
 		return nil
 	}
+	last, _ := r.archive.stateAt(ctx, reviews[i].Digest)
 	return last
 }
 

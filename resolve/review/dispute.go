@@ -111,7 +111,7 @@ func (r *review) disputeOn(ctx context.Context, l *lane, f record.Finding, reaso
 
 func (r *review) warnUnanswered(reviewer agentsmode.Candidate, why string) {
 	r.warn(diag.Warningf(diag.CodeUnavailable, "%s %s, so its finding stands", reviewer, why).
-		WithRemedy("dispute it again if that can change, or mend it, or have a person dismiss it"))
+		WithRemedy("try again later or with another argument, or mend it, or have a person dismiss it"))
 }
 
 // hidesWhatWasSeen reports whether a finding's file, or any if it has none, was shown to its reviewer and would not be now.
