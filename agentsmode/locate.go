@@ -47,6 +47,10 @@ type Options struct {
 // but may name an adapter that any layer defines. A program's own goes into OverrideOwn.
 func (o *Options) SetOverride(key, value string) error {
 	if !own.IsKey(key) {
+		if o.Override.Set(key, value) == nil {
+			return nil
+		}
+		// What looks like a typo may be an adapter that a file defines. Only then are the files read.
 		return o.Override.set(key, value, o.definedAdapters)
 	}
 	if o.OverrideOwn == nil {

@@ -198,6 +198,16 @@ func TestTheLongestNameWinsADottedKey(t *testing.T) {
 	}
 }
 
+func TestTheLoadRefusesANearMissOfAFilesAdapter(t *testing.T) {
+	d := newDisk(t)
+	d.write("home/.agents-mode.yaml", "adapters: {mytool: {command: [x]}}\n")
+	opts := d.options("claude")
+	succeed(t, opts.SetOverride("externalProvider", "mytol"))
+	if _, err := agentsmode.Load(opts); !errors.Is(err, diag.CodeInvalidValue) {
+		t.Errorf("the near miss: %v", err)
+	}
+}
+
 func TestAnOverrideTakesWhatSetDoes(t *testing.T) {
 	d := newDisk(t)
 	d.write("home/.agents-mode.yaml", "tool: {rounds: 3, on: true, name: a}\nadapters: {codex2: {command: [x]}}\n")
