@@ -111,9 +111,12 @@ func assignedNode(path Path, value string) (*yamlsrc.Node, error) {
 
 // ReadList reads a list that was typed in brackets. It reports false for anything else, or anything more.
 func ReadList(typed string) (*yamlsrc.Node, bool) {
+	if !strings.HasPrefix(typed, "[") {
+		return nil, false
+	}
 	doc := yamlsrc.Parse("", []byte("list: "+typed), MapDepth)
 	commented := slices.ContainsFunc(doc.Lines, func(l yamlsrc.Line) bool { return l.Comment != "" })
-	if !strings.HasPrefix(typed, "[") || len(doc.Diags) > 0 || len(doc.Root.Pairs) != 1 || commented {
+	if len(doc.Diags) > 0 || len(doc.Root.Pairs) != 1 || commented {
 		return nil, false
 	}
 	list := doc.Root.Pairs[0].Value
