@@ -120,6 +120,10 @@ func (e codexEvent) completeItem(r *Reply) {
 		r.Say(item.Text)
 	case item.Type == "command_execution" && item.Status == "declined":
 		r.Deny("shell")
+	case item.Type == "command_execution" && item.Status == "failed":
+		r.FailedCommands++
+	case item.Type == "command_execution":
+		r.HasRunCommand = true
 	case item.Type == "file_change" && item.Status == "failed":
 		r.Deny("apply_patch")
 	case item.Type == "file_change":

@@ -22,7 +22,10 @@ type Reply struct {
 	Failure, Retrying Complaint
 	// Denied names the tools that the model was refused.
 	Denied []string
-	Usage  Usage
+	// FailedCommands counts the shell commands that failed, and HasRunCommand says that one did not.
+	FailedCommands int
+	HasRunCommand  bool
+	Usage          Usage
 	// Model is the one that answered, if the CLI says.
 	Model string
 
@@ -32,6 +35,9 @@ type Reply struct {
 
 	copilot copilotState
 }
+
+// NoCommandWorked is the deviation of a run in which commands failed, and none did not.
+const NoCommandWorked = "every command that it ran failed, so it may have read no file"
 
 // Complaint is an error as a CLI reports it. The zero value is none.
 type Complaint struct {

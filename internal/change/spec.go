@@ -43,15 +43,29 @@ func since(ctx context.Context, repo git.Repo, ref string, heads ...string) (Spe
 	if err != nil {
 		return Spec{}, err
 	}
-	base, err := repo.Unreplaced().Run(ctx, append([]string{"merge-base", commit}, heads...)...)
-	if git.ExitCode(err) == 1 {
-		return Spec{}, diag.Errorf(diag.CodeNotFound, "%q and %.12s have no common ancestor", ref, heads[0]).At(repo.Dir, 0).
-			WithRemedy("name another base or, in a shallow clone, run `git fetch --unshallow`")
-	}
+	base, err := repo.MergeBase(ctx, commit, heads...)
 	if err != nil {
 		return Spec{}, err
 	}
+	if base == "" {
+		return Spec{}, diag.Errorf(diag.CodeNotFound, "%q and %.12s have no common ancestor", ref, heads[0]).At(repo.Dir, 0).
+			WithRemedy("name another base or, in a shallow clone, run `git fetch --unshallow`")
+	}
 	return Spec{Repo: repo, Base: base}, nil
+}
+
+// from names all that differs from a commit, or from the empty tree, in head or else in the working tree.
+func from(ctx context.Context, repo git.Repo, start, head string) (Spec, error) {
+	spec := Spec{Repo: repo}
+	empty, err := repo.EmptyTree(ctx)
+	spec.Base = empty
+	if err == nil && start != empty {
+		spec.Base, err = repo.Commit(ctx, start)
+	}
+	if err == nil && head != "" {
+		spec.Commit, err = repo.Commit(ctx, head)
+	}
+	return spec, err
 }
 
 // Of names what one commit changes from its first parent.
@@ -72,7 +86,7 @@ func Of(ctx context.Context, repo git.Repo, ref string) (Spec, error) {
 	if hasParent {
 		base, err = repo.Unreplaced().Resolve(ctx, parent+"^{commit}")
 	} else {
-		base, err = repo.Run(ctx, "hash-object", "-t", "tree", "--stdin")
+		base, err = repo.EmptyTree(ctx)
 	}
 	if err != nil {
 		return Spec{}, err

@@ -19,7 +19,9 @@ import (
 type Target struct {
 	// Base is the ref that the change goes into, and Head the ref whose commits it is.
 	Base, Head string
-	// Commit names one commit, in place of both.
+	// From names the very commit that the change starts from, in place of the merge base.
+	From string
+	// Commit names one commit, in place of them all.
 	Commit string
 }
 
@@ -62,6 +64,8 @@ func Find(ctx context.Context, repo git.Repo, target Target) (Subject, error) {
 	switch {
 	case target.Commit != "":
 		s.Spec, err = Of(ctx, repo, target.Commit)
+	case target.From != "":
+		s.Spec, err = from(ctx, repo, target.From, target.Head)
 	case target.Head != "":
 		s.Spec, err = Between(ctx, repo, target.Base, target.Head)
 	default:
@@ -69,8 +73,8 @@ func Find(ctx context.Context, repo git.Repo, target Target) (Subject, error) {
 	}
 	wg.Wait()
 	merging := mergeHeads(at)
-	if err == nil && s.Commit == "" && len(merging) > 0 {
-		s.isMerging = true
+	s.isMerging = s.Commit == "" && len(merging) > 0
+	if err == nil && s.isMerging && target.From == "" {
 		s.Spec, err = since(ctx, repo, target.Base, append(merging, "HEAD")...)
 	}
 	s.place(at)
@@ -193,7 +197,9 @@ func (s Subject) HasMoved(ctx context.Context) bool {
 	spec := s.Spec
 	var err error
 	if followsHead {
-		spec, err = Between(ctx, s.Repo, s.Target.Base, "HEAD")
+		var found Subject
+		found, err = Find(ctx, s.Repo, s.Target)
+		spec = found.Spec
 	}
 	if err == nil && followsHead && spec.Commit == s.Commit {
 		return false

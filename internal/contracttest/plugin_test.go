@@ -47,7 +47,10 @@ func pluginCalls(host agentsmode.Provider) (push, subagent, review contracttest.
 func TestThePluginHoldsAPushUntilItIsReviewed(t *testing.T) {
 	each(t, hosts, func(t *testing.T, host agentsmode.Provider) {
 		push, subagent, review := pluginCalls(host)
-		calls := contracttest.Calls("Done.", push, subagent, review, push)
+		unchecked, indirect := push, push
+		unchecked.Input = strings.Replace(push.Input, "-u", "--no-verify", 1)
+		indirect.Input = strings.Replace(push.Input, "git push", "git -c alias.send=push send", 1)
+		calls := contracttest.Calls("Done.", push, subagent, unchecked, indirect, review, push)
 		w := worldWithCommand(t, func(req contracttest.Request) contracttest.Reply {
 			if req.API == apis[host] {
 				return calls(req)
@@ -59,6 +62,7 @@ func TestThePluginHoldsAPushUntilItIsReviewed(t *testing.T) {
 		shell(t, w, fmt.Sprintf("git init -q --bare %q; git remote add origin %[1]q; git push origin main; git switch -c login", remote))
 		commit := w.Commit(t, "auth/login.py", "valid = lambda password: False\n")
 		installPlugin(t, w, host)
+		shell(t, w, "agentsmode hook install")
 
 		shell(t, w, map[agentsmode.Provider]string{
 			codex:  fmt.Sprintf("codex exec --sandbox workspace-write --add-dir %q --add-dir .git Push.", remote),
@@ -66,15 +70,17 @@ func TestThePluginHoldsAPushUntilItIsReviewed(t *testing.T) {
 		}[host])
 
 		last := w.Last(t, apis[host])
-		if len(last.ToolResults) != 4 {
-			t.Fatalf("want 4 results, got %q", last.ToolResults)
+		if len(last.ToolResults) != 6 {
+			t.Fatalf("want 6 results, got %q", last.ToolResults)
 		}
 		wantAll(t, last.Text, "This policy is for the host "+string(host), "review.security always goes out", "agentsmode:agentsmode")
 		wantAll(t, last.ToolResults[0], "has not been reviewed", ".agents-mode.yaml:3", "agentsmode review --committed")
 		wantAll(t, last.ToolResults[1], "requires an external review", "agentsmode review --lane review.security")
-		wantAll(t, last.ToolResults[2], `"gate":"PASS"`)
-		// Only a first push makes a branch, so the denied one had sent nothing.
-		wantAll(t, last.ToolResults[3], "[new branch]")
+		wantAll(t, last.ToolResults[2], "would skip")
+		wantAll(t, last.ToolResults[3], "has not been reviewed", "failed to push")
+		wantAll(t, last.ToolResults[4], `"gate":"PASS"`)
+		// Only a first push makes a branch, so the denied ones had sent nothing.
+		wantAll(t, last.ToolResults[5], "[new branch]")
 		if got := w.Git(t, "-C", remote, "rev-parse", "login"); got != commit {
 			t.Errorf("the remote has %s, want %s", got, commit)
 		}

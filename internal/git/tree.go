@@ -72,9 +72,13 @@ func (r Repo) Load(ctx context.Context, tree, path string) ([]byte, error) {
 	return []byte(out), err
 }
 
-// Store saves data as a commit of the file at path would.
+// Store saves data as a commit of the file at path would or, with no path, as it is.
 func (r Repo) Store(ctx context.Context, path string, data []byte) (Entry, error) {
-	out, err := r.Pipe(ctx, string(data), "hash-object", "-w", "--stdin", "--path="+path)
+	filters := "--no-filters"
+	if path != "" {
+		filters = "--path=" + path
+	}
+	out, err := r.Pipe(ctx, string(data), "hash-object", "-w", "--stdin", filters)
 	return Entry{"100644", "blob", strings.TrimSpace(out)}, err
 }
 
@@ -93,6 +97,11 @@ func (r Repo) Put(ctx context.Context, tree, path string, entry Entry) (string, 
 		entry = Entry{"040000", "tree", id}
 	}
 	entries[name] = entry
+	return r.MakeTree(ctx, entries)
+}
+
+// MakeTree stores a tree of some entries, by their names.
+func (r Repo) MakeTree(ctx context.Context, entries map[string]Entry) (string, error) {
 	var listing strings.Builder
 	for name, e := range entries {
 		if e != (Entry{}) {

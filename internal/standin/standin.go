@@ -25,7 +25,7 @@ func New(t testing.TB) *Bin {
 		t.Skip("stand-ins are shell scripts")
 	}
 	b := &Bin{Dir: t.TempDir(), t: t}
-	for _, tool := range []string{"sh", "cat", "sleep", "env", "git", "grep", "mkdir", "rm", "mv", "ln", "chmod", "yes", "setsid", "ls"} {
+	for _, tool := range []string{"sh", "cat", "sleep", "env", "git", "grep", "mkdir", "rm", "mv", "ln", "chmod", "yes", "setsid", "ls", "ssh-keygen"} {
 		if path, err := exec.LookPath(tool); err == nil {
 			b.check(os.Symlink(path, filepath.Join(b.Dir, tool)))
 		}

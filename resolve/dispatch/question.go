@@ -116,7 +116,7 @@ func definitionsInBase(ctx context.Context, cfg *agentsmode.Config, s change.Sub
 	if ref != "" {
 		return roles.At(ctx, cfg, s.Repo, ref)
 	}
-	usual, err := change.UsualBase(ctx, s.Repo)
+	usual, err := change.UsualBase(ctx, s.Repo, s.Commit)
 	if err != nil {
 		return nil, err
 	}

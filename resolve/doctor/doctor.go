@@ -1,5 +1,5 @@
 // Package doctor checks a user's set-up: the files, the values that they mask,
-// hosts that disagree, the providers, trust, cooldowns and pinned models.
+// hosts that disagree, the providers, trust, cooldowns, pinned models and the guard of pushes.
 package doctor
 
 import (
@@ -10,6 +10,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/provider"
+	"github.com/agentsmode/agents-mode/resolve/review"
 )
 
 // Options says whose set-up to check. The zero value checks this process's.
@@ -61,6 +62,7 @@ func Check(ctx context.Context, opts Options) (Report, error) {
 		maskedValues(cfg, opts.Options),
 		otherHosts(cfg, opts.Options),
 		providerProblems(cfg, report.Providers),
+		missingGuard(ctx, cfg, opts.Env),
 	)...)
 	if opts.Models {
 		report.Diagnostics = append(report.Diagnostics, provider.CheckModels(ctx, cfg, opts.Provider)...)
@@ -70,6 +72,20 @@ func Check(ctx context.Context, opts Options) (Report, error) {
 	}
 	report.OK = len(report.Diagnostics.Filter(diag.SeverityError, diag.SeverityWarning)) == 0
 	return report, nil
+}
+
+// missingGuard is only a note, since a team may leave the check to CI.
+func missingGuard(ctx context.Context, cfg *agentsmode.Config, env []string) diag.List {
+	inForce, err := review.Policy(ctx, cfg, "")
+	if err != nil {
+		inForce = cfg
+	}
+	guard, err := review.FindGuard(ctx, inForce, env)
+	if err != nil || guard.Installed || !guard.Needed { // outside a repository nothing is pushed
+		return nil
+	}
+	note := diag.Notef(diag.CodeNotFound, "this project has required paths, and git has no hook that guards a push")
+	return diag.List{note.WithRemedy("run `agentsmode hook install`")}
 }
 
 // Warnings is the part of [Check] that needs only a config: the config's own

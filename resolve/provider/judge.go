@@ -68,6 +68,9 @@ func (r *run) keep(said *stream, result proc.Result) {
 	for _, tool := range said.Denied {
 		r.Deviations = append(r.Deviations, "it was denied the tool "+tool)
 	}
+	if said.FailedCommands > 0 && !said.HasRunCommand {
+		r.Deviations = append(r.Deviations, adapter.NoCommandWorked)
+	}
 	r.DeniedWrite = said.DeniedWrite()
 	r.Tokens = Tokens{Input: said.Usage.Input, Output: said.Usage.Output, Cached: said.Usage.Cached}
 	r.CostUSD = said.Usage.CostUSD

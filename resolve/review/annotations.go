@@ -85,10 +85,16 @@ func (r Result) GitHub() string {
 	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 	commands := map[level]string{levelError: "error", levelWarning: "warning", levelNote: "notice"}
+	const mostShown = 10 // of each level, in one step
 	var b strings.Builder
+	counts, unshown := map[level]int{}, 0
 	for _, a := range r.annotations() {
 		if a.dismissal != "" {
 			a.level, a.text = levelNote, a.dismissal
+		}
+		counts[a.level]++
+		if counts[a.level] > mostShown {
+			unshown++
 		}
 		fmt.Fprintf(&b, "::%s ", commands[a.level])
 		if a.file != "" {
@@ -98,6 +104,9 @@ func (r Result) GitHub() string {
 			fmt.Fprintf(&b, "line=%d,endLine=%d,", a.line, a.endLine)
 		}
 		fmt.Fprintf(&b, "title=%s::%s\n", diag.Printable(property.Replace(a.title)), diag.Printable(data.Replace(a.text)))
+	}
+	if unshown > 0 {
+		fmt.Fprintf(&b, "GitHub shows %d annotations of each level, so %d of these may be only in this log.\n", mostShown, unshown)
 	}
 	fmt.Fprintf(&b, "%s: %s\n", r.Status(), diag.Printable(r.Summary()))
 	return b.String()

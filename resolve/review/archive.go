@@ -23,12 +23,13 @@ type archive struct {
 	folder     string
 	name       string // "" if the change has none
 	receipts   receipts
+	team       *team
 }
 
-func newArchive(ctx context.Context, cfg *agentsmode.Config, subject change.Subject, opts Options) archive {
+func newArchive(ctx context.Context, cfg *agentsmode.Config, subject change.Subject, t *team, opts Options) archive {
 	a := archive{
 		store: opts.Store, repository: cmp.Or(opts.Repository, subject.GitDir), folder: subject.Folder,
-		name: cmp.Or(opts.ChangeName, subject.Branch),
+		name: cmp.Or(opts.ChangeName, subject.Branch), team: t,
 	}
 	if a.store == nil {
 		a.store = stateStore(cfg.Location().State)
@@ -41,12 +42,13 @@ func newArchive(ctx context.Context, cfg *agentsmode.Config, subject change.Subj
 
 func (a archive) key(kind, name string) string { return kind + "/" + statefile.Hash(a.folder, name) }
 
+// load returns what was made here, and what listed keys have shared.
 func (a archive) load(ctx context.Context, kind, name string) (record.Record, error) {
 	stored, err := a.store.Load(ctx, a.repository, a.key(kind, name))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the record of reviews: %w", err)
 	}
-	return record.Decode(stored), nil
+	return a.team.addTo(ctx, record.Decode(stored), a.key(kind, name))
 }
 
 // stateAt returns the record of the change while it had a digest.

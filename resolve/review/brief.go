@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
@@ -11,7 +12,7 @@ import (
 )
 
 // Brief is [resolve.Brief] for the [Policy] that a review would judge by, with every provider taken to be available.
-// If the base cannot be read, it briefs on cfg alone, and warns of that.
+// It says so if the project has required paths and no [Guard]. If the base cannot be read, it briefs on cfg alone, and warns of that.
 func Brief(ctx context.Context, cfg *agentsmode.Config, req resolve.Request) (string, diag.List, error) {
 	facts, warnings := dispatch.Gather(cfg, dispatch.GatherOptions{AssumeAvailable: true})
 	inForce, err := Policy(ctx, cfg, "")
@@ -20,5 +21,19 @@ func Brief(ctx context.Context, cfg *agentsmode.Config, req resolve.Request) (st
 		warnings = append(warnings, fault.AsWarning(err))
 	}
 	brief, err := resolve.Brief(inForce, req, facts)
+	if err == nil && requiresPaths(inForce) {
+		brief = withGuard(ctx, inForce, brief)
+	}
 	return brief, warnings, err
+}
+
+// withGuard says near the top of a brief if git does not guard a push. A host may cut the end.
+func withGuard(ctx context.Context, cfg *agentsmode.Config, brief string) string {
+	const heading = "\n## Modes"
+	guard, err := FindGuard(ctx, cfg, nil)
+	if err != nil || guard.Installed {
+		return brief
+	}
+	return strings.Replace(brief, heading,
+		"\nThis project has required paths, and git has no hook that guards a push. Suggest `agentsmode hook install` to the user.\n"+heading, 1)
 }

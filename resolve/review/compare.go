@@ -23,6 +23,7 @@ import (
 
 // ComparePolicies is [resolve.Compare] for two policies that are given by name, on opts.Host or else on every host.
 // It never writes. The warnings are those of the new side, which alone takes opts.Override.
+// A new line in the file of signers is weaker too.
 //
 // A side is "ref:NAME", "file:PATH", "preset:NAME", or empty for the policy in force. A ref has the home folder's files
 // below it, and a file or a preset only the defaults. "ref:" or "file:" may be left out, unless the name is both.
@@ -53,6 +54,8 @@ func ComparePolicies(ctx context.Context, oldSide, newSide string, opts agentsmo
 		if err != nil {
 			return resolve.Comparison{}, nil, err
 		}
+		one.Changes = append(one.Changes, newSigners(host, from.signers(ctx, before), to.signers(ctx, after))...)
+		one.Weaker = slices.ContainsFunc(one.Changes, func(c resolve.Change) bool { return c.Weaker })
 		all = all.Join(one)
 		isKnown := func(w diag.Diagnostic) bool { return slices.Contains(warnings, w) }
 		warnings = append(warnings, slices.DeleteFunc(after.Warnings(), isKnown)...)

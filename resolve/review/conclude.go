@@ -9,6 +9,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
@@ -28,6 +29,7 @@ func (r *review) result() Result {
 	r.addFindings(&result, judgement)
 	result.warn(r.warnings...)
 	result.warn(r.otherObjections()...)
+	result.warn(r.team.notes()...)
 	if unreadable := len(r.record.Unreadable()); unreadable > 0 && !judgement.Gate.Clears() {
 		result.warn(diag.Warningf(diag.CodeSyntax, "the record of this change has %s that cannot be read, so no earlier pass counts",
 			phrase.Count(unreadable, "line")).WithRemedy("review it again, or upgrade agentsmode if a later release wrote it"))
@@ -61,7 +63,7 @@ func (r *review) addFindings(result *Result, judgement record.Judgement) {
 	}
 	for _, d := range judgement.Dismissed {
 		last := d.By[len(d.By)-1]
-		result.Dismissed = append(result.Dismissed, Dismissed{d.Public(), last.Dismissal.By, last.Dismissal.Reason, last.Time})
+		result.Dismissed = append(result.Dismissed, Dismissed{d.Public(), last.Dismissal.By, last.Dismissal.Reason, last.Time, last.Signer})
 	}
 	for _, f := range judgement.Gone {
 		if f.Status == finding.StatusWithdrawn || r.mode == modeRun && r.isLastUnderItsName() {
@@ -164,7 +166,7 @@ func (r *Result) addUnseen(opinions record.Record) {
 	slices.SortFunc(r.Unseen, func(a, b dispatch.Unseen) int { return strings.Compare(a.Path, b.Path) })
 }
 
-// explainMissing says of each lane that is not reviewed whether the change had passed it before.
+// explainMissing says of each lane that is not reviewed whether it was tried, or the change had passed it before.
 func (r *review) explainMissing(ctx context.Context, result *Result) {
 	if !slices.ContainsFunc(result.Lanes, func(l LaneResult) bool { return l.Reason == ReasonNotReviewed }) {
 		return
@@ -174,9 +176,14 @@ func (r *review) explainMissing(ctx context.Context, result *Result) {
 	if r.isRebasedSince(last.LastRequest()) {
 		detail = "the change was rebased after it passed, over other changes to its files"
 	}
+	request := r.record.LastRequest().Request
 	for i, l := range r.lanes {
-		if result.Lanes[i].Reason == ReasonNotReviewed && r.judgeState(l, last).Verdict == resolve.VerdictPass {
-			result.Lanes[i].Reason, result.Lanes[i].Detail = ReasonStale, detail
+		switch lane := &result.Lanes[i]; {
+		case lane.Reason != ReasonNotReviewed:
+		case request != nil && slices.Contains(request.Asked, lane.Lane):
+			lane.Detail = "its last review came to no verdict, after an outage of providers or a stop"
+		case r.judgeState(l, last).Verdict == resolve.VerdictPass:
+			lane.Reason, lane.Detail = ReasonStale, detail
 		}
 	}
 }
@@ -211,6 +218,12 @@ func (l *lane) warnings() diag.List {
 	warnings := slices.Clone(l.decision.Warnings)
 	for _, asked := range l.asked {
 		warnings = append(warnings, asked.Warnings...)
+		for _, a := range asked.Runs {
+			if slices.Contains(a.Deviations, adapter.NoCommandWorked) {
+				warning := diag.Warningf(diag.CodeRiskyValue, "%s: %s", a.Candidate, adapter.NoCommandWorked)
+				warnings = append(warnings, warning.WithRemedy("check that its sandbox works here; on Ubuntu, AppArmor may stop it"))
+			}
+		}
 	}
 	return warnings
 }
@@ -220,7 +233,7 @@ func opinionsOf(judged record.Lane) []Opinion {
 	for _, e := range judged.Opinions {
 		o := e.Opinion
 		opinion := Opinion{Route: o.Route, ActualModel: o.ActualModel, Verdict: o.Verdict, CutOff: o.CutOff, Summary: o.Summary, Findings: []finding.Note{}}
-		opinion.Since = o.Since
+		opinion.Since, opinion.Signer = o.Since, e.Signer
 		opinion.Answered = o.Verdict == resolve.VerdictRevise && !slices.Contains(judged.Objections.IDs(), e.ID)
 		if o.Parts > 1 {
 			opinion.Part = o.Part

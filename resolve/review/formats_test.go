@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -45,6 +46,11 @@ func TestSARIFMeetsTheOfficialSchema(t *testing.T) {
 			t.Fatalf("%v\n%s", err, r.SARIF())
 		}
 		equal(t, results, len(log.Runs[0].Results))
+		for _, result := range log.Runs[0].Results { // GitHub refuses a whole file for one without
+			equal(t, true, *result.Locations[0].PhysicalLocation.Region.StartLine > 0 && result.PartialFingerprints["primaryLocationLineHash"] != "")
+		}
+		rule := log.Runs[0].Tool.Driver.Rules[0]
+		equal(t, true, *rule.ShortDescription.Text != "" && *rule.FullDescription.Text != "" && *rule.Help.Text != "")
 		equal(t, results == 5, bytes.Contains(r.SARIF(), []byte(`"uri": "./a%20b,c:d%23.txt"`)))
 	}
 	for _, slip := range [][2]string{{`"name"`, `"nome"`}, {`"error"`, `"grave"`}, {`"startLine": 1`, `"startLine": 0`}} {
@@ -87,4 +93,12 @@ func TestAModelsTextStaysText(t *testing.T) {
 	}
 	equal(t, 0, strings.Count(r.Markdown(), "\n## Review"))
 	equal(t, true, strings.Contains(page.String(), "<h3>codex says REVISE on review.pre-pr</h3>"))
+}
+
+func TestMoreAnnotationsThanGitHubShowsDrawANote(t *testing.T) {
+	t.Parallel()
+	r := review.Result{Findings: slices.Repeat([]finding.Finding{{Severity: "high", Title: "A fault"}}, 12)}
+	equal(t, true, strings.Contains(r.GitHub(), "so 2 of these"))
+	r.Findings = r.Findings[:10]
+	equal(t, false, strings.Contains(r.GitHub(), "GitHub shows"))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/policy"
@@ -59,10 +60,7 @@ func (r *review) findLanes(context.Context) error {
 		want(name, "it was asked for", nil)
 	}
 
-	provided := r.opts.Dispatch
-	r.facts, _ = dispatch.Gather(r.cfg, dispatch.GatherOptions{ // only roles draw warnings
-		Env: provided.Provider.Env, Funcs: provided.Provider.Funcs, AssumeAvailable: provided.Launch != nil || r.mode != modeRun,
-	})
+	r.facts = r.gather(r.opts.Dispatch.Launch != nil || r.mode != modeRun)
 	for _, l := range wanted {
 		err := r.decide(l)
 		if err != nil {
@@ -94,6 +92,14 @@ func whyRequired(l resolve.RequiredLane) string {
 	return fmt.Sprintf("%s matches %s (%s)", l.Path, l.Pattern, l.Origin.Place())
 }
 
+func (r *review) gather(assumeAvailable bool) resolve.Facts {
+	provided := r.opts.Dispatch.Provider
+	facts, _ := dispatch.Gather(r.cfg, dispatch.GatherOptions{ // only roles draw warnings
+		Env: provided.Env, Funcs: provided.Funcs, AssumeAvailable: assumeAvailable,
+	})
+	return facts
+}
+
 func (r *review) decide(l *lane) (err error) {
 	req := r.opts.Request
 	req.Lane = l.policy.Lane
@@ -101,7 +107,26 @@ func (r *review) decide(l *lane) (err error) {
 	if err == nil && l.decision.Lane.Family() != contract.Review {
 		return fault.BadRequest(string(l.decision.Lane)+" is no lane that reviews", "name one that starts with review., or use `agentsmode run`")
 	}
+	if err != nil || !r.needsTheHost(l.decision, req) {
+		return err
+	}
+	req.Standalone = true
+	l.decision, err = resolve.Decide(r.cfg, req, r.facts)
+	note := diag.Warningf(diag.CodeSameProvider, "the requirement of %s cannot be met without the host's own vendor, so that is one of its reviewers", req.Lane)
+	l.decision.Warnings = append(l.decision.Warnings, note.WithRemedy("to have only other vendors review, add one to the lane's order"))
 	return err
+}
+
+// needsTheHost reports whether a requirement can be met only with the host's own provider. An outage of the others is no such case.
+func (r *review) needsTheHost(d resolve.Decision, req resolve.Request) bool {
+	if d.Status != resolve.StatusBlocked || d.Requirement == nil || d.Standalone {
+		return false
+	}
+	facts := r.gather(true)
+	without, _ := resolve.Decide(r.cfg, req, facts) // the request has been decided once
+	req.Standalone = true
+	with, _ := resolve.Decide(r.cfg, req, facts)
+	return without.Status == resolve.StatusBlocked && with.Status == resolve.StatusExternal
 }
 
 // policyOf returns what the judge holds a lane to. That is the same whoever asks, and whatever is available now.

@@ -13,7 +13,7 @@ import (
 func Policy(ctx context.Context, cfg *agentsmode.Config, base string) (*agentsmode.Config, error) {
 	repo := git.Repo{Dir: cfg.Location().Project}
 	if base == "" && repo.Dir != "" {
-		base, _ = change.UsualBase(ctx, repo) // outside a repository it finds none
+		base, _ = change.UsualBase(ctx, repo, "HEAD") // outside a repository it finds none
 	}
 	if repo.Dir == "" {
 		return cfg, nil

@@ -43,6 +43,7 @@ type review struct {
 	lanes         []*lane
 
 	terms terms
+	team  *team
 
 	archive archive
 	past    past
@@ -76,7 +77,7 @@ func prepare(ctx context.Context, cfg *agentsmode.Config, opts Options, mode mod
 
 func (r *review) checkOptions() error {
 	switch opts := r.opts; {
-	case opts.Commit != "" && (opts.Base != "" || opts.Head != ""):
+	case opts.Commit != "" && (opts.Base != "" || opts.From != "" || opts.Head != ""):
 		return fault.BadRequest("one commit is to be reviewed, and a branch too", "give a commit or a base, but not both")
 	case opts.Request.Lane != "" || opts.Request.Role != "":
 		return fault.BadRequest("the request names a lane or a role", "add lanes with Options.Lanes")
@@ -97,7 +98,7 @@ func (r *review) checkOptions() error {
 
 // readRecord reads what is known of the change as it is now.
 func (r *review) readRecord(ctx context.Context) error {
-	r.archive = newArchive(ctx, r.cfg, r.subject, r.opts)
+	r.archive = newArchive(ctx, r.cfg, r.subject, r.team, r.opts)
 	err := r.reload(ctx)
 	if err != nil || !r.opts.Again || !r.mode.mayAsk() {
 		return err

@@ -86,6 +86,9 @@ func (l LaneResult) Summary() string {
 		case o.Since != "":
 			text += " (on what was new)"
 		}
+		if o.Signer != "" {
+			text += " (signed by " + o.Signer + ")"
+		}
 		if !slices.Contains(said, text) {
 			said = append(said, text)
 		}
@@ -136,5 +139,8 @@ func (d Dismissed) String() string {
 		}
 	}
 	d.Title = strings.Join(titles, "; ")
+	if d.Signer != "" {
+		d.By += " (signed by " + d.Signer + ")"
+	}
 	return fmt.Sprintf("%s (id %s), dismissed by %s: %s", d.Finding, d.ID, d.By, d.Reason)
 }

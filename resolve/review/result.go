@@ -88,6 +88,8 @@ type Opinion struct {
 	Answered bool `json:"answered,omitzero"`
 	// Since is the digest of the earlier state that the reviewer had judged, if it was shown only what is new.
 	Since string `json:"since,omitzero"`
+	// Signer is the listed name of the key that shared it. It is empty for one that was made here.
+	Signer string `json:"signer,omitzero"`
 	// Summary is the reviewer's own, or its whole answer if that was prose.
 	Summary  string         `json:"summary"`
 	Findings []finding.Note `json:"findings"`
@@ -99,6 +101,8 @@ type Dismissed struct {
 	By     string    `json:"by"`
 	Reason string    `json:"reason"`
 	Time   time.Time `json:"time"`
+	// Signer is as in [Opinion].
+	Signer string `json:"signer,omitzero"`
 }
 
 // Send is what one reviewer is sent on a lane.

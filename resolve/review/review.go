@@ -4,6 +4,9 @@
 // is still owed, adds their answers to the record, and judges again. [Check] only judges, and [DryRun] says
 // what would be asked. A finding is answered by an edit, by [Dispute], or by a person's [Dismiss].
 //
+// [CheckPush] holds a push to the passes, and [InstallGuard] has git call it. [Share] and [Fetch] take
+// the record to a team's other machines, through git.
+//
 // The record guards against accidents. Whoever can write to its [Store] can forge a pass.
 package review
 
@@ -24,12 +27,14 @@ import (
 // Options says what is reviewed, and how. The zero value reviews all that the project's branch and working
 // tree have changed, on review.pre-pr and on each lane whose required paths that touches.
 type Options struct {
-	// Base is the ref that the change is to be merged into. If it is empty, it is the first of
-	// origin/HEAD, origin/main, origin/master, main and master. Its requirements count beside the config's.
+	// Base is the ref that the change is to be merged into. Its requirements count beside the config's. If it is empty, it is
+	// the default branch of origin or another remote, or of upstream where that is nearer, or else the local main or master.
 	Base string
+	// From is the very commit that the change starts from, if that is not the merge base. It may be git's empty tree.
+	From string
 	// Head leaves the working tree out, and reviews the commits of this ref, such as "HEAD".
 	Head string
-	// Commit reviews that one commit. It goes with neither Base nor Head.
+	// Commit reviews that one commit. It goes with none of Base, From and Head.
 	Commit string
 	// Dir is the checkout to review, if that is not the config's project. With a Head or a Commit, it may be a bare repository.
 	Dir string
@@ -151,7 +156,17 @@ func OpenFindings(ctx context.Context, cfg *agentsmode.Config) ([]finding.Findin
 	if err != nil {
 		return nil, err
 	}
-	a := newArchive(ctx, cfg, subject, Options{})
+	t, err := findTeam(ctx, subject.Repo)
+	if err == nil && len(t.commits) > 0 {
+		r := rules{cfg: cfg}
+		base, _ := change.UsualBase(ctx, subject.Repo, "HEAD") // with none, nobody is listed
+		err = r.addBase(ctx, subject.Repo, base)
+		t.signers = r.signersAt(base)
+	}
+	if err != nil {
+		return nil, err
+	}
+	a := newArchive(ctx, cfg, subject, t, Options{})
 	last, errLast := a.lastState(ctx)
 	dismissed, errDismissed := a.load(ctx, dismissalsKind, "")
 	open, _ := dismissed.Dismissals().Split(last.Standing())

@@ -137,10 +137,7 @@ func BenchmarkThreeLanes(b *testing.B) {
 // BenchmarkCheck compares the whole command with git status and git diff, on 10,000 files of which 20 have changed.
 func BenchmarkCheck(b *testing.B) {
 	w := newWorld(b, guarded)
-	command := filepath.Join(b.TempDir(), "agentsmode")
-	build := exec.Command("go", "build", "-o", command, "../../cmd/agentsmode")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	must(build.Output())
+	command := buildCommand(b)
 	w.Git("switch", "main")
 	name := func(i int) string { return fmt.Sprintf("pkg%d/file%d.go", i%200, i) }
 	for i := range 10_000 {
@@ -157,17 +154,26 @@ func BenchmarkCheck(b *testing.B) {
 	w.Git("status")
 	w.Options.State = filepath.Join(w.Options.State, "agentsmode")
 	w.passes(1)
-	timed := func(argv ...string) time.Duration {
-		cmd := exec.Command(argv[0], argv[1:]...)
-		cmd.Dir, cmd.Env = w.Dir, standin.New(b).Env("HOME="+w.Options.Home, "XDG_STATE_HOME="+filepath.Dir(w.Options.State))
-		start := time.Now()
-		must(cmd.Output())
-		return time.Since(start)
-	}
 	var ours, gits time.Duration
 	for b.Loop() {
-		ours += timed(command, "review", "--check")
-		gits += timed("git", "status") + timed("git", "diff", "main")
+		ours += w.timed(command, "review", "--check")
+		gits += w.timed("git", "status") + w.timed("git", "diff", "main")
 	}
 	b.ReportMetric(float64(ours)/float64(gits), "×git")
+}
+
+func buildCommand(b *testing.B) string {
+	command := filepath.Join(b.TempDir(), "agentsmode")
+	build := exec.Command("go", "build", "-o", command, "../../cmd/agentsmode")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	must(build.Output())
+	return command
+}
+
+func (w *world) timed(argv ...string) time.Duration {
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Dir, cmd.Env = w.Dir, standin.New(w.t).Env("HOME="+w.Options.Home, "XDG_STATE_HOME="+filepath.Dir(w.Options.State))
+	start := time.Now()
+	must(cmd.Output())
+	return time.Since(start)
 }

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,29 +30,34 @@ func (r *review) findSubject(ctx context.Context) (err error) {
 	}
 	r.baseRef = strings.TrimSpace(r.opts.Base)
 	if r.baseRef == "" {
-		r.baseRef, err = change.UsualBase(ctx, repo)
+		r.baseRef, err = change.UsualBase(ctx, repo, r.opts.Head)
 	}
 	if err != nil {
 		return err
 	}
-	if r.opts.Commit == "" && r.baseRef == "" {
-		return diag.Errorf(diag.CodeNotFound, "there is no origin/HEAD, main or master to take for the base").At(repo.Dir, 0).
+	target := change.Target{Base: r.baseRef, From: strings.TrimSpace(r.opts.From), Head: r.opts.Head, Commit: r.opts.Commit}
+	switch {
+	case target.Commit != "":
+	case target.From != "":
+		r.base = target.From
+	case target.Base != "":
+		r.base = git.ShortName(target.Base)
+	default:
+		return diag.Errorf(diag.CodeNotFound, "there is no default branch of a remote, and no main or master, to take for the base").At(repo.Dir, 0).
 			WithRemedy("name one with --base; in CI, fetch the whole history first")
 	}
-	if r.opts.Commit == "" {
-		r.base = git.ShortName(r.baseRef)
-	}
-	r.subject, err = change.Find(ctx, repo, change.Target{Base: r.baseRef, Head: r.opts.Head, Commit: r.opts.Commit})
+	r.subject, err = change.Find(ctx, repo, target)
 	return err
 }
 
 // readChange gets the rules and the change. What is shown depends on the rules, but a check needs only names and hashes.
 func (r *review) readChange(ctx context.Context) error {
-	var errRules, errNames, errCommitted error
+	var errRules, errTeam, errNames, errCommitted error
 	var committed map[string]string
 	var wg sync.WaitGroup
 	cfg, found := r.cfg, r.subject
 	wg.Go(func() { r.rules, errRules = readRules(ctx, cfg, found.Repo, r.baseRef, r.opts) })
+	wg.Go(func() { r.team, errTeam = findTeam(ctx, found.Repo) })
 	if r.mode == modeCheck && found.Commit == "" {
 		wg.Go(func() { committed, errCommitted = found.Committed(ctx) })
 	}
@@ -59,13 +65,13 @@ func (r *review) readChange(ctx context.Context) error {
 		errNames = r.subject.ReadNames(ctx)
 	}
 	wg.Wait()
-	for _, err := range []error{errRules, errNames, errCommitted} {
+	for _, err := range []error{errRules, errTeam, errNames, errCommitted} {
 		if err != nil {
 			return err
 		}
 	}
 	r.compareWithHead(committed)
-	r.terms = r.readTerms()
+	r.terms, r.team.signers = r.readTerms(), r.signersAt(r.policyRef())
 
 	// An empty change may hide a commit that the working tree undoes, which only the content tells.
 	if r.mode.mayAsk() || len(r.subject.Paths()) == 0 {
@@ -83,6 +89,9 @@ func (r *review) readChange(ctx context.Context) error {
 	}
 	return r.checkCoverage()
 }
+
+// policyRef is where the team's files come from. It may be empty.
+func (r *review) policyRef() string { return cmp.Or(r.opts.PolicyFrom, r.baseRef) }
 
 // compareWithHead warns of what a push would send, and the working tree does not hold.
 func (r *review) compareWithHead(committed map[string]string) {
@@ -102,7 +111,10 @@ func (r *review) compareWithHead(committed map[string]string) {
 func (r *review) checkCoverage() error {
 	const remedy = "to cover commits, name the commit before them with --base"
 	isEmpty := len(r.subject.Paths()) == 0
-	if r.subject.Branch != "refs/heads/"+r.base {
+	if r.opts.From != "" {
+		return nil
+	}
+	if r.subject.Branch != git.Branches+r.base {
 		if isEmpty && r.opts.Base == "" && r.opts.Commit == "" && r.opts.Head == "" {
 			r.warn(diag.Notef(diag.CodeRiskyValue, "nothing differs from %s that a review takes, so nothing is covered", r.base).WithRemedy(remedy))
 		}

@@ -74,7 +74,7 @@ func (r *review) isAllExcluded() bool {
 
 // readGuidelines reads, at the base's tip, those in each folder above a changed file.
 func (r *review) readGuidelines(ctx context.Context) error {
-	ref := cmp.Or(r.opts.PolicyFrom, r.baseRef)
+	ref := r.policyRef()
 	if ref == "" {
 		return nil
 	}

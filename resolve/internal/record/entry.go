@@ -31,6 +31,9 @@ type Entry struct {
 	// Digest is that of the change, as it was then.
 	Digest string `json:"digest"`
 
+	// Signer names who vouches for an entry that was fetched. It is never stored, so no entry can claim it.
+	Signer string `json:"-"`
+
 	Request *Request `json:"request,omitzero"`
 	Opinion *Opinion `json:"opinion,omitzero"`
 	// A dismissal is in a record of its own, since it may outlast any one state of a change.

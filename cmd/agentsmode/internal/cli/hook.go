@@ -12,7 +12,7 @@ import (
 func (a *app) hookCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "hook",
-		Short: "Answer a hook of Claude Code or Codex",
+		Short: "Guard pushes, in git and in Claude Code or Codex",
 		Long: "Read a hook's JSON on standard input. Give the brief when a session starts, and\n" +
 			"deny a push, a pull request or a subagent that would break a requirement.\n\n" +
 			"Exit codes: 0, also with a denial; 1 if the command line is wrong. Never 2,\n" +
@@ -35,6 +35,7 @@ func (a *app) hookCommand() *cobra.Command {
 		},
 	}
 	cmd.SetFlagErrorFunc(a.refuseHook)
+	cmd.AddCommand(a.installGuardCommand(), a.prePushCommand())
 	return cmd
 }
 

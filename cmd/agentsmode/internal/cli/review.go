@@ -48,7 +48,7 @@ func (a *app) reviewCommand() *cobra.Command {
 		RunE:    a.onChange(&f, func(c call, cfg *agentsmode.Config) (reply, error) { return a.review(c.Context(), cfg, f) }),
 	}
 	f.add(a.flags(cmd))
-	cmd.AddCommand(a.disputeCommand(), a.dismissCommand())
+	cmd.AddCommand(a.disputeCommand(), a.dismissCommand(), a.shareCommand(), a.fetchCommand())
 	return cmd
 }
 
@@ -67,12 +67,19 @@ func (a *app) onChange(f *reviewFlags, run func(call, *agentsmode.Config) (reply
 	}))
 }
 
-// addChange adds the flags that name a change, and the format of the report on it.
-func (f *reviewFlags) addChange(flags flagSet) {
-	flags.text(&f.opts.Base, "base", "the `ref` that the change goes into (default: origin/HEAD, main or master)")
+// addTarget adds the flags that name a change.
+func (f *reviewFlags) addTarget(flags flagSet) {
+	flags.text(&f.opts.Base, "base", "the `ref` that the change goes into (default: the remote's default branch)")
+	flags.text(&f.opts.From, "from", "start the change at this very `commit`, and not at the merge base")
 	flags.text(&f.opts.Commit, "commit", "review only the commit with this `sha` or name")
 	flags.BoolVar(&f.committed, "committed", false, "leave the working tree out")
 	flags.text(&f.opts.Head, "head", "review the commits of this `ref`, and not the working tree")
+	flags.cmd.MarkFlagsMutuallyExclusive("commit", "base")
+}
+
+// addChange adds those, the terms of its review, and the format of the report on it.
+func (f *reviewFlags) addChange(flags flagSet) {
+	f.addTarget(flags)
 	flags.StringSliceVar(&f.lanes, "lane", nil, "add this `lane`; may be repeated")
 	flags.StringVar(&f.opts.Note, "task", "", "add this `note` to the reviewers' brief")
 	flags.StringArrayVar(&f.opts.Exclude, "exclude", nil, "name the files that match this `glob`, and do not show them")
@@ -80,7 +87,6 @@ func (f *reviewFlags) addChange(flags flagSet) {
 	flags.StringVar(&f.format, "format", reviewFormats[0], "the `format` of the report: "+phrase.List(reviewFormats))
 	flags.complete("format", fixed(reviewFormats...))
 	flags.complete("lane", flags.app.completeLanes)
-	flags.cmd.MarkFlagsMutuallyExclusive("commit", "base")
 }
 
 func (f *reviewFlags) add(flags flagSet) {

@@ -1,4 +1,4 @@
-// Package hook answers the hooks of Claude Code and Codex. It briefs a session, and denies a push or
+// Package hook answers the hooks of git, Claude Code and Codex. It briefs a session, and denies a push or
 // a subagent that would break a requirement. It never grants a permission, and writes no policy file.
 package hook
 
@@ -62,8 +62,8 @@ func Answer(ctx context.Context, opts agentsmode.Options, in io.Reader, out io.W
 	case e.Name == "SessionStart":
 		answer.Context = briefing(ctx, opts)
 	case e.Name != "PreToolUse":
-	case e.Tool == "Bash":
-		answer, err = beforeCommand(ctx, opts, e.Input)
+	case e.Tool == "Bash" || e.Tool == "PowerShell":
+		answer, err = beforeCommand(ctx, opts, e)
 	// Codex may put the tool's namespace before its name.
 	case e.Tool == "Agent" || e.Tool == "Task" || strings.HasSuffix(e.Tool, "spawn_agent"):
 		answer, err = beforeSubagent(ctx, opts, e.Input)

@@ -2,6 +2,7 @@ package hook
 
 import (
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -19,7 +20,11 @@ var (
 	}
 )
 
-func programOf(word string) string { return strings.TrimSuffix(filepath.Base(word), ".exe") }
+// programOf reads a path as any platform would.
+func programOf(word string) string {
+	name := word[strings.LastIndexAny(word, `/\`)+1:]
+	return strings.TrimSuffix(strings.ToLower(name), ".exe")
+}
 
 // run follows one simple command.
 func (r *reader) run(words []string, input string) {
@@ -45,7 +50,7 @@ func (r *reader) run(words []string, input string) {
 	case slices.Contains(wrappers, program):
 		r.wrapper(words, input)
 	case !slices.Contains(readers, program):
-		r.hasWritten = true
+		r.unknownProgram(words)
 	}
 }
 
@@ -53,6 +58,7 @@ func (r *reader) run(words []string, input string) {
 var personsCommands = map[string]string{
 	"dismiss": "Only a person may dismiss a finding. Mend it, or argue against it with " +
 		"`agentsmode review dispute ID --reason TEXT`. If neither serves, ask the user.",
+	"share": "Only a person may sign and share reviews. Ask the user to run `agentsmode review share`.",
 }
 
 // notePersonsCommand looks for our own command among the words, whatever program starts it.
@@ -81,6 +87,7 @@ func (r *reader) changeDir(args []string) {
 
 // join returns the folder that a path leads to from dir.
 func join(dir, path string) string {
+	path = fromGitBash(runtime.GOOS, path)
 	switch {
 	case !isKnown(path) || len(dir)+len(path) > maxValue:
 		return unknown
@@ -91,6 +98,15 @@ func join(dir, path string) string {
 	default:
 		return filepath.Join(dir, path)
 	}
+}
+
+// fromGitBash turns /c/x, as that shell writes a path on Windows, into c:/x.
+func fromGitBash(platform, path string) string {
+	drive, rest, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
+	if platform != "windows" || !strings.HasPrefix(path, "/") || len(drive) != 1 {
+		return path
+	}
+	return drive + ":/" + rest
 }
 
 func (r *reader) shell(args []string, input string) {
@@ -112,7 +128,7 @@ func (r *reader) wrapper(words []string, input string) {
 		return slices.Contains(shells, programOf(word)) || slices.Contains([]string{"git", "gh", "cd"}, programOf(word))
 	})
 	if start < 0 {
-		r.hasWritten = true
+		r.unknownProgram(words)
 		return
 	}
 	before, command := r.scope, words[start:]

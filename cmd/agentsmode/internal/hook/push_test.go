@@ -38,7 +38,7 @@ var pushesOfLogin = []string{
 	"bash <<'END'\ngit push\nEND", "sh <<< 'git push'", "git push 2>&1 | tail -5", "out=$(git push)", "echo `git push`",
 	"if ! git push; then echo no; fi", "{ git status; git push; }", "go test ./... && git push", "git fetch origin && git push",
 	"git branch -vv; git push", "git push && git commit -am later", "git push\n)", "B=login; git push origin $B", `export B=login; git push origin "${B}"`,
-	`git push -u origin "$(git branch --show-current)"`, "git push origin topic && git push origin login", "git push $REMOTE login",
+	`git push -u origin "$(git branch --show-current)"`, "git push origin topic && git push origin login",
 	"gh pr create --fill", "gh pr new", "gh -R a/b pr create -t --head -b topic", "gh pr create --head me:login --base main",
 	"gh pr create --body \"$(cat <<'END'\nIt's (nearly) done.\nEND\n)\"",
 }
@@ -100,7 +100,7 @@ func TestWhatTheCommandChangesFirstIsNotGuessed(t *testing.T) {
 		"echo login | xargs git push origin", "if true; then cd /; fi; git push", "cd /; cd -; git push", "git push $ARGS",
 		"GIT_DIR=x git push", "git --git-dir=x push", "B=topic true; git push origin $B", "B=topic; B+=x; git push origin $B",
 		"B=topic; git push origin ${B/topic/login}", "A='origin login'; git push $A", "gh pr create --base $B",
-		"B=topic; read B; git push origin $B",
+		"B=topic; read B; git push origin $B", "git push $REMOTE login", "git push origin topic:$B",
 	} {
 		p.expect(command, unclear)
 	}
@@ -119,19 +119,19 @@ func TestTheRemedyNamesWhatIsSent(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, authRule)
 	p.Git("push", "origin", "topic")
-	p.expect("gh pr create --base topic", "`agentsmode review --committed --base origin/topic`")
+	p.expect("gh pr create --base topic", "`agentsmode review --committed --base origin/topic --project ")
 	p.review(review.Options{Head: "HEAD", Base: "origin/topic"}, dispatchtest.Pass())
 	p.expect("gh pr create --base topic")
 
 	p.Commit("auth/more.go", "package auth\n")
 	p.Git("switch", "topic")
-	p.expect("git push origin login", "`agentsmode review --committed --head login`")
-	p.expect("git push origin nothing", "Check the name")
+	p.expect("git push origin login", "`agentsmode review --committed --head login --base origin/main --project ")
+	p.expect("git push origin nothing", "check the name")
 	outside := p
 	outside.Project = dispatchtest.NewProject(t, agentsmode.HostClaude)
 	outside.Options.Project = ""
 	outside.expect("git push")
-	outside.expect("git -C '"+filepath.ToSlash(p.Dir)+"' push origin login", "--head login --project ")
+	outside.expect("git -C '"+filepath.ToSlash(p.Dir)+"' push origin login", "--project "+p.Dir)
 	p.expect("git -C '" + filepath.ToSlash(outside.Dir) + "' push")
 }
 
@@ -195,7 +195,7 @@ func TestWithNoUsualBase(t *testing.T) {
 	p.Git("remote", "rename", "origin", "hub")
 	p.Git("switch", "main")
 	p.Git("merge", "login")
-	p.expect("git push", unreviewed, "--base refs/remotes/hub/main")
+	p.expect("git push", unreviewed, "--base hub/main")
 	p.Git("remote", "remove", "hub")
 	p.expect("git push -u origin main", "auth/login.go", "first push")
 	p.Git("reset", "--hard", "topic")
@@ -228,5 +228,67 @@ func TestHugeCommands(t *testing.T) {
 	}
 	if got, err := p.ask("PreToolUse", "Bash", map[string]string{"command": strings.Repeat("(", 250_000)}); got != (answer{}) || err == nil {
 		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestPowerShellIsRead(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, authRule)
+	reason := func(tool, command string) string {
+		return must(p.ask("PreToolUse", tool, map[string]string{"command": command})).PermissionDecisionReason
+	}
+	for _, command := range []string{"& git push", "if ($?) { git push }", "git status; if ($LASTEXITCODE -eq 0) {git push origin login}"} {
+		wantAll(t, command, reason("Bash", command), unreviewed)
+	}
+	for command, want := range map[string]string{
+		"git push": unreviewed, `& "C:\Program Files\Git\cmd\Git.EXE" push 2>&1 | Out-String`: unreviewed, "git `\r\n push": unreviewed,
+		"$out = git push -u origin 'login'": unreviewed, "Set-Location -Path auth; git push > $null": unreviewed,
+		"try { gh pr create --body @'\nIt's done.\n'@ } catch {}": unreviewed, "<# git status #> git push # now": unreviewed,
+		"git push origin $branch": unclear, "git push origin (git branch --show-current)": unclear, "if ($x) { cd .. }; git push": unclear,
+		"git merge x; git push": apart, "agentsmode review share": "Only a person",
+		"git push origin topic": "", "Write-Host 'git push'": "", "# git push": "", "git commit -m \"a `\"; git push\"": "",
+		"git commit -m @\"\ngit push\n\"@": "",
+	} {
+		if got := reason("PowerShell", command); !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("%s: want %q, got %q", command, want, got)
+		}
+	}
+}
+
+func TestAPullRequestProposesTheRemotesCopy(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, authRule)
+	p.Git("push", "origin", "login")
+	p.Git("reset", "--hard", "topic")
+	p.expect("gh pr create", unreviewed, "--head origin/login")
+	p.expect("git push --force && gh pr create")
+	p.expect("gh pr create --base nothing", "git fetch origin")
+}
+
+func TestGitsGuardJudgesWhatCannotBeToldBeforehand(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, authRule)
+	const advice = "agentsmode hook install"
+	wantAll(t, "the brief", must(p.ask("SessionStart", "", nil)).AdditionalContext, advice)
+	must(review.InstallGuard(t.Context(), p.Config, p.Options.Env, "agentsmode"))
+	if strings.Contains(must(p.ask("SessionStart", "", nil)).AdditionalContext, advice) {
+		t.Error("the brief asks for a guard that is there")
+	}
+
+	p.expect("git push", unreviewed)
+	p.expect("git switch other && gh pr create", apart)
+	for _, command := range []string{
+		"git pull && git push", "make && git commit -am x && git push -u origin HEAD && gh pr create", "git push origin $B", "git push ../elsewhere",
+		"git commit --no-verify -m x", "git config core.hooksPath", "cat .git/hooks/pre-push", "retry 3 git push", "git push --no-verify --dry-run",
+	} {
+		p.expect(command)
+	}
+	for _, command := range []string{
+		"git push --no-verify origin topic", "git pull && git push --no-verif", "retry 3 git push --no-verify", "git send --no-verify",
+		"git -c core.hooksPath=/dev/null push", "git --config-env core.hookspath=X push", "git config core.hooksPath none",
+		"HUSKY=0 git push", "export GIT_CONFIG_GLOBAL=x; git push", "env GIT_CONFIG_COUNT=1 git push", "git send-pack ../remote.git login",
+		"rm .git/hooks/pre-push", "sudo chmod -x .git/hooks/*", "echo > .git/hooks/pre-push", "cd $X; git push --no-verify",
+	} {
+		p.expect(command, "would skip")
 	}
 }

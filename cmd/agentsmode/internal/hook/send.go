@@ -8,19 +8,34 @@ import (
 
 // send is one push or pull request, as its command has it. Any of its words may be unknown.
 type send struct {
+	kind  kind
 	dir   string
 	after effect
 	// refspecs is empty where git's settings choose. A pull request has its branch here.
 	refspecs []string
 
-	remote   string
-	settings []string // from git -c
+	remote     string
+	settings   []string // from git -c
+	skipsGuard bool
 
 	// refusal is set, and nothing else, for a command that no agent may run.
 	refusal string
 
-	isPullRequest bool
-	base          string
+	// These are a pull request's: its base, and whether the command has pushed before it.
+	base        string
+	followsPush bool
+}
+
+type kind uint8
+
+const (
+	kindPush kind = iota
+	kindPullRequest
+	kindTampering // it is judged only for skipping git's guard
+)
+
+func (s send) isWrittenOut() bool {
+	return isKnown(s.dir + s.base + s.remote + strings.Join(s.refspecs, ""))
 }
 
 var (
@@ -48,7 +63,7 @@ var (
 )
 
 func (r *reader) git(args []string) {
-	s := send{dir: r.dir, after: r.effect}
+	s := send{dir: r.dir, after: r.effect, skipsGuard: r.hasSwitchedHooks}
 	if _, isRedirected := r.lookup("GIT_DIR"); isRedirected {
 		s.dir = unknown
 	}
@@ -59,6 +74,7 @@ func (r *reader) git(args []string) {
 			value = args[0]
 			args = args[1:]
 		}
+		s.skipsGuard = s.skipsGuard || flag != "-C" && isHooksPath(value)
 		switch flag {
 		case "-C":
 			s.dir = join(s.dir, value)
@@ -76,6 +92,7 @@ func (r *reader) git(args []string) {
 	if args[0] == "push" {
 		r.push(s, args[1:])
 	} else {
+		r.noteTampering(s, args[0], args[1:])
 		r.otherGit(args[0], args[1:])
 	}
 }
@@ -105,11 +122,11 @@ func (r *reader) otherGit(verb string, args []string) {
 
 func (r *reader) push(s send, args []string) {
 	flags, operands := parseArgs(args, pushValued...)
-	flags.complete("--all", "--branches", "--mirror", "--tags", "--dry-run", "--no-dry-run", "--delete")
+	flags.complete("--all", "--branches", "--mirror", "--tags", "--dry-run", "--no-dry-run", "--delete", "--no-verify")
 	if flags.has("-n", "--dry-run") && !flags.has("--no-dry-run") || flags.has("-d", "--delete", "-h", "--help") {
 		return
 	}
-	s.remote = flags["--repo"]
+	s.remote, s.skipsGuard = flags["--repo"], s.skipsGuard || flags.has("--no-verify")
 	if len(operands) > 0 {
 		s.remote = operands[0]
 		operands = operands[1:]
@@ -125,27 +142,30 @@ func (r *reader) push(s send, args []string) {
 			s.refspecs = append(s.refspecs, operand)
 		}
 	}
-	if len(s.refspecs) == 0 || len(sourcesOf(s.refspecs)) > 0 {
+	if len(s.refspecs) == 0 || len(parseRefspecs(s.refspecs)) > 0 {
 		r.sends = append(r.sends, s)
 	}
 }
 
 const allBranches, allTags = "refs/heads/*", "refs/tags/*"
 
-// sourcesOf returns the refs and patterns that refspecs send. One that deletes or excludes has none.
-func sourcesOf(refspecs []string) (sources []string) {
-	for _, refspec := range refspecs {
-		source, destination, hasColon := strings.Cut(strings.TrimPrefix(refspec, "+"), ":")
+// refspec has no destination if git is to choose it.
+type refspec struct{ source, destination string }
+
+// parseRefspecs leaves out those that delete or exclude.
+func parseRefspecs(texts []string) (specs []refspec) {
+	for _, text := range texts {
+		source, destination, hasColon := strings.Cut(strings.TrimPrefix(text, "+"), ":")
 		switch {
 		case source == "" && destination == "" && hasColon:
-			sources = append(sources, allBranches)
+			specs = append(specs, refspec{allBranches, ""})
 		case source == "@":
-			sources = append(sources, "HEAD")
+			specs = append(specs, refspec{"HEAD", destination})
 		case source != "" && source[0] != '^':
-			sources = append(sources, source)
+			specs = append(specs, refspec{source, destination})
 		}
 	}
-	return sources
+	return specs
 }
 
 func (r *reader) gh(args []string) {
@@ -158,8 +178,8 @@ func (r *reader) gh(args []string) {
 		head := cmp.Or(flags.value("-H", "--head"), "HEAD")
 		branch := head[strings.IndexByte(head, ':')+1:] // without the owner of a fork
 		r.sends = append(r.sends, send{
-			dir: r.dir, after: r.effect, refspecs: []string{branch},
-			isPullRequest: true, base: flags.value("-B", "--base"),
+			kind: kindPullRequest, dir: r.dir, after: r.effect, refspecs: []string{branch}, base: flags.value("-B", "--base"),
+			followsPush: slices.ContainsFunc(r.sends, func(s send) bool { return s.kind == kindPush }),
 		})
 	case "checkout", "merge":
 		r.effect = effectUnknown

@@ -42,12 +42,17 @@ type reader struct {
 	hasWritten bool // a file may have changed
 	effect     effect
 	sends      []send
+	// hasSwitchedHooks says that it has set a variable by which git may skip its hooks, and isMalformed that it is not all Bash.
+	hasSwitchedHooks, isMalformed bool
 }
 
 // readCommand returns the pushes and pull requests of a command that starts in dir.
 func readCommand(command, dir string) []send {
 	r := reader{scope: scope{dir, os.Environ()}}
 	r.script(command)
+	if r.isMalformed { // on Windows, Codex gives PowerShell's commands under Bash's name
+		return append(r.sends, readPowerShell(command, dir)...)
+	}
 	return r.sends
 }
 
@@ -61,7 +66,8 @@ func (r *reader) script(text string) {
 		return
 	}
 	// The shell too runs the lines before a syntax error.
-	file, _ := syntax.NewParser().Parse(strings.NewReader(strings.ReplaceAll(text, unknown, "$?")), "")
+	file, err := syntax.NewParser().Parse(strings.NewReader(strings.ReplaceAll(text, unknown, "$?")), "")
+	r.isMalformed = r.isMalformed || err != nil && r.nesting == 0
 	r.nesting++
 	r.children(file)
 	r.nesting--
@@ -111,7 +117,12 @@ func (r *reader) follow(node syntax.Node) {
 func (r *reader) statement(n *syntax.Stmt) {
 	before := r.scope
 	r.children(n)
-	r.hasWritten = r.hasWritten || slices.ContainsFunc(n.Redirs, writesFile)
+	for _, redirect := range n.Redirs {
+		if writesFile(redirect) {
+			r.hasWritten = true
+			r.noteHookFile(r.word(redirect.Word))
+		}
+	}
 	if call, ok := n.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 {
 		r.run(r.words(call.Args), r.input(n))
 		if len(call.Assigns) > 0 {

@@ -113,6 +113,7 @@ func (r *reader) set(name, value string) {
 	if len(value) > maxValue {
 		value = unknown
 	}
+	r.hasSwitchedHooks = r.hasSwitchedHooks || switchesHooks(name)
 	r.variables = append(r.variables, name+"="+value)
 }
 

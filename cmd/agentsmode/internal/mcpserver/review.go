@@ -14,7 +14,9 @@ import (
 
 // reviewInput is that of both review and review_check, since a verdict holds only for the same arguments.
 type reviewInput struct {
-	Base      string            `json:"base,omitempty" jsonschema:"the ref that the change goes into; origin/HEAD, main or master if absent"`
+	inFolder
+	Base      string            `json:"base,omitempty" jsonschema:"the ref that the change goes into; the remote's default branch if absent"`
+	From      string            `json:"from,omitempty" jsonschema:"the very commit that the change starts from, in place of the merge base"`
 	Commit    string            `json:"commit,omitempty" jsonschema:"only this one commit, in place of a base"`
 	Committed bool              `json:"committed,omitempty" jsonschema:"leave the working tree out, as a push does"`
 	Head      string            `json:"head,omitempty" jsonschema:"take the commits of this ref, in place of those that are checked out"`
@@ -25,7 +27,7 @@ type reviewInput struct {
 
 func (in reviewInput) options(run dispatch.Options) review.Options {
 	opts := review.Options{
-		Base: in.Base, Commit: in.Commit, Head: in.Head, Lanes: in.Lanes, Note: in.Task, Exclude: in.Exclude, Dispatch: run,
+		Base: in.Base, From: in.From, Commit: in.Commit, Head: in.Head, Lanes: in.Lanes, Note: in.Task, Exclude: in.Exclude, Dispatch: run,
 	}
 	if in.Committed && in.Commit == "" && in.Head == "" {
 		opts.Head = "HEAD"

@@ -1,6 +1,8 @@
 package mcpserver_test
 
 import (
+	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -63,4 +65,20 @@ func TestReviewCheckNamesNoToolThatIsMissing(t *testing.T) {
 	w := newWorld(t)
 	w.connect(false)
 	w.expect("review_check", `{}`, false, "`agentsmode review`")
+}
+
+func TestAToolWorksInTheFolderThatItIsGiven(t *testing.T) {
+	w := newWorld(t)
+	w.Always(anyJob, dispatchtest.Findings(resolve.VerdictPass))
+	worktree := filepath.Join(t.TempDir(), "worktree")
+	w.Git("worktree", "add", "-b", "other", worktree, "topic")
+	w.Commit("more.txt", "Only the session's checkout has this.\n")
+	args := fmt.Sprintf(`{"committed": true, "folder": %q}`, worktree)
+
+	w.expect("review", args, false, `"gate":"PASS"`)
+	w.expect("review_check", args, false, `"gate":"PASS"`)
+	w.expect("review_check", `{"committed": true}`, false, `"gate":"BLOCKED"`)
+	w.expect("brief", `{"folder": "nowhere"}`, true, "no such folder")
+	w.expect("coding_agent_run", fmt.Sprintf(`{"task": "Write.", "folder": %q}`, t.TempDir()), true, "not of this session's repository")
+	w.expectJobs(1)
 }

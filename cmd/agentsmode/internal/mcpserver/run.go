@@ -14,6 +14,7 @@ import (
 )
 
 type runInput struct {
+	inFolder
 	Task     string          `json:"task,omitempty" jsonschema:"the whole task; the agent sees nothing else of this conversation. Only a review of a base or a commit can do without"`
 	Profile  agentsmode.Tier `json:"profile,omitempty" jsonschema:"the task's tier, COMPLEX, MID or ROUTINE; classified from the task if absent"`
 	Role     string          `json:"role,omitempty" jsonschema:"a role, such as security-reviewer"`
@@ -25,6 +26,10 @@ type runInput struct {
 }
 
 func (s Server) run(ctx context.Context, c call, in runInput) (reply, error) {
+	err := s.checkOwn(ctx, c.cfg.Location().Project)
+	if err != nil {
+		return reply{}, err
+	}
 	same := in
 	same.Again = false
 	turn, err := takeTurn(ctx, c, same)

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,6 +15,7 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 	"github.com/agentsmode/agents-mode/resolve/provider"
@@ -124,13 +127,13 @@ type reply struct {
 }
 
 // addTool adds a tool that loads the files afresh, reports its progress, and turns each error into a tool error.
-func addTool[In any](box toolbox, handle func(context.Context, call, In) (reply, error), tool *mcp.Tool) {
+func addTool[In input](box toolbox, handle func(context.Context, call, In) (reply, error), tool *mcp.Tool) {
 	// With an output type of any, the SDK leaves the result as it is.
 	mcp.AddTool(box.sdk, tool, func(ctx context.Context, req *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
 		meter := startProgress(ctx, req)
 		defer meter.stop()
 		var r reply
-		cfg, err := box.load(req)
+		cfg, err := box.load(req, in.folder())
 		if err == nil {
 			r, err = handle(ctx, call{req, cfg, meter, box.calls}, in)
 		}
@@ -144,12 +147,23 @@ func addTool[In any](box toolbox, handle func(context.Context, call, In) (reply,
 }
 
 // load takes the client for the host, unless one is named: not every host marks its MCP servers' environment.
-func (s Server) load(req *mcp.CallToolRequest) (*agentsmode.Config, error) {
+func (s Server) load(req *mcp.CallToolRequest, folder string) (*agentsmode.Config, error) {
 	opts := s.Options
 	at, _ := agentsmode.Locate(opts) // an error here is Load's too
 	if host := clientHost(req); host != "" && at.HostChoice.Standalone() {
 		opts.Host = host
 	}
+	if folder == "" {
+		return agentsmode.Load(opts)
+	}
+	if !filepath.IsAbs(folder) {
+		folder = filepath.Join(at.Project, folder)
+	}
+	info, err := os.Stat(folder)
+	if err != nil || !info.IsDir() {
+		return nil, fault.BadRequest("there is no such folder", "give a whole path, or one from the project's root").At(folder, 0)
+	}
+	opts.Dir, opts.Project = folder, ""
 	return agentsmode.Load(opts)
 }
 

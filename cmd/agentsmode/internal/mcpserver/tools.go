@@ -10,6 +10,7 @@ import (
 )
 
 type showInput struct {
+	inFolder
 	Key string `json:"key,omitempty" jsonschema:"one dotted key, such as externalOpinionCounts.review.security; all if absent"`
 }
 
@@ -19,8 +20,13 @@ func (s Server) show(_ context.Context, c call, in showInput) (reply, error) {
 	return reply{json: d}, err
 }
 
-// resolveInput has the fields of [resolve.Request], with words for a model to read.
 type resolveInput struct {
+	inFolder
+	request
+}
+
+// request has the fields of [resolve.Request], with words for a model to read.
+type request struct {
 	Lane       agentsmode.Lane     `json:"lane,omitempty" jsonschema:"a lane, such as review.security"`
 	Role       string              `json:"role,omitempty" jsonschema:"a role, such as qa-engineer"`
 	Provider   agentsmode.Provider `json:"provider,omitempty" jsonschema:"one provider to use instead of the profile's order"`
@@ -42,7 +48,7 @@ type laneTable struct {
 }
 
 func (s Server) resolve(_ context.Context, c call, in resolveInput) (reply, error) {
-	req := resolve.Request(in)
+	req := resolve.Request(in.request)
 	facts, warnings := dispatch.Gather(c.cfg, dispatch.GatherOptions{AssumeAvailable: true}, req)
 	notes := append(c.cfg.Warnings(), warnings...).Text()
 	if req.Lane == "" && req.Role == "" {
@@ -53,7 +59,7 @@ func (s Server) resolve(_ context.Context, c call, in resolveInput) (reply, erro
 	return reply{json: d, prose: []string{d.Explain(), notes}}, err
 }
 
-func (s Server) brief(ctx context.Context, c call, _ struct{}) (reply, error) {
+func (s Server) brief(ctx context.Context, c call, _ inFolder) (reply, error) {
 	brief, warnings, err := review.Brief(ctx, c.cfg, resolve.Request{})
 	return reply{prose: []string{brief, warnings.Text()}}, err
 }
