@@ -184,6 +184,8 @@ func (r *review) explainMissing(ctx context.Context, result *Result) {
 			lane.Detail = "its last review came to no verdict, after an outage of providers or a stop"
 		case r.judgeState(l, last).Verdict == resolve.VerdictPass:
 			lane.Reason, lane.Detail = ReasonStale, detail
+		case r.team.signers.file != "":
+			lane.Detail += ", unless `agentsmode review fetch` brings a teammate's review"
 		}
 	}
 }

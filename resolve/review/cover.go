@@ -85,9 +85,21 @@ func (s *search) measure(ctx context.Context, from, to string) step {
 	return s.measured[[2]string{from, to}]
 }
 
-// isUpstreams reports whether the delivery has each required file as upstream's default branch does.
+// isUpstreams reports whether the delivery has each required file as upstream's default branch does, or changes only what that has.
 func (s *search) isUpstreams(ctx context.Context) bool {
-	return s.upstream != "" && s.measure(ctx, s.upstream, s.commit).needsNothing()
+	if s.upstream == "" {
+		return false
+	}
+	left, err := s.leftUpstream(ctx, s.commit)
+	s.fail(err)
+	bringsOnlyTheirs := func(whole step) bool {
+		if left == "" || whole.review == nil {
+			return false
+		}
+		base, _ := s.repo.MergeBase(ctx, whole.subject.Base, left) // with none, nothing is theirs
+		return base != "" && maps.Equal(whole.required(), s.measure(ctx, base, left).required())
+	}
+	return s.measure(ctx, s.upstream, s.commit).needsNothing() || slices.ContainsFunc(s.wholes(ctx, s.commit), bringsOnlyTheirs)
 }
 
 // wholes returns a commit's change from each of its starts.

@@ -141,7 +141,7 @@ func (d *delivery) formerTips(ctx context.Context, history []string, destination
 		branch := git.Branches + strings.TrimPrefix(ref, d.Tracking(""))
 		if branch != destination && d.Tips[branch] != "" {
 			tip, _ := d.repo.Run(ctx, "merge-base", "--fork-point", ref, d.commit) // it fails if the ref's log has none
-			tips[tip] = true
+			tips[tip] = tips[tip] || tip != "" && d.stillHas(ctx, branch, tip)
 		}
 	}
 	return tips, err

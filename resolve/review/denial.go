@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -14,7 +15,7 @@ import (
 
 // Denial says why a ref may not go yet.
 type Denial struct {
-	// Source is as in [PushedRef].
+	// Source is the full name of the branch, or else as in [PushedRef].
 	Source string `json:"source"`
 	// Result is what [Check] says of the change that it adds, on the required lanes.
 	Result Result `json:"result"`
@@ -45,7 +46,7 @@ func (s *search) denial(ctx context.Context) Denial {
 	chosen.Base = git.ShortName(s.check.baseRef)
 	empty, err := s.repo.EmptyTree(ctx)
 	s.fail(err)
-	return Denial{Source: s.source, Result: chosen.Result, Command: s.command(ctx, chosen.subject.Base, empty), IsFirst: chosen.subject.Base == empty}
+	return Denial{Source: cmp.Or(s.branch, s.source), Result: chosen.Result, Command: s.command(ctx, chosen.subject.Base, empty), IsFirst: chosen.subject.Base == empty}
 }
 
 // objectedTo keeps to the smaller change if the objection is about other files, since its pass would do.
@@ -68,10 +69,12 @@ func (s *search) command(ctx context.Context, start, empty string) string {
 		words = append(words, "--base", s.shortest(ctx, base))
 		usualStart, _ = s.repo.MergeBase(ctx, base, s.commit) // likewise the start
 	}
-	if start != usualStart && start != empty {
-		words = append(words, "--from", s.shortest(ctx, start))
-	} else if start == empty {
+	switch start {
+	case usualStart:
+	case empty: // git knows it only by its whole hash
 		words = append(words, "--from", empty)
+	default:
+		words = append(words, "--from", s.shortest(ctx, start))
 	}
 	return phrase.Command(append(words, "--project", s.check.subject.Repo.Dir)...)
 }

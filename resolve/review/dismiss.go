@@ -121,7 +121,7 @@ func asPerson(
 func (r *review) findingsAsShown(last record.Record) []record.Finding {
 	findings := record.Judge(r.policies(), r.subject, r.record, nil).Open
 	for _, f := range r.record.StandingSince(last) {
-		if !slices.ContainsFunc(findings, func(shown record.Finding) bool { return shown.ID == f.ID }) {
+		if !hasFinding(findings, f.ID) {
 			findings = append(findings, f)
 		}
 	}
@@ -156,7 +156,7 @@ func refuseAgent(opts Options, deed, remedy string) error {
 func findingsOf(dismissed []record.Dismissed) []record.Finding {
 	var findings []record.Finding
 	for _, d := range dismissed {
-		if !slices.ContainsFunc(findings, func(f record.Finding) bool { return f.ID == d.ID }) {
+		if !hasFinding(findings, d.ID) {
 			findings = append(findings, d.Finding)
 		}
 	}

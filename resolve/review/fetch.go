@@ -71,7 +71,7 @@ func fetch(ctx context.Context, repo git.Repo, remote string) (Fetched, error) {
 			return Fetched{}, err
 		case flaw != "":
 			warning := diag.Warningf(diag.CodeInvalidValue, "the share %s is refused, since %s", there, flaw)
-			fetched.Warnings = append(fetched.Warnings, warning.WithRemedy("have its owner share again, or delete that ref from "+remote))
+			fetched.Warnings = append(fetched.Warnings, warning.WithRemedy("have its owner share again, and delete that ref from "+remote))
 		default:
 			held[ref], fetched.Refs = commit, append(fetched.Refs, ref)
 		}

@@ -64,6 +64,11 @@ func (r *review) readPast(ctx context.Context) error {
 	}
 	p.states = append(p.states, p.inherited...)
 	p.standing = r.record.StandingSince(before...)
+	for _, f := range r.unmet {
+		if !hasFinding(p.standing, f.ID) {
+			p.standing = append(p.standing, f)
+		}
+	}
 	p.revive(r.subject)
 	p.keepAnswers(ctx, r.subject, r.dismissed.Dismissals(), disputes)
 	p.open, _ = p.dismissals.Split(p.standing)
@@ -75,8 +80,7 @@ func (r *review) readPast(ctx context.Context) error {
 func (p *past) revive(subject change.Subject) {
 	for _, state := range p.states {
 		for _, f := range state.StandingIn(subject) {
-			isStanding := slices.ContainsFunc(p.standing, func(other record.Finding) bool { return other.ID == f.ID })
-			if !isStanding && !p.states[0].Holds(subject, f.Notes[0].File) {
+			if !hasFinding(p.standing, f.ID) && !p.states[0].Holds(subject, f.Notes[0].File) {
 				f.Status = finding.StatusOpen
 				p.standing = append(p.standing, f)
 			}
@@ -145,7 +149,7 @@ func (p *past) keepAnswers(ctx context.Context, subject change.Subject, dismissa
 	}
 	for _, d := range disputes {
 		_, holds := now.follow(d.Finding)
-		isStillOpen := !d.Withdrawn && slices.ContainsFunc(p.standing, func(f record.Finding) bool { return f.ID == d.Finding.ID })
+		isStillOpen := !d.Withdrawn && hasFinding(p.standing, d.Finding.ID)
 		isRepeat := slices.ContainsFunc(p.disputes, func(kept record.Dispute) bool {
 			return kept.Finding.ID == d.Finding.ID && kept.Reason == d.Reason && kept.Withdrawn == d.Withdrawn
 		})

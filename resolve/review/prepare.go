@@ -47,6 +47,7 @@ type review struct {
 
 	archive archive
 	past    past
+	unmet   []record.Finding
 	budget  budget.Budget
 	request record.Entry // this review's own, once it has begun
 
@@ -100,6 +101,9 @@ func (r *review) checkOptions() error {
 func (r *review) readRecord(ctx context.Context) error {
 	r.archive = newArchive(ctx, r.cfg, r.subject, r.team, r.opts)
 	err := r.reload(ctx)
+	if err == nil {
+		err = r.findUnmet(ctx)
+	}
 	if err != nil || !r.opts.Again || !r.mode.mayAsk() {
 		return err
 	}

@@ -338,3 +338,30 @@ func TestTheHostsOwnVendorServesOnlyToMeetARequirement(t *testing.T) {
 		w.check(review.Options{}, "PASS")
 	}
 }
+
+func TestWhatTheRemoteHasDroppedIsNoStart(t *testing.T) {
+	t.Parallel()
+	for _, branch := range []string{"main", "develop"} {
+		w := newPusher(t, "origin", authRule)
+		w.branch("a", "main", "auth/dropped.go")
+		w.Git("push", "origin", "a:"+branch)
+		w.Git("-C", w.Git("remote", "get-url", "origin"), "update-ref", "refs/heads/"+branch, branch+"~")
+		w.Commit("README.md", "A typo.\n")
+		w.needsReview("origin", "a", "a")
+	}
+}
+
+func TestAForkMayBeRebasedOntoUpstream(t *testing.T) {
+	t.Parallel()
+	w := newPusher(t, "origin", authRule)
+	w.addRemote("upstream")
+	w.branch("theirs", "main", "auth/upstream.go")
+	w.Git("push", "upstream", "theirs:main")
+	w.Git("switch", "main")
+	w.Commit("auth/fork.go", "Only the fork has this.\n")
+	w.Commit("auth/base.go", "The fork has mended this.\n")
+	w.Git("push", "origin", "main")
+	w.Git("rebase", "upstream/main")
+	w.mayPush("origin", "main", "main")
+	w.denied("origin", "main~", "main")
+}

@@ -10,9 +10,9 @@ import (
 type remote struct {
 	git.Remote
 	repo git.Repo
-	// fetched is the remote as the last fetch left it, and isAsked says that Remote is what it has now.
+	// fetched is the remote as the last fetch left it. Unless url is empty, Remote is what that has now.
 	fetched git.Remote
-	isAsked bool
+	url     string
 	// upstream is the tip of the default branch that this one is a fork of, or "".
 	upstream string
 }
@@ -28,7 +28,7 @@ func findRemote(ctx context.Context, repo git.Repo, push Push) (remote, error) {
 	if push.URL != "" {
 		now, err := repo.Ask(ctx, push.Remote, push.URL)
 		if err == nil {
-			to.Remote, to.isAsked = now, true
+			to.Remote, to.url = now, push.URL
 		}
 	}
 	if upstream := remotes[git.Upstream]; push.Remote != git.Upstream {
@@ -55,4 +55,13 @@ func (to remote) refOf(branch string) string {
 		return to.Tracking(branch)
 	}
 	return tip
+}
+
+// stillHas reports whether a commit is in the history of a branch there. It fetches that, if we lack its tip.
+func (to remote) stillHas(ctx context.Context, branch, commit string) bool {
+	has, err := to.repo.Contains(ctx, to.Tips[branch], commit)
+	if err != nil && to.url != "" && to.repo.Fetch(ctx, to.url, branch) == nil {
+		has, _ = to.repo.Contains(ctx, to.Tips[branch], commit) // what cannot be told is no start
+	}
+	return has
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
@@ -85,11 +86,7 @@ func (r *review) share(ctx context.Context, remote string) (Shared, error) {
 	if err != nil {
 		return shared, err
 	}
-	list, err = r.extend(ctx, list, files)
-	if err != nil {
-		return shared, err
-	}
-	err = r.checkSignature(ctx, list, &shared)
+	list, err = r.nextList(ctx, list, files, &shared)
 	if err != nil {
 		return shared, err
 	}
@@ -105,6 +102,25 @@ func (r *review) share(ctx context.Context, remote string) (Shared, error) {
 	_, err = repo.WithConfig("remote."+remote+".mirror=false").Run(ctx,
 		"push", "--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no", "--", remote, "+"+list.Commit+":"+shared.Ref)
 	return shared, err
+}
+
+// nextList returns what is to be sent. It goes under a new name if the remote has something else under the old
+// one than was sent from here, as after a backup was restored. That may hold entries which this clone lacks.
+func (r *review) nextList(ctx context.Context, last ownList, files map[string][]json.RawMessage, shared *Shared) (ownList, error) {
+	list, err := r.extend(ctx, last, files)
+	if err != nil {
+		return list, err
+	}
+	err = r.checkSignature(ctx, list, shared)
+	if err != nil {
+		return list, err
+	}
+	there, err := r.subject.Repo.Run(ctx, "ls-remote", "--", shared.Remote, shared.Ref)
+	if err != nil || there == "" || strings.HasPrefix(there, last.Commit) {
+		return list, err
+	}
+	last.ID, shared.Warnings = ledger.NewRunID(), diag.List{}
+	return r.nextList(ctx, last, files, shared)
 }
 
 // extend returns a list with more entries, and signed. It begins a new one where the old is gone or full.

@@ -289,3 +289,38 @@ func TestAFrozenShareOpensAndGoesOn(t *testing.T) {
 	list := w.Git("show", w.share().Ref)
 	equal(t, true, strings.Contains(list, "Sequence: 2") && strings.Contains(list, "It is a test door."))
 }
+
+func TestAnEditElsewhereDoesNotGetPastAnObjectionThatWasNotFetched(t *testing.T) {
+	t.Parallel()
+	c := newCrew(t)
+	c.mate.passes(1)
+	c.lead.run(review.Options{}, revises(hole), "REVISE", 1)
+	c.lead.share()
+	c.mate.Commit("note.txt", "A note.\n")
+	c.mate.Git("push", "origin", "topic")
+	c.mate.passes(1)
+	c.mate.share()
+
+	ci := c.clone(t, "")
+	ci.Git("switch", "--detach")
+	ci.fetchAndCheck("stale", "")
+	c.mate.fetchAndCheck("stale", "")
+	c.mate.passes(1)
+	c.mate.told(hole.Title, "+A change to review.")
+	c.mate.share()
+	ci.fetchAndCheck("PASS", "")
+}
+
+func TestAShareFromARestoredBackupErasesNothing(t *testing.T) {
+	t.Parallel()
+	c := newCrew(t)
+	c.lead.passes(1)
+	c.lead.share()
+	backup := filepath.Join(t.TempDir(), "state")
+	must(0, os.CopyFS(backup, os.DirFS(c.lead.Options.State)))
+	c.lead.run(review.Options{Again: true}, revises(hole), "REVISE", 1)
+	newer := c.lead.share().Ref
+	c.lead.Options.State = backup
+	equal(t, true, c.lead.share().Ref != newer)
+	c.mate.fetchAndCheck("REVISE", "")
+}

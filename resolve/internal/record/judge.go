@@ -29,6 +29,8 @@ type Policy struct {
 	WholeOnly bool
 	// Anew lists the entries that a review in progress is asked to replace.
 	Anew []ID
+	// Unaware lists those that were not told of an objection which another state has to a file as it is here.
+	Unaware []ID
 }
 
 // The reasons for which a lane has no verdict.
@@ -120,7 +122,7 @@ func (p Policy) judge(r Record, dismissals Dismissals) Lane {
 	}
 	counted := whole.where(func(e Entry) bool {
 		objectsToAnother := objects(e) && !e.Opinion.binds(p.Brief, p.Exclude)
-		return p.flaw(e.Opinion) == "" && !objectsToAnother
+		return p.flaw(e) == "" && !objectsToAnother
 	})
 	objections := live.where(func(e Entry) bool { return objects(e) && !p.setsAside(e, counted) })
 	blocked := live.where(func(e Entry) bool { return e.Opinion.couldNotJudge() && len(counted.askedAfter(e)) == 0 })
@@ -177,9 +179,12 @@ func (p Policy) setsAside(objection Entry, counted Record) bool {
 }
 
 // flaw says why an opinion does not count today, or returns "".
-func (p Policy) flaw(o *Opinion) string {
+func (p Policy) flaw(e Entry) string {
+	o := e.Opinion
 	isStricter := p.FailOn != o.FailOn && finding.Note{Severity: o.FailOn}.Reaches(p.FailOn)
 	switch {
+	case slices.Contains(p.Unaware, e.ID):
+		return "it passed without being told of an objection to one of its files, on another state of the branch"
 	case o.Brief != p.Brief:
 		return "it passed with another note, or another definition of its reviewer"
 	case isStricter:
@@ -204,7 +209,7 @@ func (p Policy) shortfall(whole, counted Record) string {
 	}
 	if !Tally(counted).meetsItsOwn() {
 		for _, e := range slices.Backward(whole) {
-			if flaw := p.flaw(e.Opinion); flaw != "" {
+			if flaw := p.flaw(e); flaw != "" {
 				return flaw
 			}
 		}

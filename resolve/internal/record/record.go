@@ -125,3 +125,8 @@ func (r Record) IDs() []ID {
 	}
 	return ids
 }
+
+// WasTold reports whether a reviewer who was told of a finding has answered.
+func (r Record) WasTold(id string) bool {
+	return slices.ContainsFunc(r.opinions(), func(e Entry) bool { return slices.Contains(e.Opinion.Told, id) })
+}

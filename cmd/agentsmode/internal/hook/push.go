@@ -72,8 +72,7 @@ func objection(ctx context.Context, opts agentsmode.Options, s send) string {
 	if err != nil && isKnown(s.dir) {
 		return "" // it is no repository, and git says so
 	}
-	// Git's guard sees no pull request, but it does see the push before one.
-	isGuarded := guard.Installed && (s.kind == kindPush || s.followsPush)
+	isGuarded := guard.Installed && s.kind == kindPush // git sees no pull request
 	switch {
 	case guard.Installed && s.skipsGuard:
 		return keepGuard
@@ -101,7 +100,7 @@ func objectionToRefs(ctx context.Context, opts agentsmode.Options, s send, isGua
 		return unjudged(err)
 	}
 	denials, err := review.CheckPush(ctx, opts, push)
-	if isGuarded && s.kind == kindPush && (err != nil || f.remotes[push.Remote].Default == "") {
+	if isGuarded && (err != nil || f.remotes[push.Remote].Default == "") {
 		return "" // the guard asks the remote, and so knows more
 	}
 	if err != nil {

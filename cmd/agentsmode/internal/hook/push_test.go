@@ -263,6 +263,9 @@ func TestAPullRequestProposesTheRemotesCopy(t *testing.T) {
 	p.expect("gh pr create", unreviewed, "--head origin/login")
 	p.expect("git push --force && gh pr create")
 	p.expect("gh pr create --base nothing", "git fetch origin")
+	p.Git("push", "origin", "origin/login:refs/heads/develop")
+	p.Git("config", "branch.login.gh-merge-base", "develop")
+	p.expect("gh pr create")
 }
 
 func TestGitsGuardJudgesWhatCannotBeToldBeforehand(t *testing.T) {
@@ -276,9 +279,9 @@ func TestGitsGuardJudgesWhatCannotBeToldBeforehand(t *testing.T) {
 	}
 
 	p.expect("git push", unreviewed)
-	p.expect("git switch other && gh pr create", apart)
+	p.expect("git pull && git push && gh pr create", apart)
 	for _, command := range []string{
-		"git pull && git push", "make && git commit -am x && git push -u origin HEAD && gh pr create", "git push origin $B", "git push ../elsewhere",
+		"git pull && git push", "make && git commit -am x && git push -u origin HEAD", "git push origin $B", "git push ../elsewhere",
 		"git commit --no-verify -m x", "git config core.hooksPath", "cat .git/hooks/pre-push", "retry 3 git push", "git push --no-verify --dry-run",
 	} {
 		p.expect(command)

@@ -78,8 +78,12 @@ func (f facts) pullRequest(ctx context.Context, s send) review.Push {
 		source = own.Tracking(branch)
 	}
 	push := review.Push{IsPullRequest: true, Refs: []review.PushedRef{{Source: source}}}
-	if s.base != "" {
-		push.Refs[0].Destination = git.Branches + f.withoutRemote(s.base)
+	base := s.base
+	if base == "" {
+		base = f.setting(ctx, "branch."+git.ShortName(branch)+".gh-merge-base")
+	}
+	if base != "" {
+		push.Refs[0].Destination = git.Branches + f.withoutRemote(base)
 	}
 	// This is the order in which gh takes a remote for the base.
 	for _, name := range []string{git.Upstream, "github", "origin", own.Name} {

@@ -1,0 +1,79 @@
+package review
+
+import (
+	"context"
+	"slices"
+
+	"github.com/agentsmode/agents-mode/resolve/finding"
+	"github.com/agentsmode/agents-mode/resolve/internal/record"
+)
+
+// findUnmet finds the objections that other states of the branch have to a file as it is here, and that no later
+// reviewer was told of. A lane's opinions do not count until one is. On one machine each review is told of the
+// last, so it is only looked for where reviews are shared.
+func (r *review) findUnmet(ctx context.Context) error {
+	if len(r.team.commits) == 0 || len(r.lanes) == 0 {
+		return nil
+	}
+	states, err := r.otherStates(ctx)
+	if err != nil {
+		return err
+	}
+	for _, state := range states {
+		open, _ := r.dismissed.Dismissals().Split(state.StandingIn(r.subject))
+		for _, f := range open {
+			letGo := func(other record.Record) bool { return other.WasTold(f.ID) && !hasFinding(other.Standing(), f.ID) }
+			isMet := r.record.WasTold(f.ID) || hasFinding(r.record.Standing(), f.ID) || slices.ContainsFunc(states, letGo)
+			if !isMet && !hasFinding(r.unmet, f.ID) {
+				r.addUnmet(f)
+			}
+		}
+	}
+	return nil
+}
+
+func (r *review) addUnmet(f record.Finding) {
+	for _, l := range r.lanes {
+		holds := func(n record.Note) bool { return n.Lane == l.policy.Lane && n.Holds(l.policy.FailOn) }
+		if slices.ContainsFunc(f.Notes, holds) {
+			f.Status = finding.StatusOpen
+			l.policy.Unaware = r.record.After(l.policy.Lane)
+			r.unmet = append(r.unmet, f)
+		}
+	}
+}
+
+// otherStates returns the last few under each name that this content was reviewed under, since CI knows of no branch.
+func (r *review) otherStates(ctx context.Context) (states []record.Record, err error) {
+	const mostOfAName = 10
+	names := []string{r.archive.name}
+	for _, e := range r.record {
+		if e.Request != nil && !slices.Contains(names, e.Request.Name) {
+			names = append(names, e.Request.Name)
+		}
+	}
+	digests := []string{r.subject.Digest}
+	for _, name := range names {
+		named := r.archive
+		named.name = name
+		reviews, err := named.reviews(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range reviews[:min(len(reviews), mostOfAName)] {
+			if slices.Contains(digests, e.Digest) {
+				continue
+			}
+			state, err := r.archive.stateAt(ctx, e.Digest)
+			if err != nil {
+				return nil, err
+			}
+			digests, states = append(digests, e.Digest), append(states, state)
+		}
+	}
+	return states, nil
+}
+
+func hasFinding(findings []record.Finding, id string) bool {
+	return slices.ContainsFunc(findings, func(f record.Finding) bool { return f.ID == id })
+}
