@@ -12,6 +12,20 @@ func isBatch(path string) bool {
 	return ext == ".cmd" || ext == ".bat"
 }
 
+// cmdLine returns the raw command line for an argv that cmd.exe reads, or "" for any other.
+// It knows none of the backslashes by which Go would escape a quote.
+func cmdLine(argv []string) (string, error) {
+	program := strings.ToLower(argv[0][strings.LastIndexAny(argv[0], `/\`)+1:])
+	switch {
+	case isBatch(argv[0]):
+		return batchLine(argv)
+	case program == "cmd.exe" && len(argv) == 3 && strings.EqualFold(argv[1], "/c"):
+		return `cmd.exe /d /s /c "` + argv[2] + `"`, nil
+	default:
+		return "", nil
+	}
+}
+
 // batchLine returns the command line on which cmd.exe runs a batch file, and takes no argument for syntax.
 func batchLine(argv []string) (string, error) {
 	quoted := make([]string, len(argv))

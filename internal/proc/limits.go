@@ -11,10 +11,14 @@ type Limits struct {
 	// Reached gets the words for the first limit that is reached.
 	Reached <-chan string
 
-	mu        sync.Mutex
-	all, idle *time.Timer
-	idleLimit time.Duration
+	mu                sync.Mutex
+	all, idle, linger *time.Timer
+	idleLimit         time.Duration
+	isLingering       bool
 }
+
+// longestLinger is how long a run may go on after its final result.
+const longestLinger = 5 * time.Second
 
 // NewLimits starts the clocks. An idle limit of zero is none.
 func NewLimits(all, idle time.Duration) *Limits {
@@ -28,6 +32,8 @@ func NewLimits(all, idle time.Duration) *Limits {
 		})
 	}
 	l := &Limits{Reached: reached, all: after(all, "it did not finish within %v"), idleLimit: idle}
+	l.linger = after(longestLinger, "it had not exited %v after its final result")
+	l.linger.Stop()
 	if idle > 0 {
 		l.idle = after(idle, "it was silent for %v")
 	}
@@ -43,6 +49,19 @@ func (l *Limits) Touch() {
 	}
 }
 
+// setFinished starts the last clock, or stops it if the run has gone on.
+func (l *Limits) setFinished(isFinished bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch {
+	case isFinished && !l.isLingering:
+		l.linger.Reset(longestLinger)
+	case !isFinished:
+		l.linger.Stop()
+	}
+	l.isLingering = isFinished
+}
+
 // Write takes any output for a sign of life.
 func (l *Limits) Write(p []byte) (int, error) {
 	l.Touch()
@@ -54,6 +73,7 @@ func (l *Limits) Stop() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.all.Stop()
+	l.linger.Stop()
 	if l.idle != nil {
 		l.idle.Stop()
 		l.idle = nil

@@ -42,6 +42,8 @@ type Spec struct {
 	// OnLine, if it is set, gets each line of standard output as it comes, with its
 	// line end and its secrets. Calls do not overlap, and the last is over when Run returns.
 	OnLine func(line string)
+	// HasFinished, if it is set, is asked after each line. A run that has, and then does not exit, is ended after a short grace.
+	HasFinished func() bool
 }
 
 // End says how a run ended.
@@ -95,6 +97,16 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 
 const cancelled = "it was cancelled"
 
+func (s Spec) onLine(limits *Limits) func(string) {
+	if s.HasFinished == nil {
+		return s.OnLine
+	}
+	return func(line string) {
+		s.OnLine(line)
+		limits.setFinished(s.HasFinished())
+	}
+}
+
 func run(ctx context.Context, spec Spec) (Result, error) {
 	stdin, cleanUp, err := inputFile(spec.Stdin)
 	if err != nil {
@@ -105,7 +117,7 @@ func run(ctx context.Context, spec Spec) (Result, error) {
 	defer limits.Stop()
 	flood := make(chan struct{})
 	onFlood := sync.OnceFunc(func() { close(flood) })
-	lines := newLineFeed(spec.OnLine)
+	lines := newLineFeed(spec.onLine(limits))
 	defer lines.close()
 	stdout, errOut := newCapture(io.MultiWriter(limits, lines), onFlood)
 	stderr, errErr := newCapture(limits, onFlood)

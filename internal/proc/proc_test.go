@@ -61,3 +61,21 @@ func TestTextStaysTextInABatchFile(t *testing.T) {
 		t.Error("a line break was let through")
 	}
 }
+
+func TestCmdGetsItsLineAsItWasTyped(t *testing.T) {
+	got, _ := cmdLine([]string{`C:\Windows\System32\CMD.EXE`, "/C", `x.exe -test.run "Failing"`})
+	other, _ := cmdLine([]string{`C:\bin\sh.exe`, "-c", "true"})
+	if got != `cmd.exe /d /s /c "x.exe -test.run "Failing""` || other != "" {
+		t.Errorf("got %s and %s", got, other)
+	}
+}
+
+func TestARunThatHasFinishedIsEnded(t *testing.T) {
+	t.Parallel()
+	spec := shell(t, "echo result; sleep 60")
+	spec.OnLine, spec.HasFinished = func(string) {}, func() bool { return true }
+	got, err := Run(t.Context(), spec)
+	if err != nil || got.End != TimedOut || !strings.Contains(got.Failure, "after its final result") {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}

@@ -1,7 +1,6 @@
 package proc
 
 import (
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,10 +18,13 @@ type tree struct {
 }
 
 func start(cmd *exec.Cmd, _ string) (tree, error) {
-	if isBatch(cmd.Path) {
-		line, errLine := batchLine(cmd.Args)
-		system, errSystem := windows.GetSystemDirectory()
-		if err := errors.Join(errLine, errSystem); err != nil {
+	line, err := cmdLine(cmd.Args)
+	if err != nil {
+		return tree{}, err
+	}
+	if line != "" {
+		system, err := windows.GetSystemDirectory()
+		if err != nil {
 			return tree{}, err
 		}
 		cmd.Path = filepath.Join(system, "cmd.exe")

@@ -75,7 +75,7 @@ func (r *run) spec(c Command, scratch string) (proc.Spec, error) {
 
 func (r *run) execute(ctx context.Context, spec proc.Spec) error {
 	output := r.newStream()
-	spec.OnLine = output.line
+	spec.OnLine, spec.HasFinished = output.line, func() bool { return output.Complete && !output.CutOff }
 	result, err := proc.Run(ctx, spec)
 	if errors.Is(err, diag.CodeNotFound) {
 		r.fail(OutcomeNotInstalled, diag.From(err)[0].Message, r.setup.Install)
