@@ -41,8 +41,13 @@ func (to remote) deliveryOf(ctx context.Context, ref PushedRef, isPullRequest bo
 	}
 	switch {
 	case isPullRequest && old == "":
+		// A clone of one branch fetches no other by itself.
+		fetch := phrase.Command("git", "fetch", to.Name, "+"+git.Branches+"*:"+to.Tracking("*"))
+		if ref.Destination == "" {
+			fetch += " && " + phrase.Command("git", "remote", "set-head", to.Name, "--auto")
+		}
 		return d, diag.Errorf(diag.CodeNotFound, "%s is not known to have the base of this pull request", to.Name).
-			WithRemedy("check its name, and run `" + phrase.Command("git", "fetch", to.Name) + "`")
+			WithRemedy("check its name, and run `" + fetch + "`")
 	case isPullRequest:
 		d.onto = old
 	case destination == to.Default && old != "":

@@ -7,9 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/internal/phrase"
+	"github.com/agentsmode/agents-mode/internal/policy"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 )
 
@@ -76,7 +79,20 @@ func (s *search) command(ctx context.Context, start, empty string) string {
 	default:
 		words = append(words, "--from", s.shortest(ctx, start))
 	}
+	at := s.check.cfg.Location()
+	if !at.HostChoice.Standalone() && slices.ContainsFunc(policy.Of(s.check.cfg).Section(contract.KeyRequirements), isOneHosts) {
+		words = append(words, "--host", string(at.Host))
+	}
 	return phrase.Command(append(words, "--project", s.check.subject.Repo.Dir)...)
+}
+
+// isOneHosts reports whether a value, or one that it is joined with, is from a file that only one host reads.
+func isOneHosts(e *policy.Entry) bool {
+	if e == nil {
+		return false
+	}
+	ranks := []agentsmode.Rank{agentsmode.RankLocal, agentsmode.RankLocalLegacy, agentsmode.RankGlobal, agentsmode.RankGlobalLegacy}
+	return slices.Contains(ranks, agentsmode.Rank(e.Rank)) || isOneHosts(e.Shadows)
 }
 
 // shortest returns a short name that git takes for the same as a long one.

@@ -365,3 +365,28 @@ func TestAForkMayBeRebasedOntoUpstream(t *testing.T) {
 	w.mayPush("origin", "main", "main")
 	w.denied("origin", "main~", "main")
 }
+
+func TestADenialNamesTheHostWhoseOwnFileRequiresIt(t *testing.T) {
+	t.Parallel()
+	w := newPusher(t, "origin")
+	w.Write(".gemini/.agents-mode.yaml", authRule)
+	w.Commit("auth/login.go", "package auth\n")
+	w.denied("origin", "main", "main", "--host gemini")
+}
+
+func TestTheRemedyFetchesTheBaseIntoACloneOfOneBranch(t *testing.T) {
+	t.Parallel()
+	for _, base := range []string{"", "refs/heads/main"} {
+		w := newPusher(t, "origin", authRule)
+		w.branch("docs", "main", "README.md")
+		w.Git("push", "origin", "docs")
+		w.Git("remote", "set-branches", "origin", "docs")
+		w.Git("update-ref", "-d", "refs/remotes/origin/main")
+		request := review.Push{Remote: "origin", IsPullRequest: true, Refs: []review.PushedRef{{Source: "docs", Destination: base}}}
+		_, err := review.CheckPush(t.Context(), w.Options, request)
+		for command := range strings.SplitSeq(strings.Split(diag.From(err)[0].Remedy, "`")[1], " && ") {
+			w.Git(strings.Fields(strings.ReplaceAll(command, "'", ""))[1:]...)
+		}
+		equal(t, 0, len(must(review.CheckPush(t.Context(), w.Options, request))))
+	}
+}

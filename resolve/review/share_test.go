@@ -292,12 +292,18 @@ func TestAFrozenShareOpensAndGoesOn(t *testing.T) {
 
 func TestAnEditElsewhereDoesNotGetPastAnObjectionThatWasNotFetched(t *testing.T) {
 	t.Parallel()
+	editElsewhere(t, "reset --soft main")
+	editElsewhere(t, "switch --create other")
+}
+
+// editElsewhere has the mate give up the objected commit, or else its branch's name.
+func editElsewhere(t *testing.T, command string) {
 	c := newCrew(t)
-	c.mate.passes(1)
+	c.mate.Git(strings.Fields(command)...)
 	c.lead.run(review.Options{}, revises(hole), "REVISE", 1)
 	c.lead.share()
 	c.mate.Commit("note.txt", "A note.\n")
-	c.mate.Git("push", "origin", "topic")
+	c.mate.Git("push", "--force", "origin", "HEAD:topic")
 	c.mate.passes(1)
 	c.mate.share()
 

@@ -85,7 +85,7 @@ func (r *review) readGuidelines(ctx context.Context) error {
 		}
 	}
 	var err error
-	r.terms.guidelines, err = r.subject.Repo.Unreplaced().Files(ctx, ref, files, 64<<20)
+	r.terms.guidelines, err = r.subject.Repo.FilesAt(ctx, ref, files, 64<<20)
 	for _, name := range r.terms.names {
 		if r.terms.guidelines[path.Clean(name)] == nil && err == nil {
 			warning := diag.Warningf(diag.CodeNotFound, "%s has no file %s, which externalReview.guidelines names", git.ShortName(ref), name)

@@ -12,7 +12,7 @@ import (
 // reviewer was told of. A lane's opinions do not count until one is. On one machine each review is told of the
 // last, so it is only looked for where reviews are shared.
 func (r *review) findUnmet(ctx context.Context) error {
-	if len(r.team.commits) == 0 || len(r.lanes) == 0 {
+	if len(r.team.commits) == 0 || len(r.lanes) == 0 || len(r.record) == 0 && !r.mode.mayAsk() {
 		return nil
 	}
 	states, err := r.otherStates(ctx)
@@ -43,7 +43,8 @@ func (r *review) addUnmet(f record.Finding) {
 	}
 }
 
-// otherStates returns the last few under each name that this content was reviewed under, since CI knows of no branch.
+// otherStates returns the last few under each name that this content was reviewed under, since CI knows of
+// no branch, and those among its commits.
 func (r *review) otherStates(ctx context.Context) (states []record.Record, err error) {
 	const mostOfAName = 10
 	names := []string{r.archive.name}
@@ -71,7 +72,8 @@ func (r *review) otherStates(ctx context.Context) (states []record.Record, err e
 			digests, states = append(digests, e.Digest), append(states, state)
 		}
 	}
-	return states, nil
+	elsewhere, err := r.reviewedElsewhere(ctx, digests)
+	return append(states, elsewhere...), err
 }
 
 func hasFinding(findings []record.Finding, id string) bool {

@@ -72,6 +72,14 @@ func objection(ctx context.Context, opts agentsmode.Options, s send) string {
 	if err != nil && isKnown(s.dir) {
 		return "" // it is no repository, and git says so
 	}
+	reason := objectionToSend(ctx, opts, s, guard)
+	if reason != "" && !guard.Installed && (s.after != effectNone || !s.isWrittenOut()) {
+		reason += " With `agentsmode hook install`, git judges a push as it happens."
+	}
+	return reason
+}
+
+func objectionToSend(ctx context.Context, opts agentsmode.Options, s send, guard review.Guard) string {
 	isGuarded := guard.Installed && s.kind == kindPush // git sees no pull request
 	switch {
 	case guard.Installed && s.skipsGuard:
@@ -148,8 +156,7 @@ func underRules(ctx context.Context, opts agentsmode.Options, objection func(rul
 		}
 		reason := objection(rules)
 		if reason != "" {
-			return fmt.Sprintf("Some paths need a review before they are sent (%s). %s "+
-				"With `agentsmode hook install`, git judges a push as it happens.", leaves[i].Place(), reason)
+			return fmt.Sprintf("Some paths need a review before they are sent (%s). %s", leaves[i].Place(), reason)
 		}
 	}
 	return ""
