@@ -74,6 +74,23 @@ func Read(text string, rules Rules, claims ...Claim) Reading {
 	return reading
 }
 
+// OwnVerdict returns that of an answer's last verdict line, or none. Prose that only sounds like one has no say.
+func OwnVerdict(text string) Verdict {
+	if len(text) > MaxBytes {
+		return 0
+	}
+	for _, m := range slices.Backward(findMarks(split(text))) {
+		isLine := m.labelled && m.voice == voiceOwn
+		switch {
+		case isLine && m.verdict == Pass && !HasHint(m.remark), isLine && m.isNo():
+			return m.verdict
+		case isLine && m.verdict == Pass:
+			return 0
+		}
+	}
+	return 0
+}
+
 func weigh(lines []line, marks []mark, rules Rules) Reading {
 	lastPass := -1
 	for i, m := range marks {

@@ -1,12 +1,13 @@
 // Package change takes a change out of git, so that each changed file is either shown or named with a reason.
 //
-// It writes only to a temporary folder, and runs no diff driver. The working tree counts as a commit
+// But for a [Snapshot], it writes only to a temporary folder. It runs no diff driver. The working tree counts as a commit
 // would store it, which is after git has converted line ends and run clean filters.
 package change
 
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -63,7 +64,7 @@ const (
 	OutsideProject   Reason = "outside-project"   // untracked, and not in the project
 	Secret           Reason = "secret"            // untracked, and named like a store of secrets
 	Undone           Reason = "undone"            // only in Subject.Undone
-	Record           Reason = "record"            // a ledger, or one of our files beside it
+	Record           Reason = "record"            // a ledger or one of our files beside it, or a plan's ticks and progress
 )
 
 // comesAndGoes reports whether such a file lies beside the work, and no commit is expected to take it.
@@ -124,6 +125,8 @@ type side struct {
 	hidden   Reason
 	encoding string // what it was decoded from, if anything
 	link     string // a symbolic link's target
+	// discounted stands for the mode and the id in the digest, if it is set.
+	discounted string
 }
 
 func (s side) exists() bool { return s.mode != "" }
@@ -177,27 +180,34 @@ func (w *workspace) entries(ctx context.Context) ([]*entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	return entries, w.findRecords(ctx, entries)
+	return entries, errors.Join(w.findRecords(ctx, entries), w.discountTicks(ctx, entries))
 }
 
 // lookIntoSubmodules takes the digest of the uncommitted work in each, so that a second edit there is another change.
-func (w *workspace) lookIntoSubmodules(ctx context.Context, entries []*entry) error {
+func (w *workspace) lookIntoSubmodules(ctx context.Context, entries []*entry) (err error) {
 	for _, e := range entries {
-		if e.mark != Submodule || isAbsent(w.onDisk(e.path+"/.git")) {
-			continue
+		if e.mark == Submodule {
+			e.inner, err = w.workIn(ctx, e.path)
 		}
-		repo := git.Repo{Dir: w.onDisk(e.path), Env: w.Repo.Env}
-		head, err := repo.Commit(ctx, "HEAD")
 		if err != nil {
 			return err
 		}
-		work, err := Spec{Repo: repo, Base: head}.List(ctx)
-		if err != nil {
-			return err
-		}
-		e.inner = work.Digest
 	}
 	return nil
+}
+
+// workIn returns "" for a submodule that is not checked out.
+func (w *workspace) workIn(ctx context.Context, submodule string) (digest string, err error) {
+	if isAbsent(w.onDisk(submodule + "/.git")) {
+		return "", nil
+	}
+	repo := git.Repo{Dir: w.onDisk(submodule), Env: w.Repo.Env}
+	head, err := repo.Commit(ctx, "HEAD")
+	if err != nil {
+		return "", err
+	}
+	work, err := Spec{Repo: repo, Base: head}.List(ctx)
+	return work.Digest, err
 }
 
 // compare runs one of git's low-level diff commands, which ignore the settings for `git diff`.
@@ -230,7 +240,7 @@ func digest(entries []*entry) string {
 			mark = ""
 		}
 		if !e.record && (e.old.exists() || e.new.exists() || mark != "") {
-			fmt.Fprintf(hash, "%s\x00%s %s %s %s %s%s\x00", e.path, e.old.mode, e.old.id, e.new.mode, e.new.id, mark, e.inner)
+			fmt.Fprintf(hash, "%s\x00%s %s %s%s\x00", e.path, e.old.inDigest(), e.new.inDigest(), mark, e.inner)
 		}
 	}
 	return fmt.Sprintf("sha256:%x", hash.Sum(nil))

@@ -33,7 +33,7 @@ type section struct {
 // Each side is written to old/INDEX or new/INDEX, and git compares the two folders, where no name,
 // attribute or setting can sway it.
 func (w *workspace) sections(ctx context.Context, entries []*entry, limit int) (map[int]section, error) {
-	neutral, err := w.neutral(ctx)
+	neutral, err := w.neutral()
 	if err != nil {
 		return nil, err
 	}

@@ -18,12 +18,13 @@ import (
 // workspace is one look at a change, with a temporary folder that takes all that git writes.
 type workspace struct {
 	Spec
-	git         git.Repo // runs at the repository's top, on the scratch index and objects
-	prefix      string   // the project from the top: "", or a path that ends in a slash
-	scratch     string
-	keepContent bool // store the working tree's files, and not only their ids
-	conflicts   []string
-	unusual     bool // we show something that plain git would not
+	git          git.Repo // runs at the repository's top, on the scratch index and objects
+	prefix       string   // the project from the top: "", or a path that ends in a slash
+	scratch      string
+	keepContent  bool // store the working tree's files, and not only their ids
+	keepBinaries bool // and the large ones that nobody is shown
+	conflicts    []string
+	unusual      bool // we show something that plain git would not
 }
 
 // settings override those of the user that would hide an edit, refuse a file or write to the repository.
@@ -43,13 +44,17 @@ func open(ctx context.Context, s Spec) (*workspace, error) {
 		return nil, diag.Errorf(diag.CodeBadRequest, "the base %q or the commit %q is no full hash", s.Base, s.Commit).
 			At(s.Repo.Dir, 0).WithRemedy("name them as `git rev-parse` prints them")
 	}
-	project, err := filepath.Abs(s.Repo.Dir)
-	if err != nil {
-		return nil, cannotPrepare(err)
-	}
 	at, err := s.locate(ctx)
 	if err != nil {
 		return nil, err
+	}
+	return s.newWorkspace(at)
+}
+
+func (s Spec) newWorkspace(at git.Location) (*workspace, error) {
+	project, err := filepath.Abs(s.Repo.Dir)
+	if err != nil {
+		return nil, cannotPrepare(err)
 	}
 	w := &workspace{Spec: s, prefix: at.Prefix}
 	err = w.makeScratch(at.Index, at.Objects)
@@ -114,13 +119,15 @@ func (w *workspace) temp(name string) string   { return filepath.Join(w.scratch,
 func (w *workspace) onDisk(path string) string { return filepath.Join(w.git.Dir, path) }
 
 // fromProject turns a path from the repository's top into one from the project.
-func (w *workspace) fromProject(path string) string {
-	rel, _ := filepath.Rel(w.prefix, path) // it cannot fail, as both start at the top
+func (w *workspace) fromProject(path string) string { return relative(w.prefix, path) }
+
+func relative(prefix, path string) string {
+	rel, _ := filepath.Rel(prefix, path) // it cannot fail, as both start at the top
 	return filepath.ToSlash(rel)
 }
 
 // neutral makes a repository with the user's objects, but with no settings or attributes of theirs.
-func (w *workspace) neutral(ctx context.Context) (git.Repo, error) {
+func (w *workspace) neutral() (git.Repo, error) {
 	env := slices.DeleteFunc(w.Repo.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, "GIT_") && !strings.HasPrefix(entry, "GIT_ALTERNATE_OBJECT_DIRECTORIES=")
 	})
@@ -129,8 +136,12 @@ func (w *workspace) neutral(ctx context.Context) (git.Repo, error) {
 		WithEnv("GIT_DIR="+w.scratch, "GIT_INDEX_FILE="+w.temp("base-index")).
 		WithEnv("GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+none, "GIT_ATTR_NOSYSTEM=1").
 		WithConfig("core.attributesFile="+none, "core.protectNTFS=false", "core.protectHFS=false")
-	_, err := repo.Run(ctx, "init", "--bare", "--template=", "--object-format="+w.objectFormat())
-	return repo, err
+	config := "[core]\nrepositoryformatversion = 1\nbare = true\n[extensions]\nobjectformat = " + w.objectFormat() + "\n"
+	return repo, errors.Join(
+		os.Mkdir(w.temp("refs"), 0o700),
+		os.WriteFile(w.temp("HEAD"), []byte("ref: refs/heads/none\n"), 0o600),
+		os.WriteFile(w.temp("config"), []byte(config), 0o600),
+	)
 }
 
 // attribute maps each path to what it has for an attribute: "unspecified", "set", "unset" or a value.

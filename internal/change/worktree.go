@@ -20,11 +20,16 @@ type staging struct {
 	marks       map[string]Reason // what cannot go into the index
 	largeBinary map[string]bool   // what goes in by its id alone
 	isUntracked map[string]bool
+	links       map[string]bool // to other repositories, as the index has them
+}
+
+func newStaging(w *workspace) staging {
+	return staging{workspace: w, marks: map[string]Reason{}, largeBinary: map[string]bool{}, isUntracked: map[string]bool{}, links: map[string]bool{}}
 }
 
 // workingTree returns what differs between the base and the files on disk.
 func (w *workspace) workingTree(ctx context.Context) (map[string]*entry, error) {
-	s := staging{workspace: w, marks: map[string]Reason{}, largeBinary: map[string]bool{}, isUntracked: map[string]bool{}}
+	s := newStaging(w)
 	err := s.stage(ctx)
 	if err != nil {
 		return nil, err
@@ -98,6 +103,9 @@ func (s staging) distrustIndex(ctx context.Context) error {
 	}
 	var flagged, absent []string
 	for _, e := range index {
+		if e.IsSubmodule() {
+			s.links[e.Path] = true
+		}
 		if e.IsSubmodule() && holdsStrayFiles(s.onDisk(e.Path)) {
 			s.marks[e.Path] = Submodule
 		}
@@ -207,7 +215,7 @@ func (s staging) add(ctx context.Context, paths []string) error {
 			s.marks[path] = Unreadable
 		case !s.keepContent:
 			hashed = append(hashed, path)
-		case info.Size() > sampleSize && judge(sampleFile(name)).hidden == Binary:
+		case !s.keepBinaries && info.Size() > sampleSize && judge(sampleFile(name)).hidden == Binary:
 			s.largeBinary[path] = true
 			hashed = append(hashed, path)
 		default:

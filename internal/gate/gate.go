@@ -4,6 +4,7 @@ package gate
 import (
 	"cmp"
 	"context"
+	"runtime"
 	"strings"
 	"time"
 
@@ -24,7 +25,8 @@ type Result struct {
 
 // Run runs a command in a checkout, with no input. The error is for one that cannot start, or a cancel.
 func Run(ctx context.Context, argv []string, timeout time.Duration, tree git.Repo) (Result, error) {
-	ran, err := proc.Run(ctx, proc.Spec{Argv: argv, Dir: tree.Dir, Env: append(tree.Environ(), contract.AgentVariable+"=1"), Timeout: cmp.Or(timeout, DefaultTimeout)})
+	env := append(tree.Environ(), contract.AgentVariable+"=1")
+	ran, err := proc.Run(ctx, proc.Spec{Argv: withShell(runtime.GOOS, argv, env), Dir: tree.Dir, Env: env, Timeout: cmp.Or(timeout, DefaultTimeout)})
 	if err != nil {
 		problem := diag.From(err)[0]
 		problem.Message = "cannot run the gate: " + problem.Message

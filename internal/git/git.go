@@ -171,10 +171,13 @@ func Tracks(ctx context.Context, path string, env []string) bool {
 		return false
 	}
 	out, err := Repo{Dir: filepath.Dir(path), Env: env}.Run(ctx, "ls-files", "--", filepath.Base(path))
-	if failed := new(Error); errors.As(err, &failed) && strings.Contains(failed.Stderr, "not a git repository") {
-		return false
-	}
-	return err != nil || out != ""
+	return !IsNoRepository(err) && (err != nil || out != "")
+}
+
+// IsNoRepository reports whether a command failed because its folder is in none.
+func IsNoRepository(err error) bool {
+	failed := new(Error)
+	return errors.As(err, &failed) && strings.Contains(failed.Stderr, "not a git repository")
 }
 
 // mayBeTracked spares starting git where there is no index above dir.

@@ -1,7 +1,8 @@
 // Package loop carries a task through: a worker works, the gate's command runs, the change is
 // reviewed, and what failed goes back to the worker, until all is well or a person is needed.
 //
-// It never commits, reverts, stashes or deletes anything.
+// It goes by snapshots of the checkout's content, and before each turn it saves one under refs/agentsmode-saved/.
+// It moves no branch, and never reverts or deletes a file.
 package loop
 
 import (
@@ -10,6 +11,9 @@ import (
 	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/internal/change"
+	"github.com/agentsmode/agents-mode/internal/fault"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 	"github.com/agentsmode/agents-mode/resolve/review"
@@ -49,7 +53,7 @@ type Options struct {
 	Gate        []string
 	GateTimeout time.Duration
 	// Review, if set, has the change reviewed. The loop fills in its Dir, Dispatch and Material, and the author.
-	// Where the base would be the current branch, it is the commit at which the loop began.
+	// Its base is pinned to a commit, also for later runs of the task, until the work has passed or a base is named.
 	Review *review.Options
 	// Rounds is how many turns the worker gets. Zero means [DefaultRounds].
 	Rounds int
@@ -71,6 +75,9 @@ type Steps struct {
 	Gate func(ctx context.Context, dir string) (GateResult, error)
 	// Review is [review.Run]. If it is set, there is a review even with no [Options.Review].
 	Review func(context.Context, *agentsmode.Config, review.Options) (review.Result, error)
+	// Commit, if set, comes last. It gets the hash of the git tree that has passed. If it does not pass and has
+	// changed files, as a commit hook may, those are checked again. Otherwise its output goes back to the worker.
+	Commit func(ctx context.Context, tree string) (GateResult, error)
 }
 
 // Run carries a task through. Its gate is PASS only if the gate's command and the review both passed the final content.
@@ -78,9 +85,20 @@ type Steps struct {
 // After an error that came before anything started, the result's gate is empty.
 // After any other, such as a cancel, the result holds the rounds so far.
 func Run(ctx context.Context, cfg *agentsmode.Config, task Task, opts Options) (Result, error) {
-	l, err := newLoop(ctx, cfg, task, opts)
+	l, err := newLoop(cfg, task, opts)
+	if ctx == nil {
+		err = fault.BadRequest("the context is nil", "pass one")
+	}
 	if err != nil {
 		return Result{}, err
+	}
+	l.folder, err = change.OpenFolder(ctx, l.tree)
+	defer l.folder.Close()
+	if err == nil {
+		err = l.prepare(ctx)
+	}
+	if err != nil {
+		return Result{}, fault.OrCancel(ctx, err)
 	}
 	err = l.record.begin(ctx)
 	if err != nil {
@@ -96,8 +114,8 @@ func Run(ctx context.Context, cfg *agentsmode.Config, task Task, opts Options) (
 
 // run takes rounds until one of them settles the result.
 func (l *loop) run(ctx context.Context) error {
-	var err error
-	if l.task.Start == StepReview || l.task.Start == StepGate {
+	mayGoOn, err := l.checkInherited(ctx)
+	if mayGoOn && (l.task.Start == StepReview || l.task.Start == StepGate) {
 		err = l.resume(ctx)
 	}
 	for err == nil && l.result.Gate == "" {
@@ -113,16 +131,26 @@ func (l *loop) run(ctx context.Context) error {
 // resume looks at the work that is there, before any turn of the worker's.
 func (l *loop) resume(ctx context.Context) error {
 	l.result.Rounds = append(l.result.Rounds, Round{})
-	if l.task.Start == StepReview {
-		if passed, err := l.review(ctx); !passed || !l.hasGate() {
-			return l.conclude(passed, err)
-		}
+	if l.task.Start != StepReview {
+		return l.verify(ctx)
+	}
+	passed, err := l.review(ctx)
+	if !passed {
+		return err
+	}
+	isAgain := l.hasGate()
+	if !isAgain {
+		isAgain, err = l.conclude(ctx)
+	}
+	if !isAgain {
+		return err
 	}
 	return l.verify(ctx)
 }
 
 func (l *loop) round(ctx context.Context) error {
-	if worked, err := l.work(ctx); !worked {
+	worked, err := l.work(ctx)
+	if !worked {
 		return err
 	}
 	return l.verify(ctx)
@@ -130,15 +158,33 @@ func (l *loop) round(ctx context.Context) error {
 
 // verify runs the gate first, since it is the cheaper, and may still change files.
 func (l *loop) verify(ctx context.Context) error {
-	if passed, err := l.gate(ctx); !passed {
-		return err
+	for range mostChecks {
+		for _, step := range []func(context.Context) (bool, error){l.gate, l.review, l.conclude} {
+			goesOn, err := step(ctx)
+			if !goesOn {
+				return err
+			}
+		}
 	}
-	return l.conclude(l.review(ctx))
+	l.stop(resolve.VerdictBlocked, ReasonMoved, "files changed each time that they were to be committed; see what your commit hooks do")
+	return nil
 }
 
-func (l *loop) conclude(passed bool, err error) error {
-	if passed {
-		l.result.Gate = resolve.VerdictPass
+// conclude passes the work if it is still what was checked. isAgain says that it must be checked once more.
+func (l *loop) conclude(ctx context.Context) (isAgain bool, err error) {
+	moved, err := l.look(ctx, l.folder.Retake)
+	if err != nil || !l.staysOnBranch() {
+		return false, err
 	}
-	return err
+	if moved = l.withoutOutput(moved); len(moved) > 0 {
+		l.stop(resolve.VerdictBlocked, ReasonMoved, "the files changed while they were reviewed: "+phrase.Few(moved))
+		return false, nil
+	}
+	isDone, isAgain, err := l.commit(ctx)
+	if isDone {
+		l.result.Gate = resolve.VerdictPass
+		l.forget()
+	}
+	l.argument = "" // it has been made
+	return isAgain, err
 }

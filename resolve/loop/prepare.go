@@ -9,7 +9,9 @@ import (
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/change"
 	"github.com/agentsmode/agents-mode/internal/fault"
+	"github.com/agentsmode/agents-mode/internal/gate"
 	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
@@ -26,12 +28,18 @@ type loop struct {
 	tree   git.Repo
 	budget budget.Budget
 	record record
-	before *baseline // nil until the worker's first turn
+	memory memory
+
+	folder     *change.Folder
+	start, now change.Snapshot
+	// made has the files that the worker has changed, left those of them that are still as it left them, and output the gate's own.
+	made, left, output map[string]bool
+	theirs             map[string]keepsake
+	gateInputs         []string // that the worker has changed
 
 	reviewing *review.Options // nil if there is no review
 	roleText  string
 	tier      agentsmode.Tier // of the last turn
-	changed   []string        // by this task so far
 	failure   string          // what is wrong, in a few words
 	feedback  []string        // the same, for the worker
 	replies   []string        // what the worker has said since the last review
@@ -41,15 +49,16 @@ type loop struct {
 	result     Result
 }
 
-func newLoop(ctx context.Context, cfg *agentsmode.Config, task Task, opts Options) (*loop, error) {
-	if ctx == nil || cfg == nil {
-		return nil, fault.BadRequest("the context or the config is nil", "pass one of each")
+func newLoop(cfg *agentsmode.Config, task Task, opts Options) (*loop, error) {
+	if cfg == nil {
+		return nil, fault.BadRequest("the config is nil", "pass one")
 	}
 	opts.Rounds = cmp.Or(opts.Rounds, DefaultRounds)
 	opts.Dispatch.AllowOutage = false
 	task.Request.Task = cmp.Or(task.Request.Task, task.Prompt)
 	l := &loop{
-		cfg: cfg, task: task, opts: opts, changed: slices.Clone(task.Changed),
+		cfg: cfg, task: task, opts: opts,
+		made: map[string]bool{}, left: map[string]bool{}, output: map[string]bool{}, theirs: map[string]keepsake{},
 		tree:   git.Repo{Dir: cfg.Location().Project, Env: opts.Dispatch.Provider.Env},
 		budget: budget.Budget{Limit: cmp.Or(opts.MaxTokens, opts.Dispatch.MaxTokens)},
 		result: Result{Findings: []finding.Finding{}, Rounds: []Round{}, Warnings: diag.List{}},
@@ -57,17 +66,36 @@ func newLoop(ctx context.Context, cfg *agentsmode.Config, task Task, opts Option
 	if task.Dir != "" {
 		l.tree.Dir, _ = filepath.Abs(task.Dir) // dispatch reports a folder that cannot be found
 	}
-	if err := l.check(); err != nil {
-		return nil, err
+	for _, name := range task.Changed {
+		l.made[name], l.left[name] = true, true
 	}
+	return l, l.check()
+}
+
+// prepare finds what would stop the loop, before a worker has spent anything.
+func (l *loop) prepare(ctx context.Context) error {
 	d, err := l.decide()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	l.roleText = roleText(cfg, d.Role)
+	if len(l.opts.Gate) > 0 && l.opts.Steps.Gate == nil {
+		err = gate.Check(ctx, l.opts.Gate, l.tree)
+	}
+	if err != nil {
+		return err
+	}
+	l.start, err = l.folder.Take(ctx)
+	if err != nil {
+		return err
+	}
+	l.now, l.roleText = l.start, roleText(l.cfg, d.Role)
+	l.memory, err = l.memoryFile().Read()
+	if err != nil {
+		return err
+	}
 	err = l.prepareReview(ctx, d)
-	l.record = newRecord(opts.Dispatch.WorkItem, d, task.Prompt, l.hasGate(), l.reviewing != nil)
-	return l, err
+	l.record = newRecord(l.opts.Dispatch.WorkItem, d, l.task.Prompt, l.hasGate(), l.reviewing != nil)
+	return err
 }
 
 func (l *loop) check() error {
@@ -128,7 +156,6 @@ func (l *loop) decide() (resolve.Decision, error) {
 	return d, err
 }
 
-// prepareReview finds what would stop the review, before a worker has spent anything.
 func (l *loop) prepareReview(ctx context.Context, worker resolve.Decision) error {
 	if l.opts.Review == nil && l.opts.Steps.Review == nil {
 		return nil
@@ -143,13 +170,16 @@ func (l *loop) prepareReview(ctx context.Context, worker resolve.Decision) error
 	if l.opts.Steps.Review != nil {
 		return nil
 	}
-	// A commit that the worker makes on its own base must not slip out of the change.
-	head, branch, _ := l.tree.Head(ctx) // the review reports a folder that is no repository
-	plan, err := review.DryRun(ctx, l.cfg, opts)
-	if err == nil && plan.Base == git.ShortName(branch) || err != nil && opts.Base == "" && l.task.Start != StepReview {
-		opts.Base = head
-		_, err = review.DryRun(ctx, l.cfg, opts)
+	err := l.pinBase(ctx, &opts)
+	if err != nil {
+		return err
 	}
+	// With nothing changed yet, and no more than the usual asked for, only the base's policy can be at fault.
+	if l.start.Whole == l.start.HeadTree && len(opts.Lanes)+len(opts.Exclude)+len(opts.Note) == 0 && opts.Dir == "" && opts.PolicyFrom == "" && !opts.ConfigOnly {
+		_, err = review.Policy(ctx, l.cfg, opts.Base)
+		return err
+	}
+	_, err = review.DryRun(ctx, l.cfg, opts)
 	return err
 }
 

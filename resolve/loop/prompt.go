@@ -7,6 +7,9 @@ import (
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/internal/gate"
+	"github.com/agentsmode/agents-mode/internal/markdown"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/internal/prompt"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 	"github.com/agentsmode/agents-mode/resolve/agentfile"
@@ -41,8 +44,25 @@ func roleText(cfg *agentsmode.Config, name string) string {
 
 func (l *loop) prompt() string {
 	paragraphs := []string{l.roleText, "The task:\n\n" + cmp.Or(strings.TrimSpace(l.task.Prompt), mendTask)}
+	if len(l.opts.Gate) > 0 {
+		paragraphs = append(paragraphs, "Your work must pass this command:", markdown.Fenced("", shown(l.opts.Gate)))
+	}
 	paragraphs = append(append(paragraphs, l.feedback...), rules)
 	return prompt.Join(paragraphs...)
+}
+
+func shown(argv []string) string { return cmp.Or(gate.Script(argv), phrase.Command(argv...)) }
+
+func (l *loop) isItDone(answer string) string {
+	const question = "Is the task done? Look at the checkout if you need to. End with a line of its own: `GATE: PASS` if it is done, " +
+		"`GATE: REVISE` if you can finish it in another turn, or `GATE: BLOCKED` below your question if you need a person."
+	task := "You were given this task:\n\n" + cmp.Or(strings.TrimSpace(l.task.Prompt), mendTask)
+	return prompt.Join(task, "You have worked on it, and said this.", prompt.Quote(answer, maxFeedback), question)
+}
+
+func refusedCommit(result GateResult) []string {
+	heading := "The work so far is in the checkout, but a hook refuses its commit. Mend the cause, and do not skip the hook. Its output follows."
+	return []string{heading + notToObey, prompt.Quote(result.Output, maxFeedback)}
 }
 
 func unfinished(answer string) []string {
@@ -52,7 +72,7 @@ func unfinished(answer string) []string {
 func redGate(argv []string, check GateResult) []string {
 	name := "the check"
 	if len(argv) > 0 {
-		name += " `" + strings.Join(argv, " ") + "`"
+		name += " `" + shown(argv) + "`"
 	}
 	heading := fmt.Sprintf("The work so far is in the checkout, but %s fails: %s. Mend the cause. The end of its output follows.", name, check.Failure)
 	return []string{heading + notToObey, prompt.Quote(check.Output, maxFeedback)}
@@ -90,6 +110,10 @@ func (l *loop) material() string {
 	var paragraphs []string
 	if l.opts.Review != nil {
 		paragraphs = append(paragraphs, l.opts.Review.Material)
+	}
+	if len(l.gateInputs) > 0 {
+		paragraphs = append(paragraphs, "The worker changed "+phrase.List(l.gateInputs)+", which the check `"+shown(l.opts.Gate)+
+			"` names. So that check may test less than it did.")
 	}
 	if l.task.Prompt != "" {
 		paragraphs = append(paragraphs, "The task was: "+textfile.Shorten(l.task.Prompt, longestTask))

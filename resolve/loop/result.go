@@ -38,6 +38,8 @@ type Round struct {
 	Work       *dispatch.Result `json:"work,omitzero"`
 	Gate       *GateResult      `json:"gate,omitzero"`
 	Review     *review.Result   `json:"review,omitzero"`
+	// Commit is set only if [Steps.Commit] refused the work.
+	Commit *GateResult `json:"commit,omitzero"`
 }
 
 // GateResult is what came of the gate's command.
@@ -55,7 +57,7 @@ const (
 	ReasonGateEdited  resolve.Reason = "gate-edited" // the worker changed the gate's script
 	ReasonOutage      resolve.Reason = "outage"
 	ReasonMaxTokens   resolve.Reason = "max-tokens"
-	ReasonBlocked     resolve.Reason = "blocked"     // no worker or reviewer can be had, or a reviewer could not judge
-	ReasonMoved       resolve.Reason = "moved"       // the files changed while they were reviewed, or the worker switched branches
+	ReasonBlocked     resolve.Reason = "blocked"     // no worker or reviewer can be had, or the work cannot be judged
+	ReasonMoved       resolve.Reason = "moved"       // the files changed while they were checked, or the checkout switched branches
 	ReasonInterrupted resolve.Reason = "interrupted" // by a cancel or an error
 )

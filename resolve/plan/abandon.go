@@ -70,13 +70,13 @@ func (q *Queue) Abandon(ctx context.Context, slug string, opts AbandonOptions) (
 // refuseLoss returns the worker's inventory, unless something of a person's would go with its worktree.
 func (j *job) refuseLoss(ctx context.Context, opts AbandonOptions) (map[string]string, error) {
 	_, errHead := j.head(ctx)
-	hidden, errHidden := j.unwatched(ctx)
-	work, errWork := j.uncommitted(ctx)
 	files, errFiles := j.inventory(ctx)
+	hidden, errHidden := j.unwatched(ctx, files)
 	unseen, errUnseen := unlisted(ctx, j.tree, files, ".")
-	if err := cmp.Or(errHead, errHidden, errWork, errFiles, errUnseen); err != nil {
+	if err := cmp.Or(errHead, errFiles, errHidden, errUnseen); err != nil {
 		return nil, err
 	}
+	work := pick(files, func(name, code string) bool { return code != git.Ignored && !j.isOurs(name) })
 	if work = slices.Concat(work, hidden, unseen, ignoredRepositories(ctx, j.tree, files)); len(work) > 0 {
 		return nil, diag.Errorf(diag.CodeUnsafe, "the worker has uncommitted work: %s", phrase.Few(work)).At(j.tree.Dir, 0).
 			WithRemedy("commit it there, or move it away")

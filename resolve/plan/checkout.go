@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/change"
 	"github.com/agentsmode/agents-mode/internal/git"
-	"github.com/agentsmode/agents-mode/internal/layout"
 )
 
 // checkout is a worker's worktree.
@@ -41,35 +41,32 @@ func (c checkout) inventory(ctx context.Context) (map[string]string, error) {
 	})
 }
 
-// unwatched returns the edited files that git was told to assume unchanged, or to skip.
-func (c checkout) unwatched(ctx context.Context) ([]string, error) {
-	index, err := c.tree.Index(ctx)
-	var edited []string
-	for _, e := range index {
-		isWatched := !e.Skipped && !e.Assumed && e.Stage == "0"
-		if isWatched || !layout.Exists(c.inWorker(e.Path)) {
-			continue
-		}
-		id, err := c.tree.Run(ctx, "hash-object", "--", e.Path)
-		if err != nil || id != e.ID {
-			edited = append(edited, e.Path)
+// unwatched returns the edited files that an inventory lacks, since git was told to assume them unchanged or to skip them.
+func (c checkout) unwatched(ctx context.Context, inventory map[string]string) ([]string, error) {
+	head, err := c.tree.Commit(ctx, "HEAD")
+	if err != nil {
+		return nil, err
+	}
+	edits, err := change.Spec{Repo: c.tree, Base: head}.List(ctx)
+	var hidden []string
+	for _, f := range edits.Files {
+		if f.Before != "" && f.After != "" && inventory[f.Path] == "" {
+			hidden = append(hidden, f.Path)
 		}
 	}
-	return edited, err
-}
-
-// uncommitted returns the files that git would commit, but for those that we put there.
-func (c checkout) uncommitted(ctx context.Context) ([]string, error) {
-	files, err := c.tree.Status(ctx)
-	return pick(files, func(name, code string) bool { return code != git.Ignored && !c.isOurs(name) }), err
+	return hidden, err
 }
 
 // head returns the worker's commit, and refuses a worker that is off its branch.
 func (c checkout) head(ctx context.Context) (string, error) {
 	commit, ref, err := c.tree.Head(ctx)
 	if err == nil && ref != branchRef(c.slug) {
-		err = diag.Errorf(diag.CodeUnsafe, "the worker is off its branch").At(c.tree.Dir, 0).
-			WithRemedy("run `git switch " + branchName(c.slug) + "` there, and merge any commits that you made off it")
+		err = c.offItsBranch()
 	}
 	return commit, err
+}
+
+func (c checkout) offItsBranch() error {
+	return diag.Errorf(diag.CodeUnsafe, "the worker is off its branch").At(c.tree.Dir, 0).
+		WithRemedy("run `git switch " + branchName(c.slug) + "` there, and merge any commits that you made off it")
 }

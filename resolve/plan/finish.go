@@ -46,12 +46,12 @@ func (in *integration) stopForCommits() {
 // empty brings the worker's plan and progress home, and deletes them if nothing
 // else keeps the worker. Otherwise it sets the reason why it stays.
 func (in *integration) empty(ctx context.Context, w worker) error {
-	hidden, err := in.unwatched(ctx)
+	// Git removes ignored files unasked, so we look for them as late as we can.
+	files, err := in.inventory(ctx)
 	if err != nil {
 		return err
 	}
-	// Git removes ignored files unasked, so we look for them as late as we can.
-	files, err := in.inventory(ctx)
+	hidden, err := in.unwatched(ctx, files)
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,15 @@ func TestMain(m *testing.M) {
 		must(must(plan.Open(plan.Options{})).Integrate(context.Background(), "a", plan.IntegrateOptions{Gate: shell(os.Getenv("PLAN_TEST_GATE"))}))
 	case "run":
 		env := append(os.Environ(), fmt.Sprint("RUNNER=", os.Getpid()))
-		must(runPlan(context.Background(), os.Getenv("M"), env, os.Getenv("PLAN_TEST_AGENT"), gated(os.Getenv("PLAN_TEST_GATE"))))
+		opts := gated(os.Getenv("PLAN_TEST_GATE"))
+		if os.Getenv("PLAN_TEST_REVIEW") == "" {
+			must(runPlan(context.Background(), os.Getenv("M"), env, os.Getenv("PLAN_TEST_AGENT"), opts))
+			return
+		}
+		result, err := runPlan(context.Background(), os.Getenv("M"), env, os.Getenv("PLAN_TEST_AGENT"), reviewed(os.Getenv("PLAN_TEST_GATE")))
+		if err == nil && result.Gate == "PASS" {
+			check(os.WriteFile(filepath.Join(os.Getenv("HOME"), "passed"), nil, 0o666))
+		}
 	default:
 		m.Run()
 	}
@@ -100,8 +108,12 @@ type project struct {
 
 // newProject makes the test parallel. setUp runs before the first commit, and the plan is written after it.
 func newProject(t *testing.T, setUp string) *project {
-	needShell(t)
 	t.Parallel()
+	return newSerialProject(t, setUp)
+}
+
+func newSerialProject(t *testing.T, setUp string) *project {
+	needShell(t)
 	root := must(filepath.EvalSymlinks(t.TempDir()))
 	p := &project{t: t, root: root, main: filepath.Join(root, "my repo"), worker: filepath.Join(root, "my repo.worktrees", "a")}
 	put(t, root, ".gitconfig", "[user]\nname = Test\nemail = test@example.com\n[maintenance]\nauto = false\n"+

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/internal/phrase"
@@ -16,6 +17,8 @@ type IntegrateOptions struct {
 	Gate   Gate // with no Argv, scripts/check-all.sh
 	NoGate bool // merge unchecked
 	Prune  bool // delete the worker's ignored files too
+	// Config, if set, is the policy by which to warn of a required review that the merge lacks.
+	Config *agentsmode.Config
 }
 
 // Outcome says how an integration ended. Only [OutcomeMerged] changes main.
@@ -41,7 +44,7 @@ type Integration struct {
 	Kept      []string    `json:"kept"`    // the files for whose sake a merged worker stays
 	Detail    string      `json:"detail"`  // why it is not merged, or not removed
 	Remedy    string      `json:"remedy"`
-	// Warnings says if the merge changes a file that the gate names, or the plan has open tasks.
+	// Warnings says if the merge changes a file that the gate names or lacks a required review, or the plan has open tasks.
 	// They have no bearing on the outcome.
 	Warnings diag.List `json:"warnings"`
 }
@@ -218,6 +221,7 @@ func (in *integration) attempt(ctx context.Context, m *merge) error {
 	if err := in.warnOfGateChanges(ctx, m); err != nil {
 		return err
 	}
+	in.warnOfMissingReviews(ctx, m)
 	in.Merge = m
 	if err := in.save(); err != nil {
 		return err
@@ -244,7 +248,7 @@ func (in *integration) refuseUncommitted(ctx context.Context, files map[string]s
 	}); len(dirty) > 0 {
 		return diag.Errorf(diag.CodeUnsafe, "the worker has uncommitted work: %s", phrase.Few(dirty)).At(in.tree.Dir, 0).WithRemedy("commit it there, or move it away")
 	}
-	hidden, err := in.unwatched(ctx)
+	hidden, err := in.unwatched(ctx, files)
 	if len(hidden) > 0 {
 		return diag.Errorf(diag.CodeUnsafe, "the worker has uncommitted work that git was told not to show: %s", phrase.Few(hidden)).At(in.tree.Dir, 0).
 			WithRemedy("there, run `git update-index --no-assume-unchanged FILE` or `--no-skip-worktree FILE`, and commit or undo the edits")

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -13,7 +14,7 @@ import (
 	"github.com/agentsmode/agents-mode/internal/textfile"
 )
 
-type grammar struct{ heading, numbered, boxed, status, item, box *regexp.Regexp }
+type grammar struct{ heading, numbered, boxed, status, item, box, task *regexp.Regexp }
 
 var syntax = sync.OnceValue(func() grammar {
 	const (
@@ -31,6 +32,7 @@ var syntax = sync.OnceValue(func() grammar {
 		status:   compile(`^ *(?:` + bullet + ` *)?[*_]*(?i:status)[*_]* *[:：][*_]* *` + "`?" + box + `?(.*)$`),
 		item:     compile(`^ *(?:` + bullet + ` *)?` + box + `(?: +(.*?))? *$`),
 		box:      compile(box),
+		task:     compile(`^\**(?i:task) +\d`),
 	}
 })
 
@@ -39,30 +41,41 @@ func isTicked(box string) bool { return strings.ContainsAny(box, "xX✓✔✅☑
 // Parse reads a plan. Its tasks are the numbered headings that have a box or,
 // if there are none, the items of its checklists. path only places diagnostics.
 func Parse(path string, data []byte) (Plan, error) {
+	p, _, err := parse(path, data)
+	return p, err
+}
+
+// parse also returns the Markdown above the first task.
+func parse(path string, data []byte) (p Plan, introduction string, err error) {
 	text, err := textfile.Decode(path, data)
 	if err != nil {
-		return Plan{}, err
+		return Plan{}, "", err
 	}
 	r := reader{grammar: syntax(), lines: strings.Split(text.Body, "\n"), plan: Plan{Path: path, Tasks: []Task{}, Warnings: diag.List{}}}
 	for number, line := range markdown.Prose(text.Body) {
 		if strings.HasPrefix(line, "<<<<<<< ") {
-			return Plan{}, diag.Errorf(diag.CodeMergeConflict, "the plan holds a merge conflict").At(path, number).
+			return Plan{}, "", diag.Errorf(diag.CodeMergeConflict, "the plan holds a merge conflict").At(path, number).
 				WithRemedy("settle the conflict, and remove its markers")
 		}
 		r.read(number, line)
 	}
-	return r.finish(), nil
+	p = r.finish()
+	return p, r.introduction, nil
 }
 
 type reader struct {
 	grammar
-	plan  Plan
-	lines []string
+	plan         Plan
+	lines        []string
+	introduction string
 
 	open        Task // the numbered heading that we are under
 	start, rank int  // its line, or 0, and its level
 	checklist   []Task
 	boxless     []int
+	// taskRank is the level of the "Task N" heading that we are under, or 0. first is the line of the first such.
+	taskRank, firstTask int
+	firstNumbered       int // the line of the first numbered heading with a box
 }
 
 func (r *reader) read(number int, line string) {
@@ -82,12 +95,18 @@ func (r *reader) read(number int, line string) {
 			r.readPhase(number, m[2])
 		}
 	} else if m := r.item.FindStringSubmatch(line); m != nil {
-		r.checklist = append(r.checklist, Task{Number: len(r.checklist) + 1, Title: m[2], Done: isTicked(m[1]), Line: number})
+		r.checklist = append(r.checklist, Task{Number: len(r.checklist) + 1, Title: m[2], Done: isTicked(m[1]), Line: number, ForPerson: r.taskRank == 0})
 	}
 }
 
 func (r *reader) readHeading(number, rank int, title string) {
 	m := r.numbered.FindStringSubmatch(title)
+	if rank <= r.taskRank {
+		r.taskRank = 0
+	}
+	if r.taskRank == 0 && r.task.MatchString(title) {
+		r.taskRank, r.firstTask = rank, cmp.Or(r.firstTask, number)
+	}
 	if rank <= r.rank || m != nil && r.open.Line == 0 {
 		r.closeTask(number)
 	}
@@ -115,7 +134,7 @@ func (r *reader) closeTask(end int) {
 	if r.open.Line != 0 {
 		detail := slices.Concat(r.lines[r.start:max(r.start, r.open.Line-1)], r.lines[r.open.Line:end-1])
 		r.open.Detail = strings.Trim(strings.Join(detail, "\n"), "\n")
-		r.plan.Tasks = append(r.plan.Tasks, r.open)
+		r.plan.Tasks, r.firstNumbered = append(r.plan.Tasks, r.open), cmp.Or(r.firstNumbered, r.start)
 	} else if r.rank == 3 {
 		r.boxless = append(r.boxless, r.start)
 	}
@@ -157,9 +176,10 @@ func (r *reader) finish() Plan {
 		r.plan.Phase = PhasePlanning
 	}
 	if len(r.plan.Tasks) == 0 && len(r.checklist) > 0 {
-		r.plan.Tasks = r.checklist
+		r.finishChecklist()
 		return r.plan
 	}
+	r.introduce(r.firstNumbered)
 	for _, line := range r.boxless {
 		r.warn(diag.CodeSyntax, line, "this task has no box, so it does not count", "add the line `- **Status:** [ ]` under it")
 	}
@@ -174,4 +194,25 @@ func (r *reader) finish() Plan {
 		seen[t.Number] = true
 	}
 	return r.plan
+}
+
+// finishChecklist takes every box for work of an agent's, unless some are under "Task N" headings.
+func (r *reader) finishChecklist() {
+	r.plan.Tasks = r.checklist
+	if slices.ContainsFunc(r.checklist, func(t Task) bool { return !t.ForPerson }) {
+		r.introduce(r.firstTask)
+		return
+	}
+	for i := range r.plan.Tasks {
+		r.plan.Tasks[i].ForPerson = false
+	}
+	r.introduce(r.checklist[0].Line)
+}
+
+// introduce takes what is above a line, unless that is only the title.
+func (r *reader) introduce(line int) {
+	text := strings.TrimSpace(strings.Join(r.lines[:max(line-1, 0)], "\n"))
+	if strings.Contains(text, "\n") || !strings.HasPrefix(text, "#") {
+		r.introduction = text
+	}
 }

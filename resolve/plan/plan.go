@@ -41,6 +41,8 @@ type Task struct {
 	Done   bool   `json:"done"`
 	Line   int    `json:"line"`   // of its box
 	Detail string `json:"detail"` // the Markdown under its heading, less the status line
+	// ForPerson marks a box that lies outside the "Task N" headings of a plan that has its boxes under such.
+	ForPerson bool `json:"forPerson,omitzero"`
 }
 
 // Next returns the first open task, and false if there is none.
@@ -49,6 +51,11 @@ func (p Plan) Next() (Task, bool) {
 		return p.Tasks[i], true
 	}
 	return Task{}, false
+}
+
+func (p Plan) nextForAgent() (Task, bool) {
+	p.Tasks = slices.DeleteFunc(slices.Clone(p.Tasks), func(t Task) bool { return t.ForPerson })
+	return p.Next()
 }
 
 // Ticked returns how many tasks are done.

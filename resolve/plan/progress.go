@@ -83,3 +83,14 @@ func lastLine(lines []string) string {
 	}
 	return ""
 }
+
+// dropEntry takes the last line out of a progress file, if that ends in an entry.
+func dropEntry(path, entry string) error {
+	log, err := readProgress(path)
+	if err != nil || !strings.HasSuffix(lastLine(log.lines), entry) {
+		return err
+	}
+	body := strings.Join(log.lines, "\n")
+	start := strings.LastIndexByte(strings.TrimRight(body, " \n"), '\n') + 1
+	return write(path, textfile.Splice(log.data, start, len(body), ""))
+}

@@ -30,6 +30,12 @@ const (
 // runPlan runs the plan a with a script for the agent, which knows its task as $N. What it prints comes before its PASS.
 func runPlan(ctx context.Context, main string, env []string, agent string, opts plan.RunOptions) (plan.RunResult, error) {
 	work := func(_ context.Context, job provider.Job) provider.Record {
+		if job.FailOn != "" {
+			cmd := exec.Command("sh", "-c", `cat >>"$HOME/seen"`)
+			cmd.Env, cmd.Stdin = env, strings.NewReader(job.Prompt)
+			check(cmd.Run())
+			return provider.Record{Outcome: provider.OutcomeOK, Answer: "GATE: PASS"}
+		}
 		number := regexp.MustCompile(`This is task (\d+)`).FindStringSubmatch(job.Prompt)[1]
 		cmd := exec.Command("sh", "-ec", agent+"\necho; echo GATE: PASS")
 		cmd.Dir, cmd.Env = job.Project, append(slices.Clone(env), "N="+number, "PROMPT="+job.Prompt)
@@ -183,13 +189,11 @@ func TestWhatAnAgentCannotSlipIn(t *testing.T) {
 
 func TestWorkThatAPersonCommitsIsNotDoneAgain(t *testing.T) {
 	p := spawned(t, "- [ ] one\n", "mkdir .git/hooks; echo 'exit 1' > ../h; cp ../h .git/hooks/pre-commit; chmod +x .git/hooks/*")
-	_, err := p.run(diligent, gated("true"))
-	equal(t, true, errors.Is(err, diag.CodeFailed))
-	equal(t, 0, p.summary().Done)
+	p.stops(diligent, gated("true"), loop.ReasonNoChange)
 	p.sh(`cd "$W"; git add task*; git commit -qnm one`)
 	must(p.run(diligent, gated("true")))
 	p.wantDone("one")
-	equal(t, "1\n", read(t, p.root, "turns"))
+	equal(t, "1\n1\n", read(t, p.root, "turns")) // the second was on the hook's refusal
 }
 
 func TestOnePlanHasOneRunner(t *testing.T) {

@@ -3,61 +3,21 @@ package plan
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
-	"os"
+	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/change"
 	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/internal/layout"
-	"github.com/agentsmode/agents-mode/internal/markdown"
 	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/internal/safefile"
-	"github.com/agentsmode/agents-mode/internal/statefile"
 	"github.com/agentsmode/agents-mode/resolve/loop"
 )
-
-// runRecord is what a runner keeps of the task that it is on, in the worktree's own git folder. The zero value is for none.
-type runRecord struct {
-	Version int    `json:"version"`
-	Number  int    `json:"number,omitzero"`
-	Title   string `json:"title,omitzero"`
-	Stage   stage  `json:"stage,omitzero"`
-	// Head is the commit that the agent's turn began at, or that ours is to follow.
-	Head string `json:"head,omitzero"`
-	// Open holds the titles of the open tasks, while the agent has its turn.
-	Open []string `json:"open,omitzero"`
-	// Files holds a hash of each uncommitted file, as the runner stopped or the task passed. After a kill it is nil.
-	Files map[string]string `json:"files,omitzero"`
-	// Litter names those of them that the agent did not make, such as the gate's output.
-	Litter []string `json:"litter,omitzero"`
-	// Stopped says why the runner stopped by itself.
-	Stopped  string     `json:"stopped,omitzero"`
-	Question string     `json:"question,omitzero"`
-	Answers  []exchange `json:"answers,omitzero"`
-}
-
-type exchange struct {
-	Question string `json:"question"`
-	Answer   string `json:"answer"`
-}
-
-// stage says how far a task has come.
-type stage string
-
-const (
-	stageWorking stage = "working"
-	stageWorked  stage = "worked" // the gate and the review are next
-	stagePassed  stage = "passed" // the tick and the commit are next
-)
-
-func (r runRecord) isOn(t Task) bool { return r.Number == t.Number && r.Title == t.Title }
 
 // runner is the one process that works through a plan.
 type runner struct {
@@ -67,17 +27,11 @@ type runner struct {
 	unlock func()
 	record runRecord
 
-	cfg    *agentsmode.Config
-	opts   RunOptions
-	tokens int
-	// inherited holds the work on this task that an earlier run left.
-	inherited []string
-	// isCommitted says that a person has committed the work that the last run left.
-	isCommitted bool
-}
-
-func runFile(gitDir string) statefile.File[runRecord] {
-	return statefile.File[runRecord]{State: gitDir, Kind: "agentsmode", Name: "run"}
+	folder       *change.Folder
+	cfg          *agentsmode.Config
+	opts         RunOptions
+	tokens       int
+	introduction string // of the plan
 }
 
 // ownGitDir returns the git folder of a linked worktree, or "".
@@ -124,241 +78,142 @@ func (q *Queue) newRunner(ctx context.Context, slug string) (*runner, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.record, err = runFile(r.gitDir).Read()
+	r.folder, err = change.OpenFolder(ctx, c.tree)
+	if err == nil {
+		r.record, err = readRun(r.gitDir)
+	}
 	if err != nil {
-		r.unlock()
+		r.close()
 		return nil, err
 	}
 	return r, nil
 }
 
-func (r *runner) save(ctx context.Context, record runRecord) error {
-	record.Version = statefile.Version
-	r.record = record
-	return runFile(r.gitDir).Update(ctx, func() (runRecord, error) { return record, nil })
+func (r *runner) close() {
+	r.folder.Close()
+	r.unlock()
+}
+
+// snapshot refuses a worker that is off its branch, or in the middle of a merge.
+func (r *runner) snapshot(ctx context.Context) (change.Snapshot, error) {
+	now, err := r.folder.Retake(ctx)
+	switch {
+	case err != nil:
+		return now, err
+	case now.Branch != branchRef(r.slug):
+		return now, r.offItsBranch()
+	case now.IsMerging:
+		return now, diag.Errorf(diag.CodeUnsafe, "the worker is in the middle of a merge").At(r.tree.Dir, 0).
+			WithRemedy("look at what is being merged, and commit it there or run `git merge --abort`")
+	default:
+		return now, nil
+	}
+}
+
+// differences gives the content of each file that a snapshot has otherwise than a commit, but for those that we put there.
+func (r *runner) differences(ctx context.Context, commit string, now change.Snapshot) (map[string]string, error) {
+	files, err := r.folder.Diff(ctx, commit, now.Whole)
+	contents := map[string]string{}
+	for name, f := range files {
+		contents[name] = cmp.Or(f.After, "deleted")
+	}
+	for name := range now.Unstored {
+		contents[name] = cmp.Or(now.Beside(name), contents[name])
+	}
+	maps.DeleteFunc(contents, func(name, content string) bool { return r.isOurs(name) || content == "" })
+	return contents, err
+}
+
+func (r *runner) sinceBase(ctx context.Context, now change.Snapshot) (map[string]string, error) {
+	return r.differences(ctx, r.record.Base, now)
+}
+
+// look takes a snapshot, notes it in the record, and returns the files that have changed since the last.
+func (r *runner) look(ctx context.Context) (now change.Snapshot, changed []string, err error) {
+	now, err = r.snapshot(ctx)
+	if err != nil {
+		return now, nil, err
+	}
+	seen, err := r.sinceBase(ctx, now)
+	if err != nil {
+		return now, nil, err
+	}
+	both := maps.Clone(seen)
+	maps.Copy(both, r.record.Seen)
+	changed = pick(both, func(name, _ string) bool { return seen[name] != r.record.Seen[name] })
+	r.record.Seen = seen
+	return now, changed, nil
 }
 
 // recover puts right what a kill has left, and refuses work that is not the runner's own.
 func (r *runner) recover(ctx context.Context) error {
-	// A commit of ours outlives a kill.
-	for deadline := time.Now().Add(patience); r.record.Stage == stagePassed && time.Now().Before(deadline); {
-		if !layout.Exists(filepath.Join(r.gitDir, "index.lock")) {
-			break
-		}
-		time.Sleep(20 * time.Millisecond)
+	now, err := r.snapshot(ctx)
+	if err == nil && r.record.Base == "" {
+		err = r.upgrade(ctx, now)
 	}
-	if _, err := r.head(ctx); err != nil {
+	if err != nil {
 		return err
 	}
-	if r.record.Open != nil {
-		if err := r.afterTurn(ctx); err != nil {
-			return err
-		}
+	switch r.record.State {
+	case stateInTurn:
+		r.record.State = stateToWork
+		_, err = r.afterTurn(ctx, true)
+	case stateCommitting:
+		err = r.settleCommit(ctx)
 	}
-	files, err := r.hashes(ctx)
-	if err != nil || r.record.Number > 0 && r.record.Files == nil {
+	if err != nil {
 		return err
 	}
-	if foreign := pick(files, func(name, hash string) bool { return r.record.Files[name] != hash }); len(foreign) > 0 {
+	now, changed, err := r.look(ctx)
+	if err != nil || !r.record.HasEnded {
+		return err
+	}
+	uncommitted, err := r.differences(ctx, now.Head, now)
+	if err != nil {
+		return err
+	}
+	if foreign := pick(uncommitted, func(name, _ string) bool { return slices.Contains(changed, name) }); len(foreign) > 0 {
 		return diag.Errorf(diag.CodeUnsafe, "the worker has uncommitted work that is not its runner's: %s", phrase.Few(foreign)).At(r.tree.Dir, 0).
 			WithRemedy("commit it there, or move it away")
 	}
-	head, _ := r.head(ctx) // it was read above
-	edited := pick(r.record.Files, func(name, hash string) bool { return r.hash(name) != hash })
-	r.isCommitted = head != r.record.Head && len(r.record.Files) > len(r.record.Litter) && len(edited) == 0
-	if head == r.record.Head && len(files) < len(r.record.Files) {
-		r.record.Stage = stageWorking // some of the work is gone
-		return r.untick(ctx, []string{r.record.Title})
+	if slices.ContainsFunc(changed, func(name string) bool { return slices.Contains(r.record.Made, name) }) {
+		r.record.State = stateToWork // some of the work is gone
 	}
 	return nil
 }
 
-func (r *runner) hasUncommitted(ctx context.Context) bool {
-	names, _ := r.uncommitted(ctx) // without them, the turn is taken again
-	return len(names) > 0
-}
-
-func (r *runner) hashes(ctx context.Context) (map[string]string, error) {
-	names, err := r.uncommitted(ctx)
-	hashes := make(map[string]string, len(names))
-	for _, name := range names {
-		hashes[name] = r.hash(name)
-	}
-	return hashes, err
-}
-
-func (r *runner) hash(name string) string {
-	data, _ := os.ReadFile(r.inWorker(name)) // what is deleted, or no file, counts as empty
-	return fmt.Sprintf("%x", sha256.Sum256(data))[:16]
-}
-
-func (r *runner) beforeTurn(ctx context.Context) error {
-	p, _, errPlan := load(r.tree.Dir, r.slug)
-	head, errHead := r.head(ctx)
-	record := r.record
-	record.Stage, record.Head, record.Question, record.Open = stageWorking, head, "", []string{}
-	for _, t := range p.Tasks {
-		if !t.Done {
-			record.Open = append(record.Open, t.Title)
-		}
-	}
-	if err := cmp.Or(errPlan, errHead); err != nil {
-		return err
-	}
-	return r.save(ctx, record)
-}
-
-// afterTurn takes back the agent's ticks, and leaves what it committed as uncommitted work.
-func (r *runner) afterTurn(ctx context.Context) error {
+// begin starts the record anew, on a task or, with the zero value, on none.
+func (r *runner) begin(ctx context.Context, task Task) error {
 	head, err := r.head(ctx)
 	if err != nil {
 		return err
 	}
-	if head != r.record.Head {
-		if err := r.checkHistory(ctx, head); err != nil {
-			return err
-		}
-		if err := r.tree.Change(ctx, "reset", "--quiet", r.record.Head, "--"); err != nil {
-			return err
-		}
-	}
-	if err := r.untick(ctx, r.record.Open); err != nil {
-		return err
-	}
-	record := r.record
-	record.Open = nil
-	return r.save(ctx, record)
-}
-
-// checkHistory refuses a branch that has lost commits in the agent's turn, or gained those of another branch.
-func (r *runner) checkHistory(ctx context.Context, head string) error {
-	goesOn, errOld := r.tree.Contains(ctx, head, r.record.Head)
-	all, errAll := r.tree.Run(ctx, "rev-list", head, "^"+r.record.Head)
-	own, errOwn := r.tree.Run(ctx, "rev-list", head, "^"+r.record.Head, "--not", "--exclude="+branchName(r.slug), "--branches")
-	if err := cmp.Or(errOld, errAll, errOwn); err != nil || goesOn && all == own {
-		return err
-	}
-	return diag.Errorf(diag.CodeUnsafe, "the agent has rewritten the worker's branch, or merged another into it").At(r.tree.Dir, 0).
-		WithRemedy(fmt.Sprintf("look at what it did, and go back with `git reset --keep %.12s` there", r.record.Head))
-}
-
-// untick opens a task for each of the titles. To take a task out of the plan would finish it too, so that is refused.
-func (r *runner) untick(ctx context.Context, titles []string) error {
-	unlock, err := lockHarness(ctx, r.tree.Dir)
+	r.record = runRecord{Number: task.Number, Title: task.Title, Base: head, HasEnded: task == Task{}}
+	_, _, err = r.look(ctx)
 	if err != nil {
 		return err
 	}
-	defer unlock()
-	p, data, err := load(r.tree.Dir, r.slug)
-	if err != nil {
-		return err
+	if r.record.HasEnded {
+		return r.save(ctx, stateIdle)
 	}
-	// Of tasks with one title, the open ones were the last.
-	left := slices.Clone(p.Tasks)
-	slices.Reverse(left)
-	for _, title := range titles {
-		i := slices.IndexFunc(left, func(t Task) bool { return t.Title == title })
-		if i < 0 {
-			return diag.Errorf(diag.CodeUnsafe, "the open task %.80q left the plan during the agent's turn", title).At(p.Path, 0).
-				WithRemedy("put it back or, if that is meant, delete " + runFile(r.gitDir).Path() + " and commit the work")
-		}
-		if left[i].Done {
-			data, err = setBox(p.Path, data, left[i], false)
-		}
-		if err != nil {
-			return err
-		}
-		left = slices.Delete(left, i, i+1)
-	}
-	return write(p.Path, data)
+	return r.save(ctx, stateToWork)
 }
 
 // pause notes why the runner stops, and which work it leaves.
-func (r *runner) pause(ctx context.Context, result loop.Result) (err error) {
-	if r.record.Open != nil {
-		return nil // the agent's turn could not be put right, so the next run tries again
+func (r *runner) pause(ctx context.Context, result loop.Result) error {
+	if r.record.State == stateInTurn || r.record.State == stateCommitting {
+		return nil // that could not be put right, so the next run tries again
 	}
-	record := r.record
-	record.Files, err = r.hashes(ctx)
-	record.Litter = r.litter(record.Files, result)
-	if result.Reason != loop.ReasonInterrupted {
-		record.Stopped, record.Question = result.Detail, result.Question
-	}
-	if result.Gate == "" && len(record.Files) == 0 && len(record.Answers) == 0 {
-		record = runRecord{} // it never began
-	}
-	return cmp.Or(err, r.save(ctx, record))
-}
-
-// litter returns the files that neither an earlier run's agent made, nor this one's.
-func (r *runner) litter(files map[string]string, result loop.Result) []string {
-	made := slices.Clone(r.inherited)
-	for _, round := range result.Rounds {
-		if round.Work != nil && round.Work.Changed == nil {
-			return nil // they could not be listed
-		} else if round.Work != nil {
-			made = append(made, round.Work.Changed...)
-		}
-	}
-	return pick(files, func(name, _ string) bool { return !slices.Contains(made, name) })
-}
-
-// commit ticks the task and commits it. Each step can be taken twice.
-func (r *runner) commit(ctx context.Context, task Task) (string, error) {
-	if r.record.Stage != stagePassed {
-		record := r.record
-		head, errHead := r.head(ctx)
-		files, errFiles := r.hashes(ctx)
-		record.Stage, record.Head, record.Files = stagePassed, head, files
-		if err := cmp.Or(errHead, errFiles, r.save(ctx, record)); err != nil {
-			return "", err
-		}
-	}
-	logPath := r.inWorker(progressFile(r.slug))
-	log, err := readProgress(logPath)
-	if err == nil && !strings.HasSuffix(lastLine(log.lines), doneEntry(task)) {
-		err = r.untick(ctx, []string{task.Title}) // a kill came between the tick and its line
-	}
-	if err == nil {
-		_, err = recordDone(ctx, r.tree.Dir, r.slug, task)
-	}
-	if err != nil {
-		return "", err
-	}
-	if err := r.commitAll(ctx, task); err != nil {
-		record := r.record
-		record.Stage, record.Stopped = stageWorked, "git would not commit it"
-		undone := errors.Join(r.untick(ctx, []string{task.Title}), write(logPath, log.data), r.save(ctx, record))
-		return "", errors.Join(diag.Errorf(diag.CodeFailed, "the task has passed, but git would not commit it: %s", cmp.Or(gitSaid(err), "a hook refused")).
-			At(r.tree.Dir, 0).WithRemedy("see to that, and run it again"), undone)
-	}
-	head, err := r.head(ctx)
-	return head, cmp.Or(err, r.save(ctx, runRecord{}))
-}
-
-// commitAll takes the plan and its progress along only if git tracks the plan.
-func (r *runner) commitAll(ctx context.Context, task Task) error {
-	files, err := r.inventory(ctx)
+	_, _, err := r.look(ctx)
 	if err != nil {
 		return err
 	}
-	names := pick(files, func(name, code string) bool {
-		return code != git.Ignored && name != markerFile && (!r.isOurs(name) || !isLoose(files[planFile(r.slug)]))
-	})
-	if len(names) == 0 {
-		return nil
+	if result.Gate == "" && len(r.inherited()) == 0 && len(r.record.Answers) == 0 {
+		return r.begin(ctx, Task{}) // it never began
 	}
-	untracked := slices.DeleteFunc(names, func(name string) bool { return files[name] != git.Untracked })
-	if len(untracked) > 0 {
-		_, err := r.tree.Pipe(ctx, strings.Join(untracked, "\x00"), "add", "--pathspec-from-file=-", "--pathspec-file-nul")
-		if err != nil {
-			return err
-		}
+	if result.Reason != loop.ReasonInterrupted {
+		r.record.Stopped, r.record.Question = result.Detail, result.Question
 	}
-	body := fmt.Sprintf("Task %d of the plan %s.", task.Number, r.slug)
-	return r.tree.Change(ctx, "commit", "--quiet", "--all", "--cleanup=whitespace", "-m", cmp.Or(task.Title, body), "-m", body)
-}
-
-func doneEntry(task Task) string {
-	return fmt.Sprintf("task %d done: %s", task.Number, markdown.Text(task.Title))
+	r.record.HasEnded = true
+	return r.save(ctx, r.record.State)
 }

@@ -118,8 +118,8 @@ func (q *Queue) summarize(slug string, w worker) (Summary, diag.List) {
 
 // addRun says where the worker's runner stands.
 func (s *Summary) addRun(ctx context.Context) error {
-	record, err := runFile(ownGitDir(s.WorktreePath)).Read()
-	if record.Number == 0 {
+	record, err := readRun(ownGitDir(s.WorktreePath))
+	if record.State == stateIdle {
 		return err
 	}
 	unlock, err := lockRunner(ctx, s.WorktreePath, 50*time.Millisecond)
@@ -132,8 +132,8 @@ func (s *Summary) addRun(ctx context.Context) error {
 	}
 	unlock()
 	p, _, _ := load(s.WorktreePath, s.Slug) // its errors are reported already
-	switch next, _ := p.Next(); {
-	case !record.isOn(next) && record.Stage != stagePassed && record.Open == nil: // a person has finished that task
+	switch next, _ := p.nextForAgent(); {
+	case !record.isOn(next) && record.State != stateCommitting && record.State != stateInTurn: // a person has finished that task
 	case record.Stopped == "":
 		s.Run = RunInterrupted
 	default:

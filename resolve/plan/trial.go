@@ -47,7 +47,7 @@ func (in *integration) try(ctx context.Context, gate Gate) error {
 	if err != nil {
 		return err
 	}
-	hidden, err := in.unwatched(ctx)
+	hidden, err := in.unwatched(ctx, files)
 	if changed := append(pick(files, func(_, code string) bool { return !isLoose(code) }), hidden...); len(changed) > 0 {
 		in.stop(OutcomeBlocked, "the gate did not check the merge as it is, since the worker's files changed meanwhile: "+phrase.Few(changed), "commit or undo the changes, and integrate again")
 	}

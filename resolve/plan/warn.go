@@ -6,10 +6,13 @@ import (
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/gate"
 	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/internal/layout"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/internal/textfile"
+	"github.com/agentsmode/agents-mode/resolve/review"
 )
 
 // warnOfGateChanges says which of the gate's files the merge changes: a worker may have written its own pass.
@@ -32,6 +35,24 @@ func (in *integration) warnOfGateChanges(ctx context.Context, m *merge) error {
 		in.result.Warnings = append(in.result.Warnings, warning.At(in.tree.Dir, 0).WithRemedy(remedy))
 	}
 	return nil
+}
+
+// warnOfMissingReviews names each required lane that the worker's commits have not passed.
+func (in *integration) warnOfMissingReviews(ctx context.Context, m *merge) {
+	if in.opts.Config == nil {
+		return
+	}
+	opts := review.Options{Dir: in.main.Dir, Base: m.Base, Head: branchRef(in.slug), OnlyRequired: true}
+	opts.Dispatch.Provider.Env = in.main.Env
+	checked, err := review.Check(ctx, in.opts.Config, opts)
+	in.result.Warnings = append(in.result.Warnings, fault.AsWarnings(err)...)
+	command := phrase.Command("agentsmode", "review", "--base", m.Base[:12], "--head", m.Tip[:12], "--project", in.main.Dir)
+	for _, l := range checked.Lanes {
+		if !l.Gate.Clears() {
+			warning := diag.Warningf(diag.CodeStillOpen, "the merge needs %s, since %s: %s", l.Lane, l.Why, l.Detail)
+			in.result.Warnings = append(in.result.Warnings, warning.WithRemedy("before you push, run `"+command+"`"))
+		}
+	}
 }
 
 // warnOfOpenTasks reads main's plan if the ticks have come back, and otherwise the worker's.

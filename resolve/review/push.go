@@ -1,10 +1,14 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/change"
 	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/git"
 )
@@ -34,7 +38,7 @@ type PushedRef struct {
 // It calls no provider. Only the lanes with required paths count, in each project of the repository that opts lead to.
 //
 // An error means that it cannot tell, so the push should not go. Where no path is required, there is
-// none, unless a policy does not load or git fails.
+// none, unless a policy does not load or git fails. Work that the loop has saved never goes: that is [diag.CodeUnsafe].
 func CheckPush(ctx context.Context, opts agentsmode.Options, push Push) ([]Denial, error) {
 	denials, err := checkPush(ctx, opts, push)
 	return denials, fault.OrCancel(ctx, err)
@@ -48,7 +52,12 @@ func checkPush(ctx context.Context, opts agentsmode.Options, push Push) ([]Denia
 	if own.Location().Project == "" {
 		return nil, fault.BadRequest("there is no project to push from", "run it in a git repository, or name the project")
 	}
-	to, err := findRemote(ctx, git.Repo{Dir: own.Location().Project, Env: opts.Env}.Unreplaced(), push)
+	repo := git.Repo{Dir: own.Location().Project, Env: opts.Env}.Unreplaced()
+	err = keepSavedWork(ctx, repo, push)
+	if err != nil {
+		return nil, err
+	}
+	to, err := findRemote(ctx, repo, push)
 	if err != nil {
 		return nil, err
 	}
@@ -89,4 +98,23 @@ func denialsOf(ctx context.Context, guards []guard, to remote, push Push) ([]Den
 		}
 	}
 	return denials, nil
+}
+
+// keepSavedWork refuses what the loop has saved of a person's uncommitted work, which may hold secrets.
+func keepSavedWork(ctx context.Context, repo git.Repo, push Push) error {
+	saved, err := repo.Run(ctx, "for-each-ref", "--count=1", change.SavedRefs)
+	if err != nil || saved == "" {
+		return err
+	}
+	for _, ref := range push.Refs {
+		holder := ref.Source
+		if !strings.HasPrefix(holder, change.SavedRefs) {
+			holder, _ = change.SavedIn(ctx, repo, cmp.Or(ref.New, ref.Source)) // what is no commit holds none
+		}
+		if holder != "" {
+			return diag.Errorf(diag.CodeUnsafe, "this push would send %s, which holds work that was saved before an agent's turn", holder).
+				WithRemedy("push only branches and tags, and take files out of it with `git restore`; or drop it with `git update-ref -d " + holder + "`")
+		}
+	}
+	return nil
 }

@@ -68,6 +68,9 @@ func (a *app) prePushCommand() *cobra.Command {
 
 func (a *app) prePush(c call, opts agentsmode.Options) (reply, error) {
 	denials, err := hook.PrePush(c.Context(), opts, c.args[0], c.args[len(c.args)-1], a.stdin)
+	if errors.Is(err, diag.CodeUnsafe) {
+		return reply{warnings: diag.From(err), json: []review.Denial{}, no: true, text: func() {}}, nil
+	}
 	if err != nil {
 		return reply{}, append(diag.From(err), diag.Errorf(diag.CodeDenied, "nobody can tell whether this push needs a review").
 			WithRemedy("mend the above. If this push is the mend, a person can send it with `git push --no-verify`"))

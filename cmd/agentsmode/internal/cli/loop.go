@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -97,6 +98,9 @@ func (a *app) printRounds(r loop.Result, indent string) {
 		if round.Review != nil {
 			steps = append(steps, fmt.Sprintf("the review says %s, with %s", round.Review.Status(), phrase.Count(len(round.Review.Findings), "finding")))
 		}
+		if round.Commit != nil {
+			steps = append(steps, "a hook refuses the commit")
+		}
 		if len(steps) > 0 {
 			a.stdout.headed(indent, name+":", "", strings.Join(steps, "; "))
 		}
@@ -118,13 +122,16 @@ func workInBrief(round loop.Round) string {
 // printWhatIsOpen prints the worker's last words, the last gate if it is red, and the last review's findings.
 func (a *app) printWhatIsOpen(r loop.Result) {
 	var said string
-	var check *loop.GateResult
+	var check, refusal *loop.GateResult
 	var reviewed *review.Result
 	for _, round := range r.Rounds {
 		if round.Work != nil && len(round.Work.Runs) > 0 {
 			said = round.Work.Runs[len(round.Work.Runs)-1].Answer
 		}
 		check, reviewed = cmp.Or(round.Gate, check), cmp.Or(round.Review, reviewed)
+		if round.Gate != nil || round.Review != nil || round.Commit != nil {
+			refusal = round.Commit
+		}
 	}
 	if said != "" {
 		a.stdout.line("")
@@ -136,9 +143,28 @@ func (a *app) printWhatIsOpen(r loop.Result) {
 		a.stdout.wrapped("", "The gate is red: "+check.Failure)
 		a.stdout.wrapped(quoted, check.Output)
 	}
-	if reviewed != nil && (reviewed.Gate != resolve.VerdictPass || len(reviewed.Findings) > 0) {
+	if refusal != nil {
+		a.stdout.line("")
+		a.stdout.line("A hook refuses the commit:")
+		a.stdout.wrapped(quoted, refusal.Output)
+	}
+	switch {
+	case reviewed == nil:
+	case reviewed.Gate != resolve.VerdictPass || len(reviewed.Findings) > 0:
 		a.stdout.line("")
 		a.stdout.line("The last review:")
 		a.printFindingsOf(withShortPaths(*reviewed))
+	default:
+		a.printUnseen(r)
+	}
+}
+
+// printUnseen names the files that the last review was not shown.
+func (a *app) printUnseen(r loop.Result) {
+	for _, round := range slices.Backward(r.Rounds) {
+		if round.Review != nil {
+			a.printFiles(review.Result{Unseen: round.Review.Unseen})
+			return
+		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/resolve/plan"
 )
 
@@ -41,7 +42,10 @@ func (a *app) workerIntegrateCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 		RunE: a.onQueue(func(c call, q *plan.Queue) (reply, error) {
 			opts.Gate = flags.gate(a)
+			var errPolicy error
+			opts.Config, errPolicy = a.peek()
 			result, err := q.Integrate(c.Context(), c.args[0], opts)
+			result.Warnings = append(result.Warnings, fault.AsWarnings(errPolicy)...)
 			text := func() { a.printIntegration(result, !opts.NoGate) }
 			return reply{warnings: result.Warnings, json: result, text: text, no: result.Outcome != plan.OutcomeMerged}, err
 		}),

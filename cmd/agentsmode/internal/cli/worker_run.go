@@ -61,6 +61,7 @@ func (a *app) printPlanRun(r plan.RunResult) {
 	for _, t := range r.Tasks {
 		if t.Commit != "" {
 			a.stdout.headed("", fmt.Sprintf("task %d is done:", t.Task.Number), green, fmt.Sprintf("%s (%.7s)", t.Task.Title, t.Commit))
+			a.printUnseen(t.Result)
 			continue
 		}
 		a.stdout.headed("", fmt.Sprintf("task %d is not done:", t.Task.Number), red, t.Task.Title)
@@ -74,8 +75,12 @@ func (a *app) printPlanRun(r plan.RunResult) {
 			a.stdout.wrapped("", "Answer with `agentsmode worker run "+r.Slug+" --task ANSWER`.")
 		}
 	}
+	state := "No task is open."
+	if r.Open > 0 {
+		state = fmt.Sprintf("No task is open but those for a person, which are %d.", r.Open)
+	}
 	if r.Gate == resolve.VerdictPass {
-		a.stdout.wrapped("", "No task is open. Merge it with `agentsmode worker integrate "+r.Slug+"`.")
+		a.stdout.wrapped("", state+" Merge it with `agentsmode worker integrate "+r.Slug+"`.")
 	}
 }
 

@@ -138,7 +138,7 @@ func (f facts) configured(ctx context.Context, remote string) []string {
 	refspecs := strings.Fields(f.setting(ctx, "--get-all", "remote."+remote+".push"))
 	switch {
 	case f.setting(ctx, "--bool", "remote."+remote+".mirror") == "true":
-		return []string{allBranches, allTags}
+		return []string{allRefs}
 	case len(refspecs) > 0:
 		return refspecs
 	case f.setting(ctx, "push.default") == "matching":
@@ -182,7 +182,7 @@ func (f facts) unsent(ctx context.Context, remote git.Remote, spec refspec) ([]r
 		star := strings.TrimSuffix(strings.TrimPrefix(source, before), after)
 		destination := strings.Replace(cmp.Or(spec.destination, spec.source), "*", star, 1)
 		isThere := remote.Tips[destination] == commit || strings.HasPrefix(source, git.Tags) && !strings.Contains(onlyHere, commit)
-		if !isThere {
+		if !isThere && !strings.HasPrefix(source, remote.Tracking("")) {
 			refs = append(refs, review.PushedRef{Source: source, Destination: destination})
 		}
 	}

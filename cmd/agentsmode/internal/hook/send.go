@@ -131,10 +131,13 @@ func (r *reader) push(s send, args []string) {
 		s.remote = operands[0]
 		operands = operands[1:]
 	}
-	if flags.has("--all", "--branches", "--mirror") {
+	if flags.has("--mirror") {
+		s.refspecs = append(s.refspecs, allRefs)
+	}
+	if flags.has("--all", "--branches") {
 		s.refspecs = append(s.refspecs, allBranches)
 	}
-	if flags.has("--tags", "--mirror") {
+	if flags.has("--tags") {
 		s.refspecs = append(s.refspecs, allTags)
 	}
 	for i, operand := range operands {
@@ -147,7 +150,7 @@ func (r *reader) push(s send, args []string) {
 	}
 }
 
-const allBranches, allTags = "refs/heads/*", "refs/tags/*"
+const allRefs, allBranches, allTags = "refs/*", "refs/heads/*", "refs/tags/*"
 
 // refspec has no destination if git is to choose it.
 type refspec struct{ source, destination string }

@@ -1,0 +1,265 @@
+package change
+
+import (
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/agentsmode/agents-mode/internal/git"
+)
+
+// Snapshot is the content of a checkout at one moment. Its paths start from the project.
+type Snapshot struct {
+	// Head and HeadTree are "" before the first commit, and Branch on a detached HEAD.
+	Head, HeadTree, Branch string
+	// Tree is what a commit of all would hold, but for the untracked stores of secrets. Whole has those too.
+	Tree, Whole string
+	// Untracked has each file that git does not know.
+	Untracked map[string]bool
+	// Unstored has what no tree holds: secrets, folders that cannot be read, uncommitted work in
+	// submodules, and repositories that are no submodule, even if git was given a link to one.
+	Unstored map[string]Reason
+	// IsMerging says that a merge is begun, and not committed.
+	IsMerging bool
+
+	inner map[string]string // the digest of the work in each submodule
+}
+
+// Beside names what lies at a path beside what [Snapshot.Whole] holds, or returns "".
+func (s Snapshot) Beside(path string) string {
+	if s.Unstored[path] == Secret {
+		return ""
+	}
+	return string(s.Unstored[path]) + s.inner[path]
+}
+
+// Folder is a project that snapshots are taken of. Their content goes into its repository, or into a temporary one if it has none.
+type Folder struct {
+	Repo git.Repo
+	// IsRepository says that what is stored outlasts the folder's [Folder.Close].
+	IsRepository bool
+
+	at      git.Location
+	private string
+	// last has the index of the last snapshot, and index the user's own as it was then.
+	last     *workspace
+	snapshot Snapshot
+	index    string
+}
+
+// OpenFolder returns one that must be closed.
+func OpenFolder(ctx context.Context, repo git.Repo) (*Folder, error) {
+	f := &Folder{Repo: repo, IsRepository: true}
+	var err error
+	f.at, err = repo.Locate(ctx, "")
+	if !git.IsNoRepository(err) {
+		return f, err
+	}
+	f.private, err = os.MkdirTemp("", "agentsmode-snapshots-")
+	if err != nil {
+		return f, cannotPrepare(err)
+	}
+	f.IsRepository = false
+	_, err = repo.Run(ctx, "init", "--bare", "--template=", "--", f.private)
+	if err != nil {
+		return f, err
+	}
+	f.Repo = repo.WithEnv("GIT_DIR="+f.private, "GIT_WORK_TREE="+repo.Dir)
+	f.at, err = f.Repo.Locate(ctx, "")
+	return f, err
+}
+
+// Close deletes what is temporary.
+func (f *Folder) Close() {
+	f.keep(nil)
+	_ = os.RemoveAll(f.private) // it is only temporary
+}
+
+func (f *Folder) keep(w *workspace) {
+	if f.last != nil {
+		f.last.close()
+	}
+	f.last = w
+}
+
+// workspace returns one on the whole repository, with a copy of the index. What it stores stays.
+func (f *Folder) workspace() (*workspace, error) {
+	w, err := Spec{Repo: f.Repo}.newWorkspace(f.at)
+	if err != nil {
+		return nil, err
+	}
+	w.git, w.prefix, w.keepContent, w.keepBinaries = w.git.WithEnv("GIT_OBJECT_DIRECTORY="+f.at.Objects), "", true, true
+	return w, nil
+}
+
+func (f *Folder) fromProject(path string) string { return relative(f.at.Prefix, path) }
+
+// Take returns an error if it could not look, which must never be taken for "nothing changed".
+func (f *Folder) Take(ctx context.Context) (Snapshot, error) {
+	f.keep(nil)
+	index := f.readIndex()
+	w, err := f.workspace()
+	if err != nil {
+		return Snapshot{}, err
+	}
+	s, err := f.take(ctx, w)
+	if err != nil {
+		w.close()
+		return Snapshot{}, err
+	}
+	f.last, f.snapshot, f.index = w, s, index
+	return s, nil
+}
+
+func (f *Folder) readIndex() string {
+	data, _ := os.ReadFile(f.at.Index) // a new repository has none
+	return string(data)
+}
+
+func (f *Folder) take(ctx context.Context, w *workspace) (Snapshot, error) {
+	s := Snapshot{Untracked: map[string]bool{}, Unstored: map[string]Reason{}, inner: map[string]string{}, IsMerging: len(mergeHeads(f.at)) > 0}
+	staged := newStaging(w)
+	err := errors.Join(f.readHead(ctx, &s), staged.stage(ctx))
+	if err != nil {
+		return s, err
+	}
+	var secrets []string
+	for path := range staged.isUntracked {
+		s.Untracked[f.fromProject(path)] = true
+	}
+	for path, mark := range staged.marks {
+		name := f.fromProject(path)
+		s.Unstored[name], s.Untracked[name] = mark, mark == Secret || mark == NestedRepository
+		switch mark {
+		case Secret:
+			secrets = append(secrets, path)
+		case Submodule:
+			s.inner[name], err = w.workIn(ctx, path)
+		}
+		if err != nil {
+			return s, err
+		}
+	}
+	for _, path := range staged.bareLinks(ctx) {
+		s.Unstored[f.fromProject(path)] = NestedRepository
+	}
+	s.Tree, err = w.git.Run(ctx, "write-tree")
+	s.Whole = s.Tree
+	if err != nil || len(secrets) == 0 {
+		return s, err
+	}
+	err = staged.add(ctx, secrets)
+	if err == nil {
+		s.Whole, err = w.git.Run(ctx, "write-tree")
+	}
+	return s, err
+}
+
+func (f *Folder) readHead(ctx context.Context, s *Snapshot) error {
+	lines, err := f.Repo.Lines(ctx, "rev-parse", "HEAD", "HEAD^{tree}", "--symbolic-full-name", "HEAD", "--")
+	if err != nil { // a branch with no commit yet
+		s.Branch, err = f.Repo.Run(ctx, "symbolic-ref", "HEAD")
+		return err
+	}
+	s.Head, s.HeadTree = lines[0], lines[1]
+	if lines[2] != "HEAD" {
+		s.Branch = lines[2]
+	}
+	return nil
+}
+
+// bareLinks returns the repositories that the index links to, although no clone would know where to get them.
+func (s staging) bareLinks(ctx context.Context) []string {
+	if len(s.links) == 0 {
+		return nil
+	}
+	listed, _ := s.git.Run(ctx, "config", "-z", "--file", ".gitmodules", "--get-regexp", `\.path$`) // it fails if there are none
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.links)), func(path string) bool { return strings.Contains(listed, "\n"+path+"\x00") })
+}
+
+// Retake is [Folder.Take] for when nothing is likely to have changed. It then starts one process.
+func (f *Folder) Retake(ctx context.Context) (Snapshot, error) {
+	s := f.snapshot
+	if f.last == nil || len(s.Unstored) > 0 || f.readIndex() != f.index || s.IsMerging != (len(mergeHeads(f.at)) > 0) {
+		return f.Take(ctx)
+	}
+	var out strings.Builder
+	warnings, err := f.last.git.Stream(ctx, "", func(r io.Reader) error {
+		_, err := io.Copy(&out, r)
+		return err
+	}, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--untracked-files=all", "--no-renames", "--ignore-submodules=none")
+	rows := git.Fields(out.String())
+	isOnDisk := func(row string) bool { return row[0] == '#' || row[0] == '1' && row[3] == '.' } // as the index has it
+	isAtHead := slices.Contains(rows, "# branch.oid "+s.Head) && slices.Contains(rows, "# branch.head "+git.ShortName(s.Branch))
+	if err != nil || warnings != "" || !isAtHead || slices.ContainsFunc(rows, func(row string) bool { return !isOnDisk(row) }) {
+		return f.Take(ctx)
+	}
+	return s, nil
+}
+
+// Diff returns the files that differ between two trees or commits, by their paths. Our own records are not among them.
+// The first may be "" for the empty tree.
+func (f *Folder) Diff(ctx context.Context, from, to string) (map[string]File, error) {
+	files := map[string]File{}
+	if from == to {
+		return files, nil
+	}
+	var err error
+	if from == "" {
+		from, err = f.Repo.EmptyTree(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	listed, err := Spec{Repo: f.Repo, Base: from, Commit: to, at: &f.at}.List(ctx)
+	for _, file := range listed.Files {
+		if file.IsWork() {
+			files[file.Path] = file
+		}
+	}
+	return files, err
+}
+
+// Changes returns the sorted paths of all that differs between two snapshots. A commit alone changes none.
+func (f *Folder) Changes(ctx context.Context, before, after Snapshot) ([]string, error) {
+	files, err := f.Diff(ctx, before.Whole, after.Whole)
+	names := slices.AppendSeq([]string{}, maps.Keys(files))
+	for _, s := range []Snapshot{before, after} {
+		for name := range s.Unstored {
+			if before.Unstored[name] != after.Unstored[name] || before.Beside(name) != after.Beside(name) {
+				names = append(names, name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), err
+}
+
+// TreeWithout returns a tree less some of its files.
+func (f *Folder) TreeWithout(ctx context.Context, tree string, files []string) (string, error) {
+	if len(files) == 0 {
+		return tree, nil
+	}
+	w, err := f.workspace()
+	if err != nil {
+		return "", err
+	}
+	defer w.close()
+	var paths []string
+	for _, file := range files {
+		paths = append(paths, filepath.ToSlash(filepath.Join(f.at.Prefix, file)))
+	}
+	_, err = w.git.Run(ctx, "read-tree", tree)
+	if err == nil {
+		err = newStaging(w).update(ctx, w.git, paths, "--force-remove", "--stdin")
+	}
+	if err != nil {
+		return "", err
+	}
+	return w.git.Run(ctx, "write-tree")
+}

@@ -1,0 +1,135 @@
+package loop
+
+import (
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/change"
+	"github.com/agentsmode/agents-mode/internal/gate"
+	"github.com/agentsmode/agents-mode/resolve"
+)
+
+// look takes the next snapshot, and returns what has changed since the last.
+func (l *loop) look(ctx context.Context, take func(context.Context) (change.Snapshot, error)) ([]string, error) {
+	now, err := take(ctx)
+	if err != nil {
+		return nil, err
+	}
+	changed, err := l.folder.Changes(ctx, l.now, now)
+	l.now = now
+	for _, name := range changed {
+		delete(l.left, name)
+	}
+	return changed, err
+}
+
+// staysOnCourse stops a loop whose worker has left nothing to pass, or has gone where the review would not look.
+func (l *loop) staysOnCourse(ctx context.Context) (bool, error) {
+	if !l.staysOnBranch() || !l.checkRepositories() {
+		return false, nil
+	}
+	if l.task.Start == StepReview || len(l.made) == 0 || l.result.RoundsUsed == 1 && len(l.task.Changed) == 0 {
+		return true, nil
+	}
+	hasWork, err := l.hasWork(ctx)
+	if err == nil && !hasWork {
+		l.stop(resolve.VerdictRevise, ReasonNoChange, "the worker has undone all its work")
+	}
+	return hasWork, err
+}
+
+func (l *loop) staysOnBranch() bool {
+	if l.now.Branch != l.start.Branch {
+		l.stop(resolve.VerdictBlocked, ReasonMoved, "the checkout has switched branches; look at what was done, and switch back")
+	}
+	return l.now.Branch == l.start.Branch
+}
+
+// hasWork reports whether a file of the task's is otherwise than before the task.
+func (l *loop) hasWork(ctx context.Context) (bool, error) {
+	sinceStart, err := l.folder.Changes(ctx, l.start, l.now)
+	if err != nil {
+		return false, err
+	}
+	sinceCommit, err := l.folder.Diff(ctx, l.start.Head, l.now.Whole)
+	for name := range l.made {
+		isChanged := slices.Contains(sinceStart, name)
+		_, isUncommitted := sinceCommit[name]
+		isInherited := slices.Contains(l.task.Changed, name)
+		if isInherited && (isUncommitted || !isChanged) || !isInherited && isChanged {
+			return true, err
+		}
+	}
+	return false, err
+}
+
+// checkRepositories stops at one that the worker has made. Git would commit a bare link to it, and nobody would see its files.
+func (l *loop) checkRepositories() bool {
+	for _, name := range slices.Sorted(maps.Keys(l.made)) {
+		if l.now.Unstored[name] == change.NestedRepository {
+			l.stop(resolve.VerdictBlocked, ReasonBlocked, "the worker made a git repository in "+name+", whose files nobody can see; "+
+				"delete its .git and run `git rm --cached` on any link to it, or make it a submodule, or have git ignore it")
+			return false
+		}
+	}
+	return true
+}
+
+// checkGateFiles stops if the worker has changed the gate's script. Of a file that the task may be about, it tells the reviewers.
+func (l *loop) checkGateFiles(changes map[string]gate.Kind) bool {
+	for _, name := range slices.Sorted(maps.Keys(changes)) {
+		detail := "the worker changed " + name + ", which the gate runs; read that change, and commit or undo it"
+		switch kind := changes[name]; {
+		case kind == gate.Runs:
+			l.stop(resolve.VerdictBlocked, ReasonGateEdited, detail)
+			return false
+		case kind == gate.Program && !mentions(l.task.Request.Task, name):
+			l.stop(resolve.VerdictBlocked, ReasonGateEdited, detail+". Naming that file in the task allows the edit")
+			return false
+		case !slices.Contains(l.gateInputs, name):
+			l.gateInputs = append(l.gateInputs, name)
+			warning := diag.Warningf(diag.CodeRiskyValue, "the worker changed %s, which the gate's command names", name)
+			l.warn(warning.WithRemedy("check that the gate still tests what it should"))
+		}
+	}
+	return true
+}
+
+// mentions reports whether a text has a file's path or name, as a word of its own.
+func mentions(text, file string) bool {
+	words := strings.FieldsFunc(strings.ReplaceAll(text, `\`, "/"), func(r rune) bool { return strings.ContainsRune(" \t\r\n`'\"()[]<>,;:!?*", r) })
+	isIt := func(word string) bool {
+		word = path.Clean(strings.TrimRight(word, "."))
+		return word == file || word == path.Base(file) && path.Ext(word) != ""
+	}
+	return slices.ContainsFunc(words, isIt) || strings.Contains(file, " ") && strings.Contains(text, file)
+}
+
+// checkInherited holds the work of an earlier run to the same, also if that was cut off in a turn.
+func (l *loop) checkInherited(ctx context.Context) (bool, error) {
+	if len(l.task.Changed) == 0 && l.memory.CutOff == nil {
+		return true, nil
+	}
+	watch := gate.NewWatch(l.opts.Gate, l.tree.Dir)
+	changes := map[string]gate.Kind{}
+	if cut := l.memory.CutOff; cut != nil {
+		changes = cut.Watch.Changes(watch)
+		maps.DeleteFunc(changes, func(name string, _ gate.Kind) bool { return cut.Watch[name].Hash == "" || watch[name].Hash == "" })
+		l.tellOfCutOff(cut.Saved)
+		l.remember(ctx, nil)
+	}
+	uncommitted, err := l.folder.Diff(ctx, l.now.Head, l.now.Whole)
+	for name, file := range watch {
+		if _, isUncommitted := uncommitted[name]; isUncommitted && l.made[name] {
+			changes[name] = file.Kind
+		}
+	}
+	if err != nil || l.checkGateFiles(changes) && l.checkRepositories() {
+		return err == nil, err
+	}
+	return false, nil
+}

@@ -1,0 +1,176 @@
+package loop
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/change"
+	"github.com/agentsmode/agents-mode/internal/phrase"
+)
+
+// keepsake is an uncommitted file of the person's, and the ref that has it.
+type keepsake struct {
+	change.File
+	ref string
+}
+
+// save keeps the checkout as it is before a turn. Each uncommitted file that is not as the worker left it is the person's.
+func (l *loop) save(ctx context.Context) (change.Saved, error) {
+	_, err := l.look(ctx, l.folder.Retake)
+	if err != nil {
+		return change.Saved{}, err
+	}
+	saved, err := l.folder.Save(ctx, l.now)
+	if err != nil || saved.Ref == "" {
+		return saved, err
+	}
+	uncommitted, err := l.folder.Diff(ctx, saved.HeadTree, saved.Whole)
+	for name, file := range uncommitted {
+		if !l.left[name] && !l.output[name] {
+			l.theirs[name] = keepsake{file, saved.Ref}
+		}
+	}
+	return saved, err
+}
+
+// warnOfLoss says what of the person's a turn has taken away, and how to bring it back.
+func (l *loop) warnOfLoss(ctx context.Context, saved change.Saved, changed []string) error {
+	if saved.Ref == "" {
+		return nil
+	}
+	err := l.warnOfLostCommits(ctx, saved, changed)
+	if err != nil {
+		return err
+	}
+	lost := map[string][]string{} // by ref
+	for _, name := range changed {
+		kept, isTheirs := l.theirs[name]
+		if !isTheirs {
+			continue
+		}
+		isLost, err := l.isLost(ctx, kept.File)
+		if err != nil {
+			return err
+		}
+		if isLost {
+			lost[kept.ref] = append(lost[kept.ref], name)
+			delete(l.theirs, name)
+		}
+	}
+	for _, ref := range slices.Sorted(maps.Keys(lost)) {
+		warning := diag.Warningf(diag.CodeUnsafe, "the worker has undone uncommitted changes that were there before it: %s", phrase.Few(lost[ref]))
+		l.warn(warning.WithRemedy("to have those files back as they were, run `" + l.restore(ref, lost[ref]) + "`"))
+	}
+	return l.warnOfLostStaging(ctx, saved)
+}
+
+func (l *loop) git(args ...string) string {
+	return phrase.Command(append([]string{"git", "-C", l.tree.Dir, "--literal-pathspecs"}, args...)...)
+}
+
+func (l *loop) restore(ref string, files []string) string {
+	return l.git(append([]string{"restore", "--source=" + ref, "--"}, files...)...)
+}
+
+// isLost reports whether a file is back as it was committed, or lacks a line that the person had added.
+// Under `review --fix`, such lines are what the worker is to mend.
+func (l *loop) isLost(ctx context.Context, f change.File) (bool, error) {
+	const largest = 16 << 20
+	id := func(side string) string { return side[strings.IndexByte(side, ' ')+1:] }
+	versions, err := l.folder.Repo.Read(ctx, []string{id(f.Before), id(f.After), l.now.Whole + ":./" + f.Path}, largest)
+	if err != nil {
+		return false, err
+	}
+	committed, theirs, now := versions[0], versions[1], versions[2]
+	if now == nil || theirs == nil || string(now) == string(committed) {
+		return true, nil
+	}
+	counts, countsNow := countLines(committed), countLines(now)
+	for line, n := range countLines(theirs) {
+		if n > counts[line] && n > countsNow[line] && l.task.Start != StepReview {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+func countLines(text []byte) map[string]int {
+	counts := map[string]int{}
+	for line := range strings.Lines(string(text)) {
+		counts[strings.TrimSpace(line)]++
+	}
+	delete(counts, "")
+	return counts
+}
+
+func (l *loop) warnOfLostCommits(ctx context.Context, saved change.Saved, changed []string) error {
+	if saved.Head == "" || saved.Head == l.now.Head || saved.Branch != l.now.Branch {
+		return nil
+	}
+	base := ""
+	var err error
+	if l.now.Head != "" {
+		base, err = l.folder.Repo.MergeBase(ctx, saved.Head, l.now.Head)
+	}
+	if err != nil || base == saved.Head {
+		return err
+	}
+	inCommits, err := l.folder.Diff(ctx, base, saved.Head)
+	undone := slices.DeleteFunc(slices.Clone(changed), func(name string) bool { return inCommits[name].Path == "" })
+	command := l.git("reset", "--quiet", saved.Head)
+	if saved.Index != "" {
+		command += " && " + l.git("read-tree", saved.Index)
+	}
+	if len(undone) > 0 {
+		command += " && " + l.restore(saved.Ref, undone)
+	}
+	warning := diag.Warningf(diag.CodeUnsafe, "the worker has taken commits off the branch, which was at %.12s", saved.Head)
+	l.warn(warning.WithRemedy("to have them back, with the rest of its work uncommitted, run `" + command + "`"))
+	return err
+}
+
+// warnOfLostStaging looks at the versions that only the index had.
+func (l *loop) warnOfLostStaging(ctx context.Context, saved change.Saved) error {
+	if saved.Index == "" {
+		return nil
+	}
+	staged, err := l.folder.Diff(ctx, saved.HeadTree, saved.Index)
+	if err != nil {
+		return err
+	}
+	edited, err := l.folder.Diff(ctx, saved.Index, saved.Whole)
+	if err != nil {
+		return err
+	}
+	index, err := l.folder.Repo.Index(ctx)
+	for _, e := range index {
+		if staged[e.Path].After == e.Mode+" "+e.ID {
+			delete(staged, e.Path)
+		}
+	}
+	maps.DeleteFunc(staged, func(name string, f change.File) bool { return f.After == "" || edited[name].Path == "" })
+	if lost := slices.Sorted(maps.Keys(staged)); len(lost) > 0 && err == nil {
+		command := l.git(append([]string{"restore", "--staged", "--source=" + saved.Index, "--"}, lost...)...)
+		warning := diag.Warningf(diag.CodeUnsafe, "the worker has replaced versions that were only staged: %s", phrase.Few(lost))
+		l.warn(warning.WithRemedy("to stage them again, run `" + command + "`"))
+	}
+	return err
+}
+
+// unseenTurn returns the error of a snapshot that could not be taken after a turn.
+func (l *loop) unseenTurn(saved change.Saved, err error) error {
+	l.tellOfCutOff(saved.Ref)
+	problem := diag.From(err)[0]
+	problem.Message = "cannot look at what the worker has done: " + problem.Message
+	return problem
+}
+
+func (l *loop) tellOfCutOff(ref string) {
+	if ref != "" {
+		note := diag.Notef(diag.CodeUnsafe, "a worker's turn was cut off, so nobody has checked that it left your work alone")
+		l.warn(note.WithRemedy("`" + l.git("diff", ref) + "` shows what has changed since that turn began, and `git restore --source=" + ref + " FILE` undoes it"))
+	}
+}

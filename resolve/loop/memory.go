@@ -1,0 +1,103 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"strings"
+
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/change"
+	"github.com/agentsmode/agents-mode/internal/fault"
+	"github.com/agentsmode/agents-mode/internal/gate"
+	"github.com/agentsmode/agents-mode/internal/git"
+	"github.com/agentsmode/agents-mode/internal/layout"
+	"github.com/agentsmode/agents-mode/internal/statefile"
+	"github.com/agentsmode/agents-mode/resolve/review"
+)
+
+// memory is what the next run in a checkout must know of one that has not passed.
+type memory struct {
+	Version int `json:"version"`
+	// Task is a hash of the task. Base is the commit that its review is pinned to, and BaseName what that was called.
+	Task     string `json:"task,omitzero"`
+	Base     string `json:"base,omitzero"`
+	BaseName string `json:"baseName,omitzero"`
+	// CutOff is set during a worker's turn.
+	CutOff *cutOff `json:"cutOff,omitzero"`
+}
+
+type cutOff struct {
+	Watch gate.Watch `json:"watch"`
+	Saved string     `json:"saved,omitzero"`
+}
+
+func (l *loop) memoryFile() statefile.File[memory] {
+	name := statefile.Hash(layout.RealPath(l.tree.Dir), l.start.Branch)
+	return statefile.File[memory]{State: l.cfg.Location().State, Kind: "loops", Name: name}
+}
+
+// remember stores the memory, unless there is no state folder.
+func (l *loop) remember(ctx context.Context, cut *cutOff) {
+	l.memory.Version, l.memory.CutOff = statefile.Version, cut
+	file := l.memoryFile()
+	if file.State == "" {
+		return
+	}
+	err := file.Update(context.WithoutCancel(ctx), func() (memory, error) { return l.memory, nil })
+	if err != nil {
+		warning := fault.AsWarning(err)
+		warning.Message = "a later run will not know of this one: " + warning.Message
+		l.warn(warning)
+	}
+}
+
+func (l *loop) forget() {
+	if file := l.memoryFile(); file.State != "" {
+		_ = os.Remove(file.Path()) // there may be none
+	}
+}
+
+// pinBase turns the review's base into a commit, so that no commit or push of the worker's can move it.
+// It stays until the work has passed, the task is another, or a base is named.
+func (l *loop) pinBase(ctx context.Context, opts *review.Options) error {
+	task := statefile.Hash(l.task.Prompt)
+	shared := ""
+	if opts.Base == "" && l.memory.Task == task {
+		shared, _ = l.tree.MergeBase(ctx, l.memory.Base, "HEAD") // it fails if git has pruned that
+	}
+	if shared == "" {
+		name, commit, err := l.findBase(ctx, opts.Base)
+		if err != nil {
+			return err
+		}
+		l.memory.Task, l.memory.BaseName, l.memory.Base = task, git.ShortName(name), commit
+	}
+	opts.Base = l.memory.Base
+	return nil
+}
+
+// findBase takes HEAD where a new task has no usual base.
+func (l *loop) findBase(ctx context.Context, named string) (name, commit string, err error) {
+	name = strings.TrimSpace(named)
+	if name == "" {
+		name, err = change.UsualBase(ctx, l.tree, "HEAD")
+	}
+	if err != nil {
+		return "", "", err
+	}
+	commit, err = l.tree.Commit(ctx, cmp.Or(name, "HEAD"))
+	if err != nil {
+		return "", "", err
+	}
+	shared, err := l.tree.MergeBase(ctx, commit, "HEAD")
+	switch {
+	case err != nil || name != "" && shared != "":
+		return name, commit, err
+	case named != "" || l.task.Start == StepReview:
+		return "", "", diag.Errorf(diag.CodeNotFound, "there is no base that HEAD shares a commit with").At(l.tree.Dir, 0).
+			WithRemedy("name one with --base or, in a shallow clone, run `git fetch --unshallow`")
+	default:
+		return l.start.Head, l.start.Head, nil
+	}
+}

@@ -1,0 +1,243 @@
+//go:build unix
+
+package loop_test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/resolve/loop"
+	"github.com/agentsmode/agents-mode/resolve/provider"
+	"github.com/agentsmode/agents-mode/resolve/review"
+)
+
+func (w *world) sh(script string) string {
+	w.t.Helper()
+	cmd := exec.Command("sh", "-ec", script)
+	cmd.Dir, cmd.Env = w.Dir, append(slices.Clone(w.Project.Options.Env), "PATH="+os.Getenv("PATH"))
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		w.t.Errorf("%s: %v\n%s", script, err, out)
+	}
+	return strings.TrimSpace(string(out))
+}
+
+func (w *world) does(script string) reply {
+	return reply{Answer: "Done.\nGATE: PASS", Do: func(provider.Job) { w.sh(script) }}
+}
+
+func (w *world) gatedBy(command string) {
+	w.opts.Steps.Gate, w.opts.Gate = nil, []string{"sh", "-c", command}
+	w.opts.Dispatch.Provider.Env = append(slices.Clone(w.opts.Dispatch.Provider.Env), "PATH="+os.Getenv("PATH"))
+}
+
+func TestWhatIsSavedWhileTheGateRunsIsChecked(t *testing.T) {
+	const check = "! grep -r bad code README.md new 2>/dev/null | grep -q . && "
+	for gate, want := range map[string]string{
+		"echo bad >README.md":   "REVISE max-rounds 1",
+		"echo bad >new":         "REVISE max-rounds 1",
+		"echo formatted >code":  "PASS 1",
+		"echo more >>README.md": "BLOCKED moved 1",
+		"echo more >>code":      "BLOCKED moved 1",
+		"echo more >>gate.log":  "PASS 1",
+		"mktemp out.XXXXXX":     "PASS 1",
+		"git switch -qc other":  "BLOCKED moved 1",
+	} {
+		t.Run(gate, func(t *testing.T) {
+			w := newWorld(t)
+			w.gatedBy(check + gate)
+			w.opts.Rounds = 1
+			w.Script(worker, writes("good"))
+			w.Always(reviewer, pass)
+			r := w.ends(want)
+			equal(t, strings.Contains(gate, "gate.log") || strings.Contains(gate, "out."), strings.Contains(r.Warnings.Text(), "its output"))
+		})
+	}
+}
+
+func TestEachFileThatTheGateNamesIsWatched(t *testing.T) {
+	const stop, warn = "BLOCKED gate-edited 1", "PASS 1"
+	for gate, want := range map[string]string{
+		"nice ci/run": stop, "bash -euo pipefail ci/hashbang": stop, "timeout 1h sh ci/hashbang": stop, "sh ci/plain": stop, "sh ignored": stop,
+		`S=ci/run; "$S"`: stop, `cd ci && env A=1 nice "$PWD"/run`: stop, "for f in ci/r*; do nice $f; done": stop, `sh -c 'nice sh "ci/hashbang"'`: stop,
+		"cat ci/plain": warn, "true --config=ci/plain": warn, "true ci/plain::test_a": warn,
+	} {
+		t.Run(gate, func(t *testing.T) {
+			w := newWorld(t)
+			w.sh("mkdir ci; echo false | tee ci/run ci/plain >ignored; printf '#!/bin/sh\nfalse\n' >ci/hashbang; chmod +x ci/run; echo ignored >.gitignore")
+			w.gatedBy(gate)
+			w.Script(worker, w.does("echo true | tee ci/* >ignored"))
+			w.Always(reviewer, pass)
+			r := w.ends(want)
+			w.told(0, gate)
+			if want == warn {
+				equal(t, true, strings.Contains(r.Warnings.Text(), "ci/plain"))
+				w.told(1, "The worker changed ci/plain")
+			}
+		})
+	}
+}
+
+func TestNamingAProgramInTheTaskAllowsItsEdit(t *testing.T) {
+	w := newWorld(t)
+	w.sh("echo false >tool; chmod +x tool")
+	w.gatedBy("nice ./tool")
+	w.opts.Review = nil
+	w.Script(worker, w.does("echo : >tool"), w.does("echo true >tool"))
+	equal(t, true, strings.Contains(w.ends("BLOCKED gate-edited 1").Detail, "Naming that file"))
+	w.task.Prompt = "Mend `./tool`."
+	w.ends("PASS 1")
+}
+
+func TestAGateThatCannotRunIsRefusedBeforeATurn(t *testing.T) {
+	w := newWorld(t)
+	w.opts.Review = nil
+	for gate, isRefused := range map[string]bool{
+		"no-such-program -v && true": true, "A=1 no-such-program": true, "cd .": false, "no-such-program || true": false, "./made-by-the-task": false,
+	} {
+		w.gatedBy(gate)
+		if !isRefused {
+			w.Script(worker, w.does("echo true >made-by-the-task; chmod +x made-by-the-task; echo more >>code"))
+		}
+		_, err := loop.Run(t.Context(), w.Config, w.task, w.opts)
+		equal(t, isRefused, errors.Is(err, diag.CodeNotFound))
+	}
+	w.opts.Gate = []string{"no-such-shell", "-c", "true"}
+	_, err := loop.Run(t.Context(), w.Config, w.task, w.opts)
+	equal(t, true, errors.Is(err, diag.CodeNotFound))
+}
+
+func TestTheBaseStaysPinnedUntilTheWorkHasPassed(t *testing.T) {
+	w := newWorld(t)
+	w.sh("git switch -q main; git init -q --bare ../remote; git remote add origin ../remote; git push -q origin main")
+	w.opts.Rounds = 1
+	w.Script(worker, w.does("echo pushed >code; git add code; git commit -qm mine; git push -q origin main; echo left >over"), writes("next"), writes("last"))
+	w.Script(reviewer, revise, pass, pass)
+	equal(t, "origin/main", w.ends("REVISE max-rounds 1").Rounds[0].Review.Base)
+	w.told(1, "+pushed")
+	w.ends("PASS 1")
+	w.told(3, "new file mode", "+next")
+	w.ends("PASS 1")
+	w.told(5, "-pushed")
+}
+
+func TestARepositoryThatTheWorkerMakesStopsIt(t *testing.T) {
+	for _, then := range []string{"", "git -C lib add .; git -C lib commit -qm first; git add -A; git commit -qm mine"} {
+		t.Run(then, func(t *testing.T) {
+			w := newWorld(t)
+			w.Script(worker, w.does("git init -q lib; echo unseen >lib/code; "+then))
+			equal(t, true, strings.Contains(w.ends("BLOCKED blocked 1").Detail, "repository in lib"))
+		})
+	}
+}
+
+func TestWorkInASubmoduleIsWork(t *testing.T) {
+	w := newWorld(t)
+	w.sh("git clone -q . ../lib; git -c protocol.file.allow=always submodule -q add ../lib lib; git commit -qm lib")
+	w.Script(worker, w.does("echo new >lib/README.md"))
+	w.Script(reviewer, pass)
+	equal(t, "[{lib submodule}]", fmt.Sprint(w.ends("PASS 1").Rounds[0].Review.Unseen))
+}
+
+func TestAFolderThatIsNoRepositoryHasSnapshotsToo(t *testing.T) {
+	w := newWorld(t)
+	w.sh("rm -rf .git")
+	w.opts.Review = nil
+	w.gatedBy("! grep bad code && echo bad >code")
+	w.Script(worker, writes("good"), reply{Answer: "Done."})
+	w.ends("REVISE no-change 2")
+}
+
+func TestWhatAPersonHadComesBackByThePrintedCommand(t *testing.T) {
+	const state = "git rev-parse HEAD; cat README.md change.txt 'my notes' .env; git show :change.txt; ls"
+	for _, harm := range []string{
+		"git checkout -q README.md", "rm 'my notes' .env", "git stash -qu", "git reset -q --hard HEAD~", "git commit -q --amend -m Mine",
+		"echo other >README.md", "git reset -q", "git checkout -q HEAD gone",
+	} {
+		t.Run(harm, func(t *testing.T) {
+			w := newWorld(t)
+			w.opts.Review = nil
+			w.Commit("gone", "deleted\n")
+			w.sh("rm gone; echo edit >>README.md; echo staged >change.txt; git add change.txt; echo later >change.txt; echo x | tee .env >'my notes'")
+			before := w.sh(state)
+			w.Script(worker, w.does(harm+"; echo good >code"))
+			for _, warning := range w.ends("PASS 1").Warnings {
+				if command := regexp.MustCompile("run `(.*)`").FindStringSubmatch(warning.Remedy); command != nil {
+					w.sh("cd /; " + command[1])
+				}
+			}
+			equal(t, before, w.sh("rm code; "+state))
+		})
+	}
+}
+
+func TestSavedWorkIsPrunedAndNeverPushed(t *testing.T) {
+	w := newWorld(t)
+	w.opts.Review = nil
+	w.sh("echo edit >>README.md; git update-ref refs/agentsmode-saved/20200101-000000-aaaa HEAD")
+	w.Script(worker, w.does("echo more >>README.md"))
+	equal(t, false, strings.Contains(w.ends("PASS 1").Warnings.Text(), "undone"))
+	ref := w.sh("git for-each-ref --format='%(refname)' refs/agentsmode-saved")
+	equal(t, false, strings.Contains(ref, "20200101"))
+	w.Git("branch", "recovered", ref)
+	for source, isKept := range map[string]bool{ref: true, "recovered": true, "topic": false} {
+		_, err := review.CheckPush(t.Context(), w.Project.Options, review.Push{Remote: "origin", Refs: []review.PushedRef{{Source: source}}})
+		equal(t, isKept, errors.Is(err, diag.CodeUnsafe))
+	}
+}
+
+func TestWhatCannotBeLookedAtNeverPasses(t *testing.T) {
+	w := newWorld(t)
+	w.opts.Review = nil
+	w.Script(worker, w.does("echo good >code; echo damaged >.git/index"))
+	r, err := loop.Run(t.Context(), w.Config, w.task, w.opts)
+	equal(t, true, r.Gate == "BLOCKED" && strings.Contains(err.Error(), "cannot look"))
+}
+
+func TestProseThatSoundsLikeAFailureIsAskedAbout(t *testing.T) {
+	const hints, counts = "Fixed the TypeError (cannot read properties of undefined). All tests pass.", "Baseline: 3 failed, 40 passed. Now all 43 pass."
+	for want, c := range map[string][]string{
+		"PASS 1":              {hints, "Yes.\nGATE: PASS"},
+		"PASS 1 ":             {counts, "GATE: PASS"},
+		"PASS 1  ":            {"GATE: PASS\n\n" + counts},
+		"REVISE max-rounds 1": {hints, "No.\nGATE: REVISE"},
+		"BLOCKED question 1":  {hints, "Hard to say."},
+		"BLOCKED question 1 ": {"I cannot finish this. Which table is meant?"},
+	} {
+		t.Run(want, func(t *testing.T) {
+			w := newWorld(t)
+			w.opts.Review, w.opts.Rounds, w.opts.Dispatch.WorkItem = nil, 1, t.TempDir()
+			w.Script(worker, reply{Answer: c[0], Files: map[string]string{"code": "good"}})
+			for _, answer := range c[1:] {
+				w.Script(worker, reply{Answer: answer})
+			}
+			w.ends(strings.TrimSpace(want))
+			equal(t, len(c), len(w.Jobs()))
+			equal(t, len(c) == 2, w.Jobs()[len(c)-1].Route.ReadOnly)
+			if len(c) == 2 {
+				equal(t, strings.HasPrefix(want, "PASS"), w.closes())
+			}
+		})
+	}
+}
+
+func TestWhatARunThatWasCutOffStoredStillOpens(t *testing.T) {
+	w := newWorld(t)
+	w.sh("echo false >check")
+	w.gatedBy("sh check")
+	w.opts.Review, w.opts.Rounds = nil, 1
+	w.Script(worker, writes("good"))
+	w.ends("REVISE max-rounds 1")
+	stored := must(filepath.Glob(filepath.Join(w.Config.Location().State, "loops", "*.json")))
+	equal(t, nil, os.WriteFile(stored[0], must(os.ReadFile("testdata/cut-off-1.json")), 0o600))
+	w.sh("echo true >check")
+	equal(t, true, strings.Contains(w.ends("BLOCKED gate-edited 0").Warnings.Text(), "20261231-040000-abcd"))
+}
