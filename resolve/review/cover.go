@@ -118,6 +118,7 @@ func (s *search) wholes(ctx context.Context, commit string) []step {
 //  1. From one of its starts, it changes no required path.
 //  2. From one it has passed, and no objection from another is about that change.
 //  3. With an objection from a start it is not covered, and nor is a rewrite of the default branch.
+//     Nor is one with a file that another state of the branch has an open objection to.
 //  4. It is a clean merge of commits that are covered.
 //  5. It is a passed step, or one that needs nothing, from a commit that is covered.
 //  6. It has passed from before its merge base, and the reviewers saw all that it changes from there.
@@ -132,11 +133,23 @@ func (s *search) covers(ctx context.Context, commit string) bool {
 	case slices.ContainsFunc(wholes, step.needsNothing), slices.ContainsFunc(wholes, stands):
 		isCovered = true
 	case slices.ContainsFunc(wholes, step.hasObjection), s.rewrites:
+	case commit == s.commit && s.hasUnmet(ctx, wholes):
 	default:
 		isCovered = s.coversMerge(ctx, commit) || s.coversLastStep(ctx, commit) || commit == s.commit && s.passedFromFurther(ctx)
 	}
 	s.covered[commit] = isCovered && s.err == nil
 	return s.covered[commit]
+}
+
+// hasUnmet reports whether each of the changes holds a file as it was objected to.
+func (s *search) hasUnmet(ctx context.Context, wholes []step) bool {
+	for _, whole := range wholes {
+		if whole.review == nil || s.fail(whole.lookForUnmet(ctx)) || len(whole.unmet) == 0 {
+			return false
+		}
+		s.measured[[2]string{whole.subject.Base, s.commit}] = step{whole.review, whole.result()}
+	}
+	return true
 }
 
 // isDoubtedBy reports whether another change has an objection that may be about this one.

@@ -124,7 +124,7 @@ func (d Denial) String() string {
 		}
 	}
 	for _, w := range d.Result.Warnings {
-		if w.Code == diag.CodeUntrusted || w.Code == diag.CodeSyntax {
+		if w.Code == diag.CodeUntrusted || w.Code == diag.CodeSyntax || w.Code == diag.CodeStillOpen {
 			lines = append(lines, "- "+w.Message+": "+w.Remedy+".")
 		}
 	}

@@ -390,3 +390,15 @@ func TestTheRemedyFetchesTheBaseIntoACloneOfOneBranch(t *testing.T) {
 		equal(t, 0, len(must(review.CheckPush(t.Context(), w.Options, request))))
 	}
 }
+
+func TestAnEditElsewhereLiftsNoObjection(t *testing.T) {
+	t.Parallel()
+	w := newPusher(t, "origin", authRule)
+	w.branch("login", "main", "auth/login.go")
+	w.pass(committed)
+	w.Commit("README.md", "one\n")
+	objection := `{"verdict": "REVISE", "findings": [{"severity": "high", "file": "auth/login.go", "line": 1, "title": "It lets all in"}]}`
+	must(w.try(t.Context(), w.config(), committed, replies{"": {Answer: objection}}))
+	w.Commit("README.md", "two\n")
+	w.needsReview("origin", "login", "main", "It lets all in")
+}

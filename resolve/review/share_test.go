@@ -309,8 +309,8 @@ func editElsewhere(t *testing.T, command string) {
 
 	ci := c.clone(t, "")
 	ci.Git("switch", "--detach")
-	ci.fetchAndCheck("stale", "")
-	c.mate.fetchAndCheck("stale", "")
+	ci.fetchAndCheck("stale", "The door is left open")
+	c.mate.fetchAndCheck("stale", "The door is left open")
 	c.mate.passes(1)
 	c.mate.told(hole.Title, "+A change to review.")
 	c.mate.share()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/resolve/finding"
 	"github.com/agentsmode/agents-mode/resolve/internal/record"
 )
@@ -15,6 +16,10 @@ func (r *review) findUnmet(ctx context.Context) error {
 	if len(r.team.commits) == 0 || len(r.lanes) == 0 || len(r.record) == 0 && !r.mode.mayAsk() {
 		return nil
 	}
+	return r.lookForUnmet(ctx)
+}
+
+func (r *review) lookForUnmet(ctx context.Context) error {
 	states, err := r.otherStates(ctx)
 	if err != nil {
 		return err
@@ -40,6 +45,10 @@ func (r *review) addUnmet(f record.Finding) {
 			l.policy.Unaware = r.record.After(l.policy.Lane)
 			r.unmet = append(r.unmet, f)
 		}
+	}
+	if hasFinding(r.unmet, f.ID) && !r.mode.mayAsk() {
+		warning := diag.Warningf(diag.CodeStillOpen, "another state of this branch has an objection to %s as it is here: %s (id %s)", f.Notes[0].File, f.Notes[0].Title, f.ID)
+		r.warn(warning.WithRemedy("mend it, or review this state"))
 	}
 }
 
