@@ -82,9 +82,9 @@ func OwnVerdict(text string) Verdict {
 	for _, m := range slices.Backward(findMarks(split(text))) {
 		isLine := m.labelled && m.voice == voiceOwn
 		switch {
-		case isLine && m.verdict == Pass && !HasHint(m.remark), isLine && m.isNo():
+		case isLine && m.verdict == Pass && !HasHint(m.remark), isLine && m.isNo() && m.leads:
 			return m.verdict
-		case isLine && m.verdict == Pass:
+		case isLine && m.verdict != 0:
 			return 0
 		}
 	}

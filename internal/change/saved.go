@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,6 +17,8 @@ const (
 	// SavedSubject is the message of a commit there that holds uncommitted work.
 	SavedSubject = "Uncommitted work, saved before an agent's turn"
 
+	stash = "refs/stash"
+
 	savedFor, savedTime = 30 * 24 * time.Hour, "20060102-150405"
 )
 
@@ -26,6 +29,8 @@ type Saved struct {
 	Ref string
 	// Index is the commit of what was staged, or "" if that was just what HEAD or the working tree had.
 	Index string
+	// Stashes lists the commits of the stash, the newest first.
+	Stashes []string
 }
 
 // Save keeps a snapshot that was just taken, and drops those that are old. Outside a repository it can keep nothing.
@@ -51,7 +56,10 @@ func (f *Folder) Save(ctx context.Context, s Snapshot) (Saved, error) {
 	if err != nil {
 		return saved, err
 	}
-	refs, err := f.Repo.Lines(ctx, "for-each-ref", "--format=%(refname)", SavedRefs)
+	refs, err := f.Repo.Lines(ctx, "for-each-ref", "--format=%(refname)", SavedRefs, stash)
+	if slices.Contains(refs, stash) {
+		saved.Stashes, err = f.Stashes(ctx)
+	}
 	if err != nil {
 		return saved, err
 	}
@@ -60,12 +68,17 @@ func (f *Folder) Save(ctx context.Context, s Snapshot) (Saved, error) {
 	var updates strings.Builder
 	fmt.Fprintln(&updates, "create", saved.Ref, commit)
 	for _, ref := range refs {
-		if ref < SavedRefs+now.Add(-savedFor).Format(savedTime) {
+		if ref != stash && ref < SavedRefs+now.Add(-savedFor).Format(savedTime) {
 			fmt.Fprintln(&updates, "delete", ref)
 		}
 	}
 	_, err = f.Repo.Pipe(ctx, updates.String(), "update-ref", "--stdin")
 	return saved, err
+}
+
+// Stashes lists the commits of the stash, the newest first.
+func (f *Folder) Stashes(ctx context.Context) ([]string, error) {
+	return f.Repo.Lines(ctx, "rev-list", "--ignore-missing", "--walk-reflogs", stash, "--")
 }
 
 func (f *Folder) commit(ctx context.Context, tree string, parents []string) (string, error) {

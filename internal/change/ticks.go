@@ -16,7 +16,7 @@ var (
 	planFile = lazy.Regexp(`^\.harness/(?:(PLAN)|progress)(?:-[^/]+)?\.md$`)
 	anyBox   = lazy.Regexp(`\[[\t\p{Zs}]*[xX✓✔✅☑~/-]?\x{FE0F}?[\t\p{Zs}]*\]|[☐☑]`)
 	// progressLine matches what we add to a progress file.
-	progressLine = lazy.Regexp(`(?m)^(?:- \d{4}-\d\d-\d\d \d\d:\d\dZ \S+: task \d+ done: .*|## worker/\S+|)(?:\n|\z)`)
+	progressLine = lazy.Regexp(`(?m)^(?:[-*+] +\d{4}-\d\d-\d\d \d\d:\d\dZ \S+: task \d+ done: .*|## worker/\S+|)(?:\n|\z)`)
 )
 
 // discountTicks makes the ticks in a plan, and our lines of progress, no part of a change. A file

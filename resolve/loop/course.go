@@ -10,6 +10,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/change"
 	"github.com/agentsmode/agents-mode/internal/gate"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/resolve"
 )
 
@@ -80,23 +81,31 @@ func (l *loop) checkRepositories() bool {
 }
 
 // checkGateFiles stops if the worker has changed the gate's script. Of a file that the task may be about, it tells the reviewers.
-func (l *loop) checkGateFiles(changes map[string]gate.Kind) bool {
+func (l *loop) checkGateFiles(changes map[string]gate.Kind, now gate.Watch) bool {
+	edited := gate.Watch{}
 	for _, name := range slices.Sorted(maps.Keys(changes)) {
-		detail := "the worker changed " + name + ", which the gate runs; read that change, and commit or undo it"
 		switch kind := changes[name]; {
-		case kind == gate.Runs:
-			l.stop(resolve.VerdictBlocked, ReasonGateEdited, detail)
-			return false
-		case kind == gate.Program && !mentions(l.task.Request.Task, name):
-			l.stop(resolve.VerdictBlocked, ReasonGateEdited, detail+". Naming that file in the task allows the edit")
-			return false
+		case kind == gate.Runs, kind == gate.Program && !mentions(l.task.Request.Task, name):
+			edited[name] = gate.File{Kind: kind, Hash: now[name].Hash}
 		case !slices.Contains(l.gateInputs, name):
 			l.gateInputs = append(l.gateInputs, name)
 			warning := diag.Warningf(diag.CodeRiskyValue, "the worker changed %s, which the gate's command names", name)
 			l.warn(warning.WithRemedy("check that the gate still tests what it should"))
 		}
 	}
-	return true
+	l.memory.GateEdit = nil
+	if len(edited) == 0 {
+		return true
+	}
+	l.memory.GateEdit = &gateEdit{Files: edited, Head: l.now.Head}
+	names := slices.Sorted(maps.Keys(edited))
+	detail := "the worker changed " + phrase.Few(names) + ", which the gate runs; read that change, and undo it, " +
+		"or accept it with a commit of your own, even an empty one"
+	if edited[names[0]].Kind == gate.Program {
+		detail += ". Naming that file in the task allows the edit"
+	}
+	l.stop(resolve.VerdictBlocked, ReasonGateEdited, detail)
+	return false
 }
 
 // mentions reports whether a text has a file's path or name, as a word of its own.
@@ -111,25 +120,30 @@ func mentions(text, file string) bool {
 
 // checkInherited holds the work of an earlier run to the same, also if that was cut off in a turn.
 func (l *loop) checkInherited(ctx context.Context) (bool, error) {
-	if len(l.task.Changed) == 0 && l.memory.CutOff == nil {
+	cut, edit := l.memory.CutOff, l.memory.GateEdit
+	if len(l.task.Changed) == 0 && cut == nil && edit == nil {
 		return true, nil
+	}
+	uncommitted, err := l.folder.Diff(ctx, l.now.Head, l.now.Whole)
+	if err != nil {
+		return false, err
 	}
 	watch := gate.NewWatch(l.opts.Gate, l.tree.Dir)
 	changes := map[string]gate.Kind{}
-	if cut := l.memory.CutOff; cut != nil {
+	if cut != nil {
 		changes = cut.Watch.Changes(watch)
 		maps.DeleteFunc(changes, func(name string, _ gate.Kind) bool { return cut.Watch[name].Hash == "" || watch[name].Hash == "" })
-		l.tellOfCutOff(cut.Saved)
-		l.remember(ctx, nil)
+		l.tellOfCutOff(ctx, cut.Saved)
 	}
-	uncommitted, err := l.folder.Diff(ctx, l.now.Head, l.now.Whole)
 	for name, file := range watch {
-		if _, isUncommitted := uncommitted[name]; isUncommitted && l.made[name] {
+		_, isUncommitted := uncommitted[name]
+		isAsLeft := edit != nil && edit.Files[name].Hash == file.Hash
+		isAccepted := isAsLeft && !isUncommitted && edit.Head != l.now.Head
+		if isUncommitted && l.made[name] || isAsLeft && !isAccepted && l.folder.IsRepository {
 			changes[name] = file.Kind
 		}
 	}
-	if err != nil || l.checkGateFiles(changes) && l.checkRepositories() {
-		return err == nil, err
-	}
-	return false, nil
+	keptGate := l.checkGateFiles(changes, watch)
+	l.remember(ctx, nil)
+	return keptGate && l.checkRepositories(), nil
 }

@@ -3,11 +3,13 @@ package loop
 import (
 	"context"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/change"
 	"github.com/agentsmode/agents-mode/internal/gate"
+	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/internal/proc"
 	"github.com/agentsmode/agents-mode/resolve"
@@ -34,6 +36,10 @@ func (l *loop) gate(ctx context.Context) (bool, error) {
 		l.current().Gate = &check
 		earlier = moved
 		moved, err = l.look(ctx, l.folder.Retake)
+		if err == nil { // an edit may be a formatter's, or the person's own
+			isThere := func(name string) bool { return layout.Exists(filepath.Join(l.tree.Dir, name)) }
+			err = l.warnOfLostFiles(ctx, "gate", slices.DeleteFunc(slices.Clone(moved), isThere))
+		}
 		if err != nil {
 			return false, err
 		}
@@ -47,7 +53,7 @@ func (l *loop) gate(ctx context.Context) (bool, error) {
 		}
 	}
 	l.stop(resolve.VerdictBlocked, ReasonMoved, "files changed each time that the gate ran, last "+phrase.Few(l.withoutOutput(moved))+
-		"; run it again once nothing else edits them, or have git ignore them if they are the gate's output")
+		"; run it again once nothing else edits them, or untrack and ignore them if they are the gate's output")
 	return false, nil
 }
 

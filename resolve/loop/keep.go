@@ -2,12 +2,14 @@ package loop
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/change"
+	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/internal/phrase"
 )
 
@@ -41,10 +43,14 @@ func (l *loop) warnOfLoss(ctx context.Context, saved change.Saved, changed []str
 	if saved.Ref == "" {
 		return nil
 	}
-	err := l.warnOfLostCommits(ctx, saved, changed)
-	if err != nil {
-		return err
-	}
+	l.warnOfLostBranch(ctx, saved)
+	return errors.Join(
+		l.warnOfLostCommits(ctx, saved, changed), l.warnOfLostFiles(ctx, "worker", changed),
+		l.warnOfLostStaging(ctx, saved), l.warnOfLostStashes(ctx, saved),
+	)
+}
+
+func (l *loop) warnOfLostFiles(ctx context.Context, who string, changed []string) error {
 	lost := map[string][]string{} // by ref
 	for _, name := range changed {
 		kept, isTheirs := l.theirs[name]
@@ -61,10 +67,41 @@ func (l *loop) warnOfLoss(ctx context.Context, saved change.Saved, changed []str
 		}
 	}
 	for _, ref := range slices.Sorted(maps.Keys(lost)) {
-		warning := diag.Warningf(diag.CodeUnsafe, "the worker has undone uncommitted changes that were there before it: %s", phrase.Few(lost[ref]))
+		warning := diag.Warningf(diag.CodeUnsafe, "the %s has undone or rewritten uncommitted changes that were there before it: %s", who, phrase.Few(lost[ref]))
 		l.warn(warning.WithRemedy("to have those files back as they were, run `" + l.restore(ref, lost[ref]) + "`"))
 	}
-	return l.warnOfLostStaging(ctx, saved)
+	return nil
+}
+
+// warnOfLostBranch looks at the branch that the worker has left.
+func (l *loop) warnOfLostBranch(ctx context.Context, saved change.Saved) {
+	if saved.Head == "" || saved.Branch == l.now.Branch {
+		return
+	}
+	command := l.git("switch", "--detach", saved.Head)
+	if saved.Branch != "" {
+		isKept, _ := l.folder.Repo.Contains(ctx, saved.Branch, saved.Head) // it fails if the branch is gone
+		if isKept {
+			return
+		}
+		command = l.git("branch", "--force", git.ShortName(saved.Branch), saved.Head)
+	}
+	warning := diag.Warningf(diag.CodeUnsafe, "the worker has left the commit %.12s behind", saved.Head)
+	l.warn(warning.WithRemedy("to have it back, run `" + command + "`"))
+}
+
+func (l *loop) warnOfLostStashes(ctx context.Context, saved change.Saved) error {
+	if len(saved.Stashes) == 0 {
+		return nil
+	}
+	now, err := l.folder.Stashes(ctx)
+	for _, stash := range slices.Backward(saved.Stashes) {
+		if !slices.Contains(now, stash) {
+			warning := diag.Warningf(diag.CodeUnsafe, "the worker has dropped the stash %.12s", stash)
+			l.warn(warning.WithRemedy("to have it back, run `" + l.git("stash", "store", stash) + "`"))
+		}
+	}
+	return err
 }
 
 func (l *loop) git(args ...string) string {
@@ -127,8 +164,8 @@ func (l *loop) warnOfLostCommits(ctx context.Context, saved change.Saved, change
 	if len(undone) > 0 {
 		command += " && " + l.restore(saved.Ref, undone)
 	}
-	warning := diag.Warningf(diag.CodeUnsafe, "the worker has taken commits off the branch, which was at %.12s", saved.Head)
-	l.warn(warning.WithRemedy("to have them back, with the rest of its work uncommitted, run `" + command + "`"))
+	warning := diag.Warningf(diag.CodeUnsafe, "the worker has rewritten or dropped commits of the branch, which was at %.12s", saved.Head)
+	l.warn(warning.WithRemedy("to have them and their files back as they were, and its other files uncommitted, run `" + command + "`"))
 	return err
 }
 
@@ -161,15 +198,16 @@ func (l *loop) warnOfLostStaging(ctx context.Context, saved change.Saved) error 
 }
 
 // unseenTurn returns the error of a snapshot that could not be taken after a turn.
-func (l *loop) unseenTurn(saved change.Saved, err error) error {
-	l.tellOfCutOff(saved.Ref)
+func (l *loop) unseenTurn(ctx context.Context, saved change.Saved, err error) error {
+	l.tellOfCutOff(ctx, saved.Ref)
 	problem := diag.From(err)[0]
 	problem.Message = "cannot look at what the worker has done: " + problem.Message
 	return problem
 }
 
-func (l *loop) tellOfCutOff(ref string) {
-	if ref != "" {
+func (l *loop) tellOfCutOff(ctx context.Context, ref string) {
+	commit, _ := l.folder.Repo.Resolve(ctx, ref) // the worker may have deleted the repository
+	if ref != "" && commit != "" {
 		note := diag.Notef(diag.CodeUnsafe, "a worker's turn was cut off, so nobody has checked that it left your work alone")
 		l.warn(note.WithRemedy("`" + l.git("diff", ref) + "` shows what has changed since that turn began, and `git restore --source=" + ref + " FILE` undoes it"))
 	}

@@ -161,7 +161,7 @@ func TestUndoneWorkDoesNotPass(t *testing.T) {
 	w.Script(worker, writes("bad"), writes("as it was"), wipes)
 	w.ends("REVISE no-change 2")
 	w.opts.Review = nil
-	equal(t, true, strings.Contains(w.ends("PASS 1").Warnings.Text(), "undone uncommitted changes"))
+	equal(t, true, strings.Contains(w.ends("PASS 1").Warnings.Text(), "undone or rewritten uncommitted changes"))
 }
 
 func TestAWorkerCannotLeaveTheBranch(t *testing.T) {

@@ -19,12 +19,22 @@ import (
 // memory is what the next run in a checkout must know of one that has not passed.
 type memory struct {
 	Version int `json:"version"`
-	// Task is a hash of the task. Base is the commit that its review is pinned to, and BaseName what that was called.
-	Task     string `json:"task,omitzero"`
+	// Task is a hash of the task, and Start the tree that its first run began with.
+	Task  string `json:"task,omitzero"`
+	Start string `json:"start,omitzero"`
+	// Base is the commit that its review is pinned to, and BaseName what that was called.
 	Base     string `json:"base,omitzero"`
 	BaseName string `json:"baseName,omitzero"`
 	// CutOff is set during a worker's turn.
 	CutOff *cutOff `json:"cutOff,omitzero"`
+	// GateEdit is set once a worker's edit of the gate has stopped a run. It outlasts the task.
+	GateEdit *gateEdit `json:"gateEdit,omitzero"`
+}
+
+// gateEdit is the gate's files as a worker left them, and the commit that was then checked out.
+type gateEdit struct {
+	Files gate.Watch `json:"files"`
+	Head  string     `json:"head,omitzero"`
 }
 
 type cutOff struct {
@@ -35,6 +45,21 @@ type cutOff struct {
 func (l *loop) memoryFile() statefile.File[memory] {
 	name := statefile.Hash(layout.RealPath(l.tree.Dir), l.start.Branch)
 	return statefile.File[memory]{State: l.cfg.Location().State, Kind: "loops", Name: name}
+}
+
+// recall reads the memory. Of another task's, it keeps only what is about the checkout.
+func (l *loop) recall(ctx context.Context) (err error) {
+	l.memory, err = l.memoryFile().Read()
+	if err != nil {
+		return err
+	}
+	task := statefile.Hash(l.task.Prompt)
+	if l.memory.Task != task {
+		l.memory = memory{Task: task, Start: l.start.Whole, CutOff: l.memory.CutOff, GateEdit: l.memory.GateEdit}
+	}
+	done, _ := l.folder.Diff(ctx, cmp.Or(l.memory.Start, l.start.Whole), l.start.Whole) // it fails if git has pruned that
+	l.inheritsWork = len(done) > 0 || len(l.task.Changed) > 0
+	return nil
 }
 
 // remember stores the memory, unless there is no state folder.
@@ -61,9 +86,8 @@ func (l *loop) forget() {
 // pinBase turns the review's base into a commit, so that no commit or push of the worker's can move it.
 // It stays until the work has passed, the task is another, or a base is named.
 func (l *loop) pinBase(ctx context.Context, opts *review.Options) error {
-	task := statefile.Hash(l.task.Prompt)
 	shared := ""
-	if opts.Base == "" && l.memory.Task == task {
+	if opts.Base == "" && l.memory.Base != "" {
 		shared, _ = l.tree.MergeBase(ctx, l.memory.Base, "HEAD") // it fails if git has pruned that
 	}
 	if shared == "" {
@@ -71,7 +95,7 @@ func (l *loop) pinBase(ctx context.Context, opts *review.Options) error {
 		if err != nil {
 			return err
 		}
-		l.memory.Task, l.memory.BaseName, l.memory.Base = task, git.ShortName(name), commit
+		l.memory.BaseName, l.memory.Base = git.ShortName(name), commit
 	}
 	opts.Base = l.memory.Base
 	return nil
@@ -79,6 +103,10 @@ func (l *loop) pinBase(ctx context.Context, opts *review.Options) error {
 
 // findBase takes HEAD where a new task has no usual base.
 func (l *loop) findBase(ctx context.Context, named string) (name, commit string, err error) {
+	if l.start.Head == "" && l.folder.IsRepository {
+		return "", "", diag.Errorf(diag.CodeNotFound, "there is no commit yet to review a change against").At(l.tree.Dir, 0).
+			WithRemedy("make a first one; `git commit --allow-empty -m Start` will do")
+	}
 	name = strings.TrimSpace(named)
 	if name == "" {
 		name, err = change.UsualBase(ctx, l.tree, "HEAD")

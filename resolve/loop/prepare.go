@@ -29,6 +29,8 @@ type loop struct {
 	budget budget.Budget
 	record record
 	memory memory
+	// inheritsWork says that an earlier run on this task has left some.
+	inheritsWork bool
 
 	folder     *change.Folder
 	start, now change.Snapshot
@@ -89,7 +91,7 @@ func (l *loop) prepare(ctx context.Context) error {
 		return err
 	}
 	l.now, l.roleText = l.start, roleText(l.cfg, d.Role)
-	l.memory, err = l.memoryFile().Read()
+	err = l.recall(ctx)
 	if err != nil {
 		return err
 	}

@@ -157,15 +157,16 @@ func TestAFolderThatIsNoRepositoryHasSnapshotsToo(t *testing.T) {
 }
 
 func TestWhatAPersonHadComesBackByThePrintedCommand(t *testing.T) {
-	const state = "git rev-parse HEAD; cat README.md change.txt 'my notes' .env; git show :change.txt; ls"
+	const state = "git rev-parse HEAD; cat README.md change.txt 'my notes' .env; git show :change.txt; ls; git stash list --format=%H | tail -n 1"
 	for _, harm := range []string{
 		"git checkout -q README.md", "rm 'my notes' .env", "git stash -qu", "git reset -q --hard HEAD~", "git commit -q --amend -m Mine",
-		"echo other >README.md", "git reset -q", "git checkout -q HEAD gone",
+		"echo other >README.md", "git reset -q", "git checkout -q HEAD gone", "git clean -fq", "git stash clear",
 	} {
 		t.Run(harm, func(t *testing.T) {
 			w := newWorld(t)
 			w.opts.Review = nil
 			w.Commit("gone", "deleted\n")
+			w.sh(`echo stashed >README.md; git stash -q; echo x >"$(printf 'tab\t%%and\351')"`)
 			w.sh("rm gone; echo edit >>README.md; echo staged >change.txt; git add change.txt; echo later >change.txt; echo x | tee .env >'my notes'")
 			before := w.sh(state)
 			w.Script(worker, w.does(harm+"; echo good >code"))
@@ -207,6 +208,7 @@ func TestProseThatSoundsLikeAFailureIsAskedAbout(t *testing.T) {
 	for want, c := range map[string][]string{
 		"PASS 1":              {hints, "Yes.\nGATE: PASS"},
 		"PASS 1 ":             {counts, "GATE: PASS"},
+		"PASS 1   ":           {"Done. Earlier it said GATE: BLOCKED but now it works.", "GATE: PASS"},
 		"PASS 1  ":            {"GATE: PASS\n\n" + counts},
 		"REVISE max-rounds 1": {hints, "No.\nGATE: REVISE"},
 		"BLOCKED question 1":  {hints, "Hard to say."},
@@ -238,6 +240,52 @@ func TestWhatARunThatWasCutOffStoredStillOpens(t *testing.T) {
 	w.ends("REVISE max-rounds 1")
 	stored := must(filepath.Glob(filepath.Join(w.Config.Location().State, "loops", "*.json")))
 	equal(t, nil, os.WriteFile(stored[0], must(os.ReadFile("testdata/cut-off-1.json")), 0o600))
-	w.sh("echo true >check")
+	w.sh("echo true >check; git update-ref refs/agentsmode-saved/20261231-040000-abcd HEAD")
 	equal(t, true, strings.Contains(w.ends("BLOCKED gate-edited 0").Warnings.Text(), "20261231-040000-abcd"))
+}
+
+func TestFinishedWorkPassesOnTheNextRun(t *testing.T) {
+	w := newWorld(t)
+	w.opts.Review, w.opts.Rounds = nil, 1
+	w.gatedBy("test -e ../up")
+	w.Script(worker, w.does("true"), writes("good"), w.does("true"), w.does("true"))
+	w.ends("REVISE no-change 1")
+	w.ends("REVISE max-rounds 1")
+	w.sh("git add code; git commit -qm mine; touch ../up")
+	w.ends("PASS 1")
+	w.ends("REVISE no-change 1")
+}
+
+func TestAnEditOfTheGateStopsEachRunUntilItIsAccepted(t *testing.T) {
+	for _, then := range []string{"", "git commit -qam edit", "git rm -q --cached check; echo check >.gitignore"} {
+		t.Run(then, func(t *testing.T) {
+			w := newWorld(t)
+			w.Commit("check", "false\n")
+			w.opts.Review = nil
+			w.gatedBy("sh check")
+			w.Script(worker, w.does("echo true >check; "+then), writes("good"))
+			w.ends("BLOCKED gate-edited 1")
+			w.task.Prompt = "Another task."
+			w.ends("BLOCKED gate-edited 0")
+			w.sh("git commit -qam accepted --allow-empty")
+			w.ends("PASS 1")
+		})
+	}
+}
+
+func TestADeletedBranchAndWhatTheGateDeletesComeBack(t *testing.T) {
+	for want, harm := range map[string][2]string{
+		"BLOCKED moved 1": {"git switch -q main; git branch -qD topic", "true"},
+		"PASS 1":          {"echo good >README.md", "git clean -fq"},
+	} {
+		t.Run(want, func(t *testing.T) {
+			w := newWorld(t)
+			w.opts.Review = nil
+			before := w.sh("echo mine >notes; git rev-parse topic; cat notes")
+			w.gatedBy(harm[1])
+			w.Script(worker, w.does(harm[0]))
+			w.sh(strings.Split(w.ends(want).Warnings.Text(), "`")[1])
+			equal(t, before, w.sh("git rev-parse topic; cat notes"))
+		})
+	}
 }

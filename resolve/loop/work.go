@@ -78,11 +78,13 @@ func (l *loop) work(ctx context.Context) (bool, error) {
 	// What a cancelled worker has done matters most of all.
 	steady := context.WithoutCancel(ctx)
 	errLook := l.lookAtTurn(steady, &t, saved)
-	keptGate := l.checkGateFiles(watch.Changes(gate.NewWatch(l.opts.Gate, l.tree.Dir)))
-	if errLook == nil && (err == nil || keptGate) {
+	after := gate.NewWatch(l.opts.Gate, l.tree.Dir)
+	keptGate := l.checkGateFiles(watch.Changes(after), after)
+	if errLook == nil {
 		l.remember(steady, nil)
 	}
 	if err != nil || errLook != nil {
+		t.result.Changed = t.changed
 		return false, errors.Join(err, errLook)
 	}
 	if !keptGate {
@@ -110,7 +112,7 @@ func (l *loop) ask(ctx context.Context, d resolve.Decision, text string) (dispat
 func (l *loop) lookAtTurn(ctx context.Context, t *turn, saved change.Saved) (err error) {
 	t.changed, err = l.look(ctx, l.folder.Take)
 	if err != nil {
-		return l.unseenTurn(saved, err)
+		return l.unseenTurn(ctx, saved, err)
 	}
 	if l.opts.Steps.Work == nil && len(t.result.Runs) > 0 {
 		t.result.Changed = t.changed
@@ -129,7 +131,7 @@ func (l *loop) judgeWork(ctx context.Context, t *turn) (bool, error) {
 		l.stopShort(t.result.Outage, "the worker gave no answer: "+cmp.Or(last.Detail, t.decision.Remedy, string(t.result.Reason)))
 		return false, nil
 	}
-	inheritsWork := l.result.RoundsUsed == 0 && len(l.feedback) == 0 && len(l.task.Changed) > 0
+	inheritsWork := l.result.RoundsUsed == 0 && len(l.feedback) == 0 && l.inheritsWork
 	l.result.RoundsUsed++
 	l.replies = append(l.replies, last.Answer)
 	if route, isKnown := t.route(); isKnown && l.reviewing != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/markdown"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/resolve/loop"
 )
 
@@ -104,7 +105,11 @@ func (r *runner) tickAndCommit(ctx context.Context, task Task, tree string, befo
 	}
 	// What a hook has only written beside the commit is no part of it.
 	changed = slices.DeleteFunc(changed, func(name string) bool { return after.Untracked[name] })
-	return loop.GateResult{Passed: after.HeadTree == r.record.Tree && len(changed) == 0, Output: "A hook changed what was committed."}, nil
+	rewritten, err := r.tree.Run(ctx, "diff-tree", "-r", "-z", "--name-only", r.record.Tree, after.HeadTree, "--")
+	changed = append(changed, git.Fields(rewritten)...)
+	// Our line of progress is new at each try, so a formatter would never be done with it.
+	changed = slices.DeleteFunc(changed, func(name string) bool { return name == progressFile(r.slug) })
+	return loop.GateResult{Passed: err == nil && len(changed) == 0, Output: "A hook changed " + phrase.Few(changed) + "."}, err
 }
 
 func commitBody(number int, slug string) string {
@@ -114,7 +119,7 @@ func commitBody(number int, slug string) string {
 // stage puts a tree into the index, and returns what a commit will hold. The plan and its progress go along only if git tracks the plan.
 func (r *runner) stage(ctx context.Context, tree string, before change.Snapshot) (string, error) {
 	plan, progress := planFile(r.slug), progressFile(r.slug)
-	err := r.tree.Change(ctx, "read-tree", "--reset", tree)
+	err := r.tree.Change(ctx, "read-tree", "-i", "--reset", tree)
 	if err != nil {
 		return "", err
 	}
@@ -153,7 +158,7 @@ func (r *runner) takeBack(ctx context.Context) error {
 		return err
 	}
 	task := Task{Number: r.record.Number, Title: r.record.Title}
-	err = errors.Join(r.untick(ctx, []string{task.Title}), dropEntry(r.inWorker(progressFile(r.slug)), doneEntry(task)))
+	err = errors.Join(r.unstageOurs(ctx), r.untick(ctx, []string{task.Title}), dropEntry(r.inWorker(progressFile(r.slug)), doneEntry(task)))
 	if err != nil {
 		return err
 	}

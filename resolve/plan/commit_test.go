@@ -124,10 +124,12 @@ func TestAReviewedRunPassesTheCheck(t *testing.T) {
 	for name, setUp := range map[string]string{"untracked": "git commit -qm rule", "tracked": "git add .harness; git commit -qm plan"} {
 		t.Run(name, func(t *testing.T) {
 			p := spawned(t, fiveOpen, rule+setUp)
+			p.hook("pre-commit", `for f in $(git ls-files '.harness/progress*'); do sed 's/^- /* /' $f >../new; mv ../new $f; git add $f; done`)
 			var sent []int
-			for _, task := range must(p.run(`yes "line $N" | head -n 1000 >"task[$N]"`, reviewed("true"))).Tasks {
+			for _, task := range must(p.run(`yes "line $N" | head -n 1000 >"task[$N]"; git add -A; git add -f .harness`, reviewed("true"))).Tasks {
 				sent = append(sent, task.Rounds[0].Review.Lanes[0].Sends[0].Bytes)
 			}
+			equal(t, "", p.sh("git ls-tree worker/a .harness/active-plan"))
 			if sent[4] > sent[0]*11/10 {
 				t.Errorf("the reviews have grown: %v", sent)
 			}
@@ -215,4 +217,30 @@ func TestAFrozenRunOfNamedStatesGoesOn(t *testing.T) {
 	must(p.run(diligent, gated("true")))
 	p.wantDone("one", "two")
 	equal(t, "2\n", read(t, p.root, "turns"))
+}
+
+func TestAnAgentCannotResetAwayACommitThatAPersonMadeInItsTurn(t *testing.T) {
+	p := spawned(t, oneOpen, "")
+	p.env = append(p.env, `PLAN_TEST_AGENT=echo mine >mine; git add mine; env -u GIT_REFLOG_ACTION git commit -qm 'My own';`+
+		`GIT_REFLOG_ACTION='agentsmode agent' git reset -q --hard HEAD~; echo half >half; kill -9 $RUNNER`)
+	p.runKilled("run", "", "true")
+	_, err := p.run(diligent, gated("true"))
+	p.sh(`cd "$W"; ` + strings.Split(diag.From(err)[0].Remedy, "`")[1])
+	must(p.run(diligent, gated("true")))
+	equal(t, "one\nMy own", p.sh("git log --format=%s main..worker/a"))
+}
+
+func TestIntegrateWarnsOfARunThatWasCutOff(t *testing.T) {
+	p := spawned(t, oneOpen, "")
+	p.env = append(p.env, "PLAN_TEST_AGENT=echo half >half; git add half; git commit -qm half; kill -9 $RUNNER")
+	p.runKilled("run", "", "true")
+	merged := must(p.Integrate(t.Context(), "a", plan.IntegrateOptions{NoGate: true}))
+	equal(t, true, strings.Contains(merged.Warnings.Text(), "cut off in task 1"))
+}
+
+func TestARunTellsOfATaskThatDoesNotCount(t *testing.T) {
+	p := spawned(t, "### 1. One\n- **Status:** [ ]\n### 2. Two\n", "")
+	result := must(p.run("git update-index --assume-unchanged code; echo new >code", gated("true")))
+	equal(t, "M code", p.committed())
+	equal(t, true, strings.Contains(result.Warnings.Text(), "has no box"))
 }

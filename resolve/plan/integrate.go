@@ -102,6 +102,7 @@ func (in *integration) run(ctx context.Context) error {
 		return err
 	}
 	defer unlock()
+	in.warnOfCutOffRun()
 	if in.Merge != nil {
 		if landed, err := in.resume(ctx, w); err != nil {
 			return err

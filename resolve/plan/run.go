@@ -42,6 +42,8 @@ type RunResult struct {
 	Tasks []TaskResult `json:"tasks"`
 	// Open counts the tasks that are left, also those for a person.
 	Open int `json:"open"`
+	// Warnings are those of the plan, such as of a task that has no box and so does not count.
+	Warnings diag.List `json:"warnings,omitempty"`
 }
 
 // TaskResult is what came of one task.
@@ -78,7 +80,7 @@ func (q *Queue) Run(ctx context.Context, cfg *agentsmode.Config, slug string, op
 			return result, err
 		}
 		task, isOpen := p.nextForAgent()
-		result.Open = len(p.Tasks) - p.Ticked()
+		result.Open, result.Warnings = len(p.Tasks)-p.Ticked(), p.Warnings
 		if !isOpen {
 			result.Gate = resolve.VerdictPass
 			return result, r.begin(ctx, Task{})

@@ -72,7 +72,7 @@ func (r *runner) afterTurn(ctx context.Context, isMarked bool) ([]string, error)
 	if err != nil {
 		return nil, err
 	}
-	err = r.untick(ctx, r.record.Open)
+	err = errors.Join(r.unstageOurs(ctx), r.untick(ctx, r.record.Open))
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +85,7 @@ func (r *runner) afterTurn(ctx context.Context, isMarked bool) ([]string, error)
 // Unless its moves are marked, all are taken for the agent's.
 func (r *runner) foldCommits(ctx context.Context, isMarked bool) error {
 	head, err := r.head(ctx)
-	if err != nil || head == r.record.Head {
+	if err != nil || head == r.record.Head && !isMarked {
 		return err
 	}
 	keep, hasMoved := r.record.Head, !isMarked
@@ -95,7 +95,7 @@ func (r *runner) foldCommits(ctx context.Context, isMarked bool) error {
 	if err != nil || !hasMoved {
 		return err
 	}
-	err = r.checkHistory(ctx, head)
+	err = r.checkHistory(ctx, head, keep)
 	if err != nil {
 		return err
 	}
@@ -107,12 +107,12 @@ func (r *runner) lastOfOthers(ctx context.Context, head string) (commit string, 
 	moves, err := r.tree.Lines(ctx, "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", branchRef(r.slug), "--")
 	for _, move := range moves {
 		to, why, _ := strings.Cut(move, " ")
-		isAgents := strings.HasPrefix(why, agentsMark) && to != r.record.Head
+		isAgents := strings.HasPrefix(why, agentsMark)
 		hasMoved = hasMoved || isAgents
 		if !isAgents && commit == "" {
 			commit = to
 		}
-		if to == r.record.Head {
+		if !isAgents && to == r.record.Head {
 			break
 		}
 	}
@@ -123,8 +123,8 @@ func (r *runner) lastOfOthers(ctx context.Context, head string) (commit string, 
 }
 
 // checkHistory refuses a branch that has lost commits in the agent's turn, or gained those of another branch.
-func (r *runner) checkHistory(ctx context.Context, head string) error {
-	goesOn, errOld := r.tree.Contains(ctx, head, r.record.Head)
+func (r *runner) checkHistory(ctx context.Context, head, keep string) error {
+	goesOn, errOld := r.tree.Contains(ctx, head, keep)
 	all, errAll := r.tree.Run(ctx, "rev-list", head, "^"+r.record.Head)
 	own, errOwn := r.tree.Run(ctx, "rev-list", "--no-merges", head, "^"+r.record.Head,
 		"--not", "--exclude="+branchName(r.slug), "--branches", "--exclude=*/"+branchName(r.slug), "--remotes")
@@ -133,7 +133,12 @@ func (r *runner) checkHistory(ctx context.Context, head string) error {
 		return err
 	}
 	return diag.Errorf(diag.CodeUnsafe, "the agent has rewritten the worker's branch, or merged another into it").At(r.tree.Dir, 0).
-		WithRemedy(fmt.Sprintf("look at what it did, and go back with `git reset --keep %.12s` there", r.record.Head))
+		WithRemedy(fmt.Sprintf("look at what it did, and go back with `git reset --keep %.12s` there", keep))
+}
+
+// unstageOurs has the index hold the files that we put there as the last commit does, or not at all.
+func (r *runner) unstageOurs(ctx context.Context) error {
+	return r.tree.Change(ctx, "reset", "--quiet", "--", markerFile, planFile(r.slug), progressFile(r.slug))
 }
 
 // inherited returns the files that the agent has changed, and that still differ from the task's base.

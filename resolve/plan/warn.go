@@ -55,6 +55,15 @@ func (in *integration) warnOfMissingReviews(ctx context.Context, m *merge) {
 	}
 }
 
+// warnOfCutOffRun says that the worker may hold ticks and commits that no runner has checked.
+func (in *integration) warnOfCutOffRun() {
+	record, _ := readRun(ownGitDir(in.tree.Dir)) // a worker that is gone has none
+	if record.State == stateInTurn || record.State == stateCommitting {
+		warning := diag.Warningf(diag.CodeStillOpen, "the run was cut off in task %d, so its last ticks and commits may be unchecked", record.Number)
+		in.result.Warnings = append(in.result.Warnings, warning.WithRemedy("check that those tasks are done"))
+	}
+}
+
 // warnOfOpenTasks reads main's plan if the ticks have come back, and otherwise the worker's.
 func (in *integration) warnOfOpenTasks() {
 	path := in.inWorker(planFile(in.slug))

@@ -35,7 +35,7 @@ func (a *app) workerRunCommand() *cobra.Command {
 			opts.Loop = rounds.options(a, limits)
 			opts.Notify = func(t plan.Task) { a.stderr.line("task %d: %s", t.Number, t.Title) }
 			result, err := q.Run(c.Context(), cfg, c.args[0], opts)
-			r := reply{json: result, text: func() { a.printPlanRun(result) }, outage: result.Outage}
+			r := reply{json: result, warnings: result.Warnings, text: func() { a.printPlanRun(result) }, outage: result.Outage}
 			for _, t := range result.Tasks {
 				r.warnings = append(r.warnings, t.Warnings...)
 			}
@@ -74,10 +74,13 @@ func (a *app) printPlanRun(r plan.RunResult) {
 		if t.Reason == loop.ReasonQuestion {
 			a.stdout.wrapped("", "Answer with `agentsmode worker run "+r.Slug+" --task ANSWER`.")
 		}
+		if t.Reason == loop.ReasonNoChange {
+			a.stdout.wrapped("", fmt.Sprintf("If it was done already, run `agentsmode plan done %d` in the worker.", t.Task.Number))
+		}
 	}
 	state := "No task is open."
 	if r.Open > 0 {
-		state = fmt.Sprintf("No task is open but those for a person, which are %d.", r.Open)
+		state = fmt.Sprintf("No task for an agent is open, and %d for a person.", r.Open)
 	}
 	if r.Gate == resolve.VerdictPass {
 		a.stdout.wrapped("", state+" Merge it with `agentsmode worker integrate "+r.Slug+"`.")
