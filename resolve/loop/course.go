@@ -134,6 +134,7 @@ func (l *loop) checkInherited(ctx context.Context) (bool, error) {
 		changes = cut.Watch.Changes(watch)
 		maps.DeleteFunc(changes, func(name string, _ gate.Kind) bool { return cut.Watch[name].Hash == "" || watch[name].Hash == "" })
 		l.tellOfCutOff(ctx, cut.Saved)
+		err = l.warnOfLostStashes(ctx, cut.Stashes)
 	}
 	for name, file := range watch {
 		_, isUncommitted := uncommitted[name]
@@ -145,5 +146,5 @@ func (l *loop) checkInherited(ctx context.Context) (bool, error) {
 	}
 	keptGate := l.checkGateFiles(changes, watch)
 	l.remember(ctx, nil)
-	return keptGate && l.checkRepositories(), nil
+	return err == nil && keptGate && l.checkRepositories(), err
 }

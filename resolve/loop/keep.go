@@ -46,7 +46,7 @@ func (l *loop) warnOfLoss(ctx context.Context, saved change.Saved, changed []str
 	l.warnOfLostBranch(ctx, saved)
 	return errors.Join(
 		l.warnOfLostCommits(ctx, saved, changed), l.warnOfLostFiles(ctx, "worker", changed),
-		l.warnOfLostStaging(ctx, saved), l.warnOfLostStashes(ctx, saved),
+		l.warnOfLostStaging(ctx, saved), l.warnOfLostStashes(ctx, saved.Stashes),
 	)
 }
 
@@ -90,12 +90,12 @@ func (l *loop) warnOfLostBranch(ctx context.Context, saved change.Saved) {
 	l.warn(warning.WithRemedy("to have it back, run `" + command + "`"))
 }
 
-func (l *loop) warnOfLostStashes(ctx context.Context, saved change.Saved) error {
-	if len(saved.Stashes) == 0 {
+func (l *loop) warnOfLostStashes(ctx context.Context, before []string) error {
+	if len(before) == 0 {
 		return nil
 	}
 	now, err := l.folder.Stashes(ctx)
-	for _, stash := range slices.Backward(saved.Stashes) {
+	for _, stash := range slices.Backward(before) {
 		if !slices.Contains(now, stash) {
 			warning := diag.Warningf(diag.CodeUnsafe, "the worker has dropped the stash %.12s", stash)
 			l.warn(warning.WithRemedy("to have it back, run `" + l.git("stash", "store", stash) + "`"))
@@ -209,6 +209,6 @@ func (l *loop) tellOfCutOff(ctx context.Context, ref string) {
 	commit, _ := l.folder.Repo.Resolve(ctx, ref) // the worker may have deleted the repository
 	if ref != "" && commit != "" {
 		note := diag.Notef(diag.CodeUnsafe, "a worker's turn was cut off, so nobody has checked that it left your work alone")
-		l.warn(note.WithRemedy("`" + l.git("diff", ref) + "` shows what has changed since that turn began, and `git restore --source=" + ref + " FILE` undoes it"))
+		l.warn(note.WithRemedy("`" + l.git("diff", ref) + "` shows what has changed since that turn began, and `git restore --source=" + ref + " FILE` undoes it. That ref also has the commits of then"))
 	}
 }

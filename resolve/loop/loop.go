@@ -108,6 +108,7 @@ func Run(ctx context.Context, cfg *agentsmode.Config, task Task, opts Options) (
 	if err != nil {
 		l.stop(resolve.VerdictBlocked, ReasonInterrupted, "it was cut off: "+err.Error())
 	}
+	l.forget(ctx)
 	l.result.Tokens = l.budget.Spent
 	return l.result, cmp.Or(err, l.record.end(ctx, l.result))
 }
@@ -183,7 +184,6 @@ func (l *loop) conclude(ctx context.Context) (isAgain bool, err error) {
 	isDone, isAgain, err := l.commit(ctx)
 	if isDone {
 		l.result.Gate = resolve.VerdictPass
-		l.forget()
 	}
 	l.argument = "" // it has been made
 	return isAgain, err

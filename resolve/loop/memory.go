@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
@@ -13,6 +14,7 @@ import (
 	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/statefile"
+	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/review"
 )
 
@@ -29,6 +31,8 @@ type memory struct {
 	CutOff *cutOff `json:"cutOff,omitzero"`
 	// GateEdit is set once a worker's edit of the gate has stopped a run. It outlasts the task.
 	GateEdit *gateEdit `json:"gateEdit,omitzero"`
+	// Untold holds the warnings of loss until a run ends, and so can report them.
+	Untold diag.List `json:"untold,omitempty"`
 }
 
 // gateEdit is the gate's files as a worker left them, and the commit that was then checked out.
@@ -38,8 +42,9 @@ type gateEdit struct {
 }
 
 type cutOff struct {
-	Watch gate.Watch `json:"watch"`
-	Saved string     `json:"saved,omitzero"`
+	Watch   gate.Watch `json:"watch"`
+	Saved   string     `json:"saved,omitzero"`
+	Stashes []string   `json:"stashes,omitempty"`
 }
 
 func (l *loop) memoryFile() statefile.File[memory] {
@@ -54,7 +59,9 @@ func (l *loop) recall(ctx context.Context) (err error) {
 		return err
 	}
 	task := statefile.Hash(l.task.Prompt)
-	if l.memory.Task != task {
+	l.warn(l.memory.Untold...)
+	mendsIt := l.task.Start == StepReview && l.memory.Base != "" // it has no task of its own
+	if l.memory.Task != task && !mendsIt {
 		l.memory = memory{Task: task, Start: l.start.Whole, CutOff: l.memory.CutOff, GateEdit: l.memory.GateEdit}
 	}
 	done, _ := l.folder.Diff(ctx, cmp.Or(l.memory.Start, l.start.Whole), l.start.Whole) // it fails if git has pruned that
@@ -65,6 +72,11 @@ func (l *loop) recall(ctx context.Context) (err error) {
 // remember stores the memory, unless there is no state folder.
 func (l *loop) remember(ctx context.Context, cut *cutOff) {
 	l.memory.Version, l.memory.CutOff = statefile.Version, cut
+	l.memory.Untold = slices.DeleteFunc(slices.Clone(l.result.Warnings), func(w diag.Diagnostic) bool { return w.Code != diag.CodeUnsafe })
+	l.store(ctx)
+}
+
+func (l *loop) store(ctx context.Context) {
 	file := l.memoryFile()
 	if file.State == "" {
 		return
@@ -77,9 +89,16 @@ func (l *loop) remember(ctx context.Context, cut *cutOff) {
 	}
 }
 
-func (l *loop) forget() {
-	if file := l.memoryFile(); file.State != "" {
+// forget drops what no later run needs, as this one ends. A pinned base stays until a review has passed.
+func (l *loop) forget(ctx context.Context) {
+	file := l.memoryFile()
+	isOver := l.result.Gate == resolve.VerdictPass && (l.reviewing != nil || l.memory.Base == "")
+	switch {
+	case isOver && file.State != "":
 		_ = os.Remove(file.Path()) // there may be none
+	case len(l.memory.Untold) > 0:
+		l.memory.Untold = nil
+		l.store(ctx)
 	}
 }
 
@@ -90,7 +109,10 @@ func (l *loop) pinBase(ctx context.Context, opts *review.Options) error {
 	if opts.Base == "" && l.memory.Base != "" {
 		shared, _ = l.tree.MergeBase(ctx, l.memory.Base, "HEAD") // it fails if git has pruned that
 	}
-	if shared == "" {
+	if shared != "" {
+		note := diag.Notef(diag.CodeStillOpen, "an earlier run has not passed its review, so the base stays at %.12s", l.memory.Base)
+		l.warn(note.WithRemedy("to review from another, name it with --base"))
+	} else {
 		name, commit, err := l.findBase(ctx, opts.Base)
 		if err != nil {
 			return err

@@ -172,8 +172,13 @@ func (l *loop) prepareReview(ctx context.Context, worker resolve.Decision) error
 	if l.opts.Steps.Review != nil {
 		return nil
 	}
+	asGiven, hadBase := opts, l.memory.Base != ""
 	err := l.pinBase(ctx, &opts)
 	if err != nil {
+		return err
+	}
+	if l.task.Start == StepReview && !hadBase { // so that it refuses what a plain review does
+		_, err = review.DryRun(ctx, l.cfg, asGiven)
 		return err
 	}
 	// With nothing changed yet, and no more than the usual asked for, only the base's policy can be at fault.

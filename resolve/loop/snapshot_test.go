@@ -241,7 +241,10 @@ func TestWhatARunThatWasCutOffStoredStillOpens(t *testing.T) {
 	stored := must(filepath.Glob(filepath.Join(w.Config.Location().State, "loops", "*.json")))
 	equal(t, nil, os.WriteFile(stored[0], must(os.ReadFile("testdata/cut-off-1.json")), 0o600))
 	w.sh("echo true >check; git update-ref refs/agentsmode-saved/20261231-040000-abcd HEAD")
-	equal(t, true, strings.Contains(w.ends("BLOCKED gate-edited 0").Warnings.Text(), "20261231-040000-abcd"))
+	first, second := w.ends("BLOCKED gate-edited 0").Warnings.Text(), w.ends("BLOCKED gate-edited 0").Warnings.Text()
+	for _, told := range []string{"20261231-040000-abcd", "undone notes.txt", "stash 0123456789ab"} {
+		equal(t, "true false", fmt.Sprint(strings.Contains(first, told), strings.Contains(second, told)))
+	}
 }
 
 func TestFinishedWorkPassesOnTheNextRun(t *testing.T) {
@@ -288,4 +291,24 @@ func TestADeletedBranchAndWhatTheGateDeletesComeBack(t *testing.T) {
 			equal(t, before, w.sh("git rev-parse topic; cat notes"))
 		})
 	}
+}
+
+func TestOnlyAReviewEndsAPinnedBase(t *testing.T) {
+	w := newWorld(t)
+	w.sh("git switch -q main")
+	fix := w.task
+	fix.Prompt, fix.Start = "", loop.StepReview
+	_, err := loop.Run(t.Context(), w.Config, fix, w.opts)
+	equal(t, true, err != nil && strings.Contains(diag.From(err).Text(), "--base"))
+
+	w.opts.Rounds = 1
+	w.Script(worker, w.does("echo rejected >code; git add code; git commit -qm mine"), w.does("echo more >other"))
+	w.Script(reviewer, revise, pass)
+	w.ends("REVISE max-rounds 1")
+	reviews := w.opts.Review
+	w.opts.Review = nil
+	w.ends("PASS 1")
+	w.opts.Review, w.task = reviews, fix
+	w.ends("PASS 0")
+	w.told(3, "+rejected")
 }

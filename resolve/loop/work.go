@@ -70,7 +70,7 @@ func (l *loop) work(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	watch := gate.NewWatch(l.opts.Gate, l.tree.Dir)
-	l.remember(ctx, &cutOff{Watch: watch, Saved: saved.Ref})
+	l.remember(ctx, &cutOff{Watch: watch, Saved: saved.Ref, Stashes: saved.Stashes})
 
 	round.Work = &t.result
 	l.result.Rounds = append(l.result.Rounds, round)
