@@ -61,7 +61,10 @@ func (r *review) addFindings(result *Result, judgement record.Judgement) {
 		public.Blocking = slices.Contains(judgement.Blocking, f.ID)
 		result.Findings = append(result.Findings, public)
 	}
-	for _, d := range judgement.Dismissed {
+	for _, d := range slices.Concat(judgement.Dismissed, r.dismissedElsewhere) {
+		if slices.ContainsFunc(result.Dismissed, func(listed Dismissed) bool { return listed.ID == d.ID }) {
+			continue
+		}
 		last := d.By[len(d.By)-1]
 		result.Dismissed = append(result.Dismissed, Dismissed{d.Public(), last.Dismissal.By, last.Dismissal.Reason, last.Time, last.Signer})
 	}

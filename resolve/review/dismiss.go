@@ -104,6 +104,9 @@ func asPerson(
 	if len(dismissal.Finding.Notes) > 0 || len(dismissal.Undoes) > 0 {
 		err = r.storeDismissal(ctx, dismissal, answer.By)
 	}
+	if err == nil && len(r.unmet)+len(r.dismissedElsewhere) > 0 { // those were found before this answer
+		r, err = prepare(ctx, cfg, opts, modeAnswer)
+	}
 	if err != nil {
 		return Result{}, fault.OrCancel(ctx, err)
 	}

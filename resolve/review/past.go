@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -94,19 +95,15 @@ func (r *review) reviewedElsewhere(ctx context.Context, known []string) (states 
 	if r.opts.Commit != "" || len(r.lanes) == 0 {
 		return nil, nil
 	}
-	commits, err := r.subject.Repo.Unreplaced().Run(ctx, "rev-list", "--max-count=20", "--topo-order", r.commits(), "--")
+	lines, err := r.subject.Repo.Unreplaced().Lines(ctx, "rev-list", "--max-count=20", "--topo-order", "--parents", r.commits(), "--")
 	if err != nil {
 		return nil, err
 	}
+	hasMerge := slices.ContainsFunc(lines, func(line string) bool { return len(strings.Fields(line)) > 2 })
 	names := map[string]bool{}
-	for commit := range strings.FieldsSeq(commits) {
-		then := r.subject.Spec
-		then.Commit = commit
-		listed, err := then.List(ctx)
-		if err != nil {
-			return nil, err
-		}
-		state, err := r.archive.stateAt(ctx, listed.Digest)
+	for _, line := range lines {
+		commit, _, _ := strings.Cut(line, " ")
+		digest, state, err := r.stateOf(ctx, commit, hasMerge)
 		if err != nil {
 			return nil, err
 		}
@@ -115,11 +112,27 @@ func (r *review) reviewedElsewhere(ctx context.Context, known []string) (states 
 			continue
 		}
 		names[request.Name] = true
-		if !slices.Contains(known, listed.Digest) {
+		if !slices.Contains(known, digest) {
 			states = append(states, state)
 		}
 	}
 	return states, nil
+}
+
+// stateOf returns the digest and the record of the change as it was at a commit, which may have left the base earlier.
+func (r *review) stateOf(ctx context.Context, commit string, mayBeOlder bool) (digest string, state record.Record, err error) {
+	then := r.subject.Spec
+	then.Commit = commit
+	if mayBeOlder {
+		base, _ := then.Repo.MergeBase(ctx, then.Base, commit) // it fails for the empty tree
+		then.Base = cmp.Or(base, then.Base)
+	}
+	listed, err := then.List(ctx)
+	if err != nil {
+		return "", nil, err
+	}
+	state, err = r.archive.stateAt(ctx, listed.Digest)
+	return listed.Digest, state, err
 }
 
 // keepAnswers keeps the dismissals and the disputes that bear on the subject, and have not lapsed.

@@ -48,8 +48,10 @@ type review struct {
 	archive archive
 	past    past
 	unmet   []record.Finding
-	budget  budget.Budget
-	request record.Entry // this review's own, once it has begun
+	// dismissedElsewhere holds those that would be unmet, had a person not accepted them.
+	dismissedElsewhere []record.Dismissed
+	budget             budget.Budget
+	request            record.Entry // this review's own, once it has begun
 
 	mu        sync.Mutex // guards the rest while reviewers answer
 	record    record.Record

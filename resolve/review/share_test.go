@@ -330,3 +330,45 @@ func TestAShareFromARestoredBackupErasesNothing(t *testing.T) {
 	equal(t, true, c.lead.share().Ref != newer)
 	c.mate.fetchAndCheck("REVISE", "")
 }
+
+func TestAnObjectionUnderAnotherNameOutlastsAnAmend(t *testing.T) {
+	t.Parallel()
+	c := newCrew(t)
+	c.mate.passes(1)
+	c.mate.Commit("note.txt", "A note.\n")
+	c.mate.Git("push", "origin", "topic")
+	c.lead.Git("fetch")
+	id := c.lead.run(review.Options{Head: "origin/topic"}, revises(hole), "REVISE", 1).Findings[0].ID
+	opts := review.Options{Head: "origin/topic"}
+	opts.Dispatch.Provider.Env = c.lead.Options.Env
+	must(review.Share(t.Context(), c.lead.config(), "", opts))
+
+	c.mate.Git("reset", "--hard", "HEAD~")
+	c.mate.fetchAndCheck("stale", hole.Title)
+	c.mate.Commit("note.txt", "Another note.\n")
+	c.mate.run(review.Options{}, revises(hole), "REVISE", 1)
+	c.mate.told(hole.Title)
+
+	// A pass that rests on a dismissal shows it.
+	c.mate.Git("reset", "--hard", "HEAD~")
+	opts = review.Options{}
+	opts.Dispatch.Provider.Env = c.mate.Options.Env
+	result := must(review.Dismiss(t.Context(), c.mate.config(), review.Answer{ID: id, Reason: "It is a test door.", By: "Test"}, opts))
+	equal(t, true, result.Passed() && len(result.Dismissed) == 1)
+}
+
+func TestAMergeBringsFindingsAlongAfterTheBaseHasMoved(t *testing.T) {
+	t.Parallel()
+	w := newPusher(t, "origin", authRule)
+	w.Git("switch", "--create", "login")
+	w.Commit("auth/base.go", "package auth\n\nONE\n\n\n\n\n\n\n\ntwo\n")
+	found := hole
+	found.File, found.Line = "auth/base.go", 3
+	must(w.try(t.Context(), w.config(), committed, revises(found)))
+	w.Git("switch", "main")
+	w.Commit("auth/base.go", "package auth\n\none\n\n\n\n\n\n\n\nTWO\n")
+	w.Git("push", "origin", "main")
+	w.Git("merge", "--no-edit", "login")
+	w.pass(committed)
+	w.told(hole.Title)
+}

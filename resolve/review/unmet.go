@@ -25,7 +25,8 @@ func (r *review) lookForUnmet(ctx context.Context) error {
 		return err
 	}
 	for _, state := range states {
-		open, _ := r.dismissed.Dismissals().Split(state.StandingIn(r.subject))
+		open, dismissed := r.dismissed.Dismissals().Split(state.StandingIn(r.subject))
+		r.dismissedElsewhere = append(r.dismissedElsewhere, dismissed...)
 		for _, f := range open {
 			letGo := func(other record.Record) bool { return other.WasTold(f.ID) && !hasFinding(other.Standing(), f.ID) }
 			isMet := r.record.WasTold(f.ID) || hasFinding(r.record.Standing(), f.ID) || slices.ContainsFunc(states, letGo)
@@ -53,7 +54,7 @@ func (r *review) addUnmet(f record.Finding) {
 }
 
 // otherStates returns the last few under each name that this content was reviewed under, since CI knows of
-// no branch, and those among its commits.
+// no branch, those among its commits, and those that the branch has lately been at.
 func (r *review) otherStates(ctx context.Context) (states []record.Record, err error) {
 	const mostOfAName = 10
 	names := []string{r.archive.name}
@@ -82,7 +83,21 @@ func (r *review) otherStates(ctx context.Context) (states []record.Record, err e
 		}
 	}
 	elsewhere, err := r.reviewedElsewhere(ctx, digests)
-	return append(states, elsewhere...), err
+	if err != nil || r.subject.Branch == "" || len(r.team.commits) == 0 {
+		return append(states, elsewhere...), err
+	}
+	// A teammate may have reviewed one under any name, before it was amended or reset away.
+	former, _ := r.subject.Repo.Lines(ctx, "rev-list", "--walk-reflogs", "--skip=1", "--max-count=5", r.subject.Branch, "--") // it may have no log
+	for _, commit := range former {
+		digest, state, err := r.stateOf(ctx, commit, true)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(digests, digest) {
+			digests, states = append(digests, digest), append(states, state)
+		}
+	}
+	return append(states, elsewhere...), nil
 }
 
 func hasFinding(findings []record.Finding, id string) bool {
