@@ -177,7 +177,7 @@ func (r *review) explainMissing(ctx context.Context, result *Result) {
 	last := r.lastState(ctx)
 	detail := "the change was edited after it passed"
 	if r.isRebasedSince(last.LastRequest()) {
-		detail = "the change was rebased after it passed, over other changes to its files"
+		detail = "the change was rebased after it passed, or its base has other changes to its files"
 	}
 	request := r.record.LastRequest().Request
 	for i, l := range r.lanes {

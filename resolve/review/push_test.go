@@ -402,3 +402,23 @@ func TestAnEditElsewhereLiftsNoObjection(t *testing.T) {
 	w.Commit("README.md", "two\n")
 	w.needsReview("origin", "login", "main", "It lets all in")
 }
+
+func TestACleanMergeDoesNotBringAFileAsItWasObjectedTo(t *testing.T) {
+	t.Parallel()
+	w := newPusher(t, "origin", authRule)
+	w.Git("switch", "--create", "login")
+	w.Commit("auth/base.go", "package auth\n\nONE\n\n\n\n\n\n\n\ntwo\n")
+	w.pass(committed)
+	w.Git("tag", "passed")
+	w.Git("switch", "main")
+	w.Commit("auth/base.go", "package auth\n\none\n\n\n\n\n\n\n\nTWO\n")
+	w.Git("push", "origin", "main")
+	w.Git("rebase", "main", "login")
+	found := hole
+	found.File, found.Line = "auth/base.go", 3
+	must(w.try(t.Context(), w.config(), committed, revises(found)))
+	w.Git("switch", "main")
+	w.Commit("README.md", "one\n")
+	w.Git("merge", "--no-edit", "passed")
+	w.needsReview("origin", "main", "main", hole.Title)
+}

@@ -292,13 +292,16 @@ func TestAFrozenShareOpensAndGoesOn(t *testing.T) {
 
 func TestAnEditElsewhereDoesNotGetPastAnObjectionThatWasNotFetched(t *testing.T) {
 	t.Parallel()
-	editElsewhere(t, "reset --soft main")
-	editElsewhere(t, "switch --create other")
+	editElsewhere(t, "reset --soft main", hole.File)
+	editElsewhere(t, "switch --create other", hole.File)
+	editElsewhere(t, "status", "no/such/file")
 }
 
 // editElsewhere has the mate give up the objected commit, or else its branch's name.
-func editElsewhere(t *testing.T, command string) {
+func editElsewhere(t *testing.T, command, file string) {
 	c := newCrew(t)
+	hole := hole
+	hole.File = file
 	c.mate.Git(strings.Fields(command)...)
 	c.lead.run(review.Options{}, revises(hole), "REVISE", 1)
 	c.lead.share()

@@ -25,7 +25,7 @@ func (r *review) lookForUnmet(ctx context.Context) error {
 		return err
 	}
 	for _, state := range states {
-		open, dismissed := r.dismissed.Dismissals().Split(state.StandingIn(r.subject))
+		open, dismissed := r.dismissed.Dismissals().Split(state.MayStandIn(r.subject))
 		r.dismissedElsewhere = append(r.dismissedElsewhere, dismissed...)
 		for _, f := range open {
 			letGo := func(other record.Record) bool { return other.WasTold(f.ID) && !hasFinding(other.Standing(), f.ID) }
@@ -48,17 +48,21 @@ func (r *review) addUnmet(f record.Finding) {
 		}
 	}
 	if hasFinding(r.unmet, f.ID) && !r.mode.mayAsk() {
-		warning := diag.Warningf(diag.CodeStillOpen, "another state of this branch has an objection to %s as it is here: %s (id %s)", f.Notes[0].File, f.Notes[0].Title, f.ID)
+		warning := diag.Warningf(diag.CodeStillOpen, "another state of this branch has an objection that may hold here too: %s (id %s)", f.Public(), f.ID)
 		r.warn(warning.WithRemedy("mend it, or review this state"))
 	}
 }
 
-// otherStates returns the last few under each name that this content was reviewed under, since CI knows of
-// no branch, those among its commits, and those that the branch has lately been at.
-func (r *review) otherStates(ctx context.Context) (states []record.Record, err error) {
+// otherStates returns those among the change's commits, the last few under each name that they or this content
+// were reviewed under, since CI knows of no branch, and those that the branch has lately been at.
+func (r *review) otherStates(ctx context.Context) ([]record.Record, error) {
 	const mostOfAName = 10
+	states, err := r.reviewedElsewhere(ctx, []string{r.subject.Digest})
+	if err != nil {
+		return nil, err
+	}
 	names := []string{r.archive.name}
-	for _, e := range r.record {
+	for _, e := range slices.Concat(r.record, slices.Concat(states...)) {
 		if e.Request != nil && !slices.Contains(names, e.Request.Name) {
 			names = append(names, e.Request.Name)
 		}
@@ -82,9 +86,8 @@ func (r *review) otherStates(ctx context.Context) (states []record.Record, err e
 			digests, states = append(digests, e.Digest), append(states, state)
 		}
 	}
-	elsewhere, err := r.reviewedElsewhere(ctx, digests)
-	if err != nil || r.subject.Branch == "" || len(r.team.commits) == 0 {
-		return append(states, elsewhere...), err
+	if r.subject.Branch == "" || len(r.team.commits) == 0 {
+		return states, nil
 	}
 	// A teammate may have reviewed one under any name, before it was amended or reset away.
 	former, _ := r.subject.Repo.Lines(ctx, "rev-list", "--walk-reflogs", "--skip=1", "--max-count=5", r.subject.Branch, "--") // it may have no log
@@ -97,7 +100,7 @@ func (r *review) otherStates(ctx context.Context) (states []record.Record, err e
 			digests, states = append(digests, digest), append(states, state)
 		}
 	}
-	return append(states, elsewhere...), nil
+	return states, nil
 }
 
 func hasFinding(findings []record.Finding, id string) bool {

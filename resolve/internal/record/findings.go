@@ -96,6 +96,15 @@ func (r Record) StandingIn(subject change.Subject) []Finding {
 	return slices.DeleteFunc(r.Standing(), func(f Finding) bool { return !r.Holds(subject, f.Notes[0].File) })
 }
 
+// MayStandIn is [Record.StandingIn], and also takes a finding that names no changed file, if any of them is as it was.
+func (r Record) MayStandIn(subject change.Subject) []Finding {
+	holdsAny := slices.ContainsFunc(subject.Files, func(f change.File) bool { return r.Holds(subject, f.Path) })
+	return slices.DeleteFunc(r.Standing(), func(f Finding) bool {
+		file := f.Notes[0].File
+		return !holdsAny || r.LastRequest().Request.Changes(file) && !r.Holds(subject, file)
+	})
+}
+
 // Holds reports whether this state left a changed file as a subject leaves it.
 func (r Record) Holds(subject change.Subject, file string) bool {
 	request := r.LastRequest().Request

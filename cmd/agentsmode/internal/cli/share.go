@@ -32,7 +32,7 @@ func (a *app) shareCommand() *cobra.Command {
 
 func (a *app) printShared(s review.Shared) {
 	if s.Ref == "" {
-		a.stdout.wrapped("", "Nothing is sent, since no review of this change was made here. Give the flags that named it, such as --head or --project.")
+		a.stdout.wrapped("", "Nothing is sent, since no review of this change was made here. Give the flags that named it, such as --head, --commit or --project.")
 		return
 	}
 	a.stdout.line("Sent %s, %s and %s to %s, with %s.", phrase.Count(s.Opinions-s.Disputes, "opinion"),
