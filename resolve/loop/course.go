@@ -2,6 +2,7 @@ package loop
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -36,9 +37,14 @@ func (l *loop) staysOnCourse(ctx context.Context) (bool, error) {
 	if l.task.Start == StepReview || len(l.made) == 0 || l.result.RoundsUsed == 1 && len(l.task.Changed) == 0 {
 		return true, nil
 	}
+	return l.keepsWork(ctx, "the worker has undone all its work")
+}
+
+// keepsWork stops if none is left.
+func (l *loop) keepsWork(ctx context.Context, detail string) (bool, error) {
 	hasWork, err := l.hasWork(ctx)
 	if err == nil && !hasWork {
-		l.stop(resolve.VerdictRevise, ReasonNoChange, "the worker has undone all its work")
+		l.stop(resolve.VerdictRevise, ReasonNoChange, detail)
 	}
 	return hasWork, err
 }
@@ -81,7 +87,7 @@ func (l *loop) checkRepositories() bool {
 }
 
 // checkGateFiles stops if the worker has changed the gate's script. Of a file that the task may be about, it tells the reviewers.
-func (l *loop) checkGateFiles(changes map[string]gate.Kind, now gate.Watch) bool {
+func (l *loop) checkGateFiles(ctx context.Context, changes map[string]gate.Kind, now gate.Watch) bool {
 	edited := gate.Watch{}
 	for _, name := range slices.Sorted(maps.Keys(changes)) {
 		switch kind := changes[name]; {
@@ -97,10 +103,16 @@ func (l *loop) checkGateFiles(changes map[string]gate.Kind, now gate.Watch) bool
 	if len(edited) == 0 {
 		return true
 	}
-	l.memory.GateEdit = &gateEdit{Files: edited, Head: l.now.Head}
+	l.memory.GateEdit = &gateEdit{Files: edited}
 	names := slices.Sorted(maps.Keys(edited))
-	detail := "the worker changed " + phrase.Few(names) + ", which the gate runs; read that change, and undo it, " +
-		"or accept it with a commit of your own, even an empty one"
+	detail := "the worker changed " + phrase.Few(names) + ", which the gate runs; read that change, and commit or undo it"
+	uncommitted, _ := l.folder.Diff(ctx, l.now.Head, l.now.Whole) // if that cannot be told, none is
+	hasNothingToCommit := func(name string) bool { return edited[name].Hash != "" && uncommitted[name].After == "" }
+	if l.folder.IsRepository && slices.ContainsFunc(names, hasNothingToCommit) {
+		l.memory.GateEdit.Subject = fmt.Sprintf("Accept the gate as %.8s", edited[names[0]].Hash)
+		detail = strings.TrimSuffix(detail, "commit or undo it") + "undo it, or accept it with `" +
+			phrase.Command("git", "commit", "--allow-empty", "-m", l.memory.GateEdit.Subject) + "`"
+	}
 	if edited[names[0]].Kind == gate.Program {
 		detail += ". Naming that file in the task allows the edit"
 	}
@@ -139,12 +151,18 @@ func (l *loop) checkInherited(ctx context.Context) (bool, error) {
 	for name, file := range watch {
 		_, isUncommitted := uncommitted[name]
 		isAsLeft := edit != nil && edit.Files[name].Hash == file.Hash
-		isAccepted := isAsLeft && !isUncommitted && edit.Head != l.now.Head
+		isAccepted := isAsLeft && !isUncommitted && (edit.Subject == "" || l.hasCommit(ctx, edit.Subject))
 		if isUncommitted && l.made[name] || isAsLeft && !isAccepted && l.folder.IsRepository {
 			changes[name] = file.Kind
 		}
 	}
-	keptGate := l.checkGateFiles(changes, watch)
+	keptGate := l.checkGateFiles(ctx, changes, watch)
 	l.remember(ctx, nil)
 	return err == nil && keptGate && l.checkRepositories(), err
+}
+
+// hasCommit reports whether one of the last few has a subject.
+func (l *loop) hasCommit(ctx context.Context, subject string) bool {
+	subjects, _ := l.tree.Lines(ctx, "rev-list", "--max-count=50", "--no-commit-header", "--format=%s", "HEAD", "--") // there may be none yet
+	return slices.Contains(subjects, subject)
 }

@@ -186,5 +186,8 @@ func (l *loop) conclude(ctx context.Context) (isAgain bool, err error) {
 		l.result.Gate = resolve.VerdictPass
 	}
 	l.argument = "" // it has been made
+	if isAgain && len(l.made) > 0 {
+		return l.keepsWork(ctx, "a commit hook has undone all the work")
+	}
 	return isAgain, err
 }

@@ -35,10 +35,11 @@ type memory struct {
 	Untold diag.List `json:"untold,omitempty"`
 }
 
-// gateEdit is the gate's files as a worker left them, and the commit that was then checked out.
+// gateEdit is the gate's files as a worker left them.
 type gateEdit struct {
 	Files gate.Watch `json:"files"`
-	Head  string     `json:"head,omitzero"`
+	// Subject is that of the commit which accepts them. It is "" if they are uncommitted, so that committing them does.
+	Subject string `json:"subject,omitzero"`
 }
 
 type cutOff struct {

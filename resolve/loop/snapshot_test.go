@@ -269,8 +269,9 @@ func TestAnEditOfTheGateStopsEachRunUntilItIsAccepted(t *testing.T) {
 			w.Script(worker, w.does("echo true >check; "+then), writes("good"))
 			w.ends("BLOCKED gate-edited 1")
 			w.task.Prompt = "Another task."
-			w.ends("BLOCKED gate-edited 0")
-			w.sh("git commit -qam accepted --allow-empty")
+			w.sh("git commit -qm unrelated --allow-empty")
+			remedy := strings.Split(w.ends("BLOCKED gate-edited 0").Detail+"`git commit -qam accepted`", "`")[1]
+			w.sh(remedy)
 			w.ends("PASS 1")
 		})
 	}

@@ -79,7 +79,7 @@ func (l *loop) work(ctx context.Context) (bool, error) {
 	steady := context.WithoutCancel(ctx)
 	errLook := l.lookAtTurn(steady, &t, saved)
 	after := gate.NewWatch(l.opts.Gate, l.tree.Dir)
-	keptGate := l.checkGateFiles(watch.Changes(after), after)
+	keptGate := l.checkGateFiles(steady, watch.Changes(after), after)
 	if errLook == nil {
 		l.remember(steady, nil)
 	}

@@ -73,6 +73,7 @@ func TestCommitHooksAreHeard(t *testing.T) {
 		"echo tabs >code":                                   "PASS tabs",
 		"grep -q tabs code || { echo tabs >code; exit 1; }": "PASS tabs",
 		"echo bad >code; git add code":                      "REVISE old",
+		"echo old >code; git add code":                      "REVISE old",
 		"echo more >>code; git add code":                    "BLOCKED old",
 	} {
 		t.Run(hook, func(t *testing.T) {
