@@ -155,9 +155,10 @@ func TestBoxesOutsideTheTasksAreForAPerson(t *testing.T) {
 
 // Each line of a file is a number that no other has. The gate is red while one ends in an exclamation mark.
 func TestNothingUnseenPassesAndNothingIsLost(t *testing.T) {
+	proptest.Sweep(t)
 	t.Parallel()
 	const gate = "! grep -rs '!$' src"
-	proptest.Few(t, 3, func(rt *rapid.T) {
+	proptest.Few(t, 6, func(rt *rapid.T) {
 		p := newSerialProject(t, "mkdir src; echo 0 >src/a")
 		if rapid.Bool().Draw(rt, "tracked") {
 			p.sh("git add .harness; git commit -qm plan")

@@ -126,6 +126,7 @@ func (p *pusher) holdsOnlyWhatTheForkHas() bool {
 }
 
 func TestNoUnreviewedContentArrivesAndEachRemedyLeadsToThePush(t *testing.T) {
+	proptest.Sweep(t)
 	t.Parallel()
 	bin := standin.New(t)
 	program, _ := exec.LookPath("agentsmode")
