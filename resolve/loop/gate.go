@@ -3,13 +3,11 @@ package loop
 import (
 	"context"
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/change"
 	"github.com/agentsmode/agents-mode/internal/gate"
-	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/internal/proc"
 	"github.com/agentsmode/agents-mode/resolve"
@@ -36,9 +34,9 @@ func (l *loop) gate(ctx context.Context) (bool, error) {
 		l.current().Gate = &check
 		earlier = moved
 		moved, err = l.look(ctx, l.folder.Retake)
-		if err == nil { // an edit may be a formatter's, or the person's own
-			isThere := func(name string) bool { return layout.Exists(filepath.Join(l.tree.Dir, name)) }
-			err = l.warnOfLostFiles(ctx, "gate", slices.DeleteFunc(slices.Clone(moved), isThere))
+		if err == nil {
+			mayBeOutput := func(name string) bool { return l.now.Untracked[name] }
+			err = l.warnOfLostFiles(ctx, "gate", slices.DeleteFunc(slices.Clone(moved), mayBeOutput), true)
 		}
 		if err != nil {
 			return false, err

@@ -45,19 +45,19 @@ func (l *loop) warnOfLoss(ctx context.Context, saved change.Saved, changed []str
 	}
 	l.warnOfLostBranch(ctx, saved)
 	return errors.Join(
-		l.warnOfLostCommits(ctx, saved, changed), l.warnOfLostFiles(ctx, "worker", changed),
+		l.warnOfLostCommits(ctx, saved, changed), l.warnOfLostFiles(ctx, "worker", changed, l.task.Start == StepReview),
 		l.warnOfLostStaging(ctx, saved), l.warnOfLostStashes(ctx, saved.Stashes),
 	)
 }
 
-func (l *loop) warnOfLostFiles(ctx context.Context, who string, changed []string) error {
+func (l *loop) warnOfLostFiles(ctx context.Context, who string, changed []string, mayEdit bool) error {
 	lost := map[string][]string{} // by ref
 	for _, name := range changed {
 		kept, isTheirs := l.theirs[name]
 		if !isTheirs {
 			continue
 		}
-		isLost, err := l.isLost(ctx, kept.File)
+		isLost, err := l.isLost(ctx, kept.File, mayEdit)
 		if err != nil {
 			return err
 		}
@@ -113,8 +113,8 @@ func (l *loop) restore(ref string, files []string) string {
 }
 
 // isLost reports whether a file is back as it was committed, or lacks a line that the person had added.
-// Under `review --fix`, such lines are what the worker is to mend.
-func (l *loop) isLost(ctx context.Context, f change.File) (bool, error) {
+// A formatter, or a worker that mends findings, may edit such lines, but not lose all of several.
+func (l *loop) isLost(ctx context.Context, f change.File, mayEdit bool) (bool, error) {
 	const largest = 16 << 20
 	id := func(side string) string { return side[strings.IndexByte(side, ' ')+1:] }
 	versions, err := l.folder.Repo.Read(ctx, []string{id(f.Before), id(f.After), l.now.Whole + ":./" + f.Path}, largest)
@@ -126,12 +126,19 @@ func (l *loop) isLost(ctx context.Context, f change.File) (bool, error) {
 		return true, nil
 	}
 	counts, countsNow := countLines(committed), countLines(now)
+	added, gone := 0, 0
 	for line, n := range countLines(theirs) {
-		if n > counts[line] && n > countsNow[line] && l.task.Start != StepReview {
-			return true, nil
+		if n > counts[line] {
+			added++
+		}
+		if n > counts[line] && n > countsNow[line] {
+			gone++
 		}
 	}
-	return false, nil
+	if mayEdit {
+		return gone == added && added > 1, nil
+	}
+	return gone > 0, nil
 }
 
 func countLines(text []byte) map[string]int {

@@ -21,9 +21,10 @@ import (
 // memory is what the next run in a checkout must know of one that has not passed.
 type memory struct {
 	Version int `json:"version"`
-	// Task is a hash of the task, and Start the tree that its first run began with.
-	Task  string `json:"task,omitzero"`
-	Start string `json:"start,omitzero"`
+	// Task is a hash of the task, and Start and Branch are the tree and the branch that its first run began with.
+	Branch string `json:"branch,omitzero"`
+	Task   string `json:"task,omitzero"`
+	Start  string `json:"start,omitzero"`
 	// Base is the commit that its review is pinned to, and BaseName what that was called.
 	Base     string `json:"base,omitzero"`
 	BaseName string `json:"baseName,omitzero"`
@@ -49,7 +50,7 @@ type cutOff struct {
 }
 
 func (l *loop) memoryFile() statefile.File[memory] {
-	name := statefile.Hash(layout.RealPath(l.tree.Dir), l.start.Branch)
+	name := statefile.Hash(layout.RealPath(l.tree.Dir))
 	return statefile.File[memory]{State: l.cfg.Location().State, Kind: "loops", Name: name}
 }
 
@@ -61,9 +62,9 @@ func (l *loop) recall(ctx context.Context) (err error) {
 	}
 	task := statefile.Hash(l.task.Prompt)
 	l.warn(l.memory.Untold...)
-	mendsIt := l.task.Start == StepReview && l.memory.Base != "" // it has no task of its own
+	mendsIt := l.task.Start == StepReview && l.memory.Base != "" && l.memory.Branch == l.start.Branch // it has no task of its own
 	if l.memory.Task != task && !mendsIt {
-		l.memory = memory{Task: task, Start: l.start.Whole, CutOff: l.memory.CutOff, GateEdit: l.memory.GateEdit}
+		l.memory = memory{Task: task, Start: l.start.Whole, Branch: l.start.Branch, CutOff: l.memory.CutOff, GateEdit: l.memory.GateEdit}
 	}
 	done, _ := l.folder.Diff(ctx, cmp.Or(l.memory.Start, l.start.Whole), l.start.Whole) // it fails if git has pruned that
 	l.inheritsWork = len(done) > 0 || len(l.task.Changed) > 0

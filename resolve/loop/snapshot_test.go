@@ -123,6 +123,7 @@ func TestTheBaseStaysPinnedUntilTheWorkHasPassed(t *testing.T) {
 	w.Script(reviewer, revise, pass, pass)
 	equal(t, "origin/main", w.ends("REVISE max-rounds 1").Rounds[0].Review.Base)
 	w.told(1, "+pushed")
+	w.Git("switch", "--create", "later")
 	w.ends("PASS 1")
 	w.told(3, "new file mode", "+next")
 	w.ends("PASS 1")
@@ -260,7 +261,7 @@ func TestFinishedWorkPassesOnTheNextRun(t *testing.T) {
 }
 
 func TestAnEditOfTheGateStopsEachRunUntilItIsAccepted(t *testing.T) {
-	for _, then := range []string{"", "git commit -qam edit", "git rm -q --cached check; echo check >.gitignore"} {
+	for _, then := range []string{"", "git commit -qam edit", "git switch -qc other", "git rm -q --cached check; echo check >.gitignore"} {
 		t.Run(then, func(t *testing.T) {
 			w := newWorld(t)
 			w.Commit("check", "false\n")
@@ -312,4 +313,15 @@ func TestOnlyAReviewEndsAPinnedBase(t *testing.T) {
 	w.opts.Review, w.task = reviews, fix
 	w.ends("PASS 0")
 	w.told(3, "+rejected")
+}
+
+func TestWhatAMendOrTheGateWipesIsWarnedOf(t *testing.T) {
+	w := newWorld(t)
+	w.sh("printf 'leaky\\nprecious\\n' >>change.txt; echo edit >>README.md")
+	w.task.Start = loop.StepReview
+	w.gatedBy("git checkout -q README.md")
+	w.Script(worker, w.does("git checkout -q change.txt; echo good >>change.txt"))
+	w.Script(reviewer, revise, pass)
+	told := w.ends("PASS 1").Warnings.Text()
+	equal(t, true, regexp.MustCompile(`(?s)worker has undone.*: change.txt.*gate has undone.*: README.md`).MatchString(told))
 }

@@ -223,8 +223,8 @@ func TestAFrozenRunOfNamedStatesGoesOn(t *testing.T) {
 
 func TestAnAgentCannotResetAwayACommitThatAPersonMadeInItsTurn(t *testing.T) {
 	p := spawned(t, oneOpen, "")
-	p.env = append(p.env, `PLAN_TEST_AGENT=echo mine >mine; git add mine; env -u GIT_REFLOG_ACTION git commit -qm 'My own';`+
-		`GIT_REFLOG_ACTION='agentsmode agent' git reset -q --hard HEAD~; echo half >half; kill -9 $RUNNER`)
+	p.env = append(p.env, `PLAN_TEST_AGENT=echo mine >mine; echo mine >code; git add mine code; env -u GIT_REFLOG_ACTION git commit -qm 'My own';`+
+		`GIT_REFLOG_ACTION='agentsmode agent' git reset -q --hard HEAD~; echo half >>code; kill -9 $RUNNER`)
 	p.runKilled("run", "", "true")
 	_, err := p.run(diligent, gated("true"))
 	p.sh(`cd "$W"; ` + strings.Split(diag.From(err)[0].Remedy, "`")[1])
