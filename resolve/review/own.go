@@ -35,7 +35,11 @@ func (r *review) ownEntries(ctx context.Context, shared *Shared) (map[string][]j
 	if err != nil {
 		return nil, err
 	}
-	digests := []string{r.subject.Digest}
+	digests, err := r.digestsOfCommits(ctx)
+	if err != nil {
+		return nil, err
+	}
+	digests = append(digests, r.subject.Digest)
 	for _, e := range reviews {
 		digests = append(digests, e.Digest)
 	}

@@ -375,3 +375,16 @@ func TestAMergeBringsFindingsAlongAfterTheBaseHasMoved(t *testing.T) {
 	w.pass(committed)
 	w.told(hole.Title)
 }
+
+func TestAnObjectionToOneCommitIsSharedAndHoldsItsBranch(t *testing.T) {
+	t.Parallel()
+	c := newCrew(t)
+	c.lead.Commit("second.txt", "More.\n")
+	c.lead.Git("push", "origin", "topic")
+	c.lead.passes(1)
+	found := hole
+	found.File, found.Line = "second.txt", 1
+	c.lead.run(review.Options{Commit: "HEAD"}, revises(found), "REVISE", 1)
+	equal(t, 1, len(c.lead.share().Findings))
+	c.clone(t, "").fetchAndCheck("stale", hole.Title)
+}

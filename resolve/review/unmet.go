@@ -3,6 +3,7 @@ package review
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/resolve/finding"
@@ -86,7 +87,21 @@ func (r *review) otherStates(ctx context.Context) ([]record.Record, error) {
 			digests, states = append(digests, e.Digest), append(states, state)
 		}
 	}
-	if r.subject.Branch == "" || len(r.team.commits) == 0 {
+	if len(r.team.commits) == 0 {
+		return states, nil
+	}
+	single, err := r.digestsOfCommits(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, digest := range slices.DeleteFunc(single, func(digest string) bool { return slices.Contains(digests, digest) }) {
+		state, err := r.archive.stateAt(ctx, digest)
+		if err != nil {
+			return nil, err
+		}
+		states = append(states, state)
+	}
+	if r.subject.Branch == "" {
 		return states, nil
 	}
 	// A teammate may have reviewed one under any name, before it was amended or reset away.
@@ -101,6 +116,28 @@ func (r *review) otherStates(ctx context.Context) ([]record.Record, error) {
 		}
 	}
 	return states, nil
+}
+
+// digestsOfCommits returns that of each of the change's last few commits, as `review --commit` takes it.
+func (r *review) digestsOfCommits(ctx context.Context) ([]string, error) {
+	if r.opts.Commit != "" {
+		return nil, nil
+	}
+	lines, err := r.subject.Repo.Unreplaced().Lines(ctx, "rev-list", "--max-count=20", "--no-merges", "--min-parents=1", "--parents", r.commits(), "--")
+	if err != nil {
+		return nil, err
+	}
+	var digests []string
+	for _, line := range lines {
+		alone := r.subject.Spec
+		alone.Commit, alone.Base, _ = strings.Cut(line, " ")
+		listed, err := alone.List(ctx)
+		if err != nil {
+			return nil, err
+		}
+		digests = append(digests, listed.Digest)
+	}
+	return digests, nil
 }
 
 func hasFinding(findings []record.Finding, id string) bool {
