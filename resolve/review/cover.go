@@ -144,7 +144,11 @@ func (s *search) covers(ctx context.Context, commit string) bool {
 // hasUnmet reports whether each of the changes holds a file as it was objected to.
 func (s *search) hasUnmet(ctx context.Context, wholes []step) bool {
 	for _, whole := range wholes {
-		if whole.review == nil || s.fail(whole.lookForUnmet(ctx)) || len(whole.unmet) == 0 {
+		if whole.review == nil {
+			return false
+		}
+		merged, err := whole.reviewedElsewhere(ctx, []string{whole.subject.Digest})
+		if s.fail(err) || s.fail(whole.lookForUnmet(ctx, merged)) || len(whole.unmet) == 0 {
 			return false
 		}
 		s.measured[[2]string{whole.subject.Base, s.commit}] = step{whole.review, whole.result()}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/agentsmode/agents-mode/resolve/finding"
 	"github.com/agentsmode/agents-mode/resolve/internal/record"
@@ -85,4 +86,26 @@ func (s *Shared) count(e record.Entry) {
 			s.Findings = append(s.Findings, f.Public())
 		}
 	}
+}
+
+// digestsOfCommits returns that of each of the change's last few commits, as `review --commit` takes it.
+func (r *review) digestsOfCommits(ctx context.Context) ([]string, error) {
+	if r.opts.Commit != "" {
+		return nil, nil
+	}
+	lines, err := r.subject.Repo.Unreplaced().Lines(ctx, "rev-list", "--max-count=20", "--no-merges", "--min-parents=1", "--parents", r.commits(), "--")
+	if err != nil {
+		return nil, err
+	}
+	var digests []string
+	for _, line := range lines {
+		alone := r.subject.Spec
+		alone.Commit, alone.Base, _ = strings.Cut(line, " ")
+		listed, err := alone.List(ctx)
+		if err != nil {
+			return nil, err
+		}
+		digests = append(digests, listed.Digest)
+	}
+	return digests, nil
 }

@@ -348,6 +348,9 @@ func TestAnObjectionUnderAnotherNameOutlastsAnAmend(t *testing.T) {
 
 	c.mate.Git("reset", "--hard", "HEAD~")
 	c.mate.fetchAndCheck("stale", hole.Title)
+	c.mate.Git("push", "--force", "origin", "topic")
+	c.mate.share()
+	c.clone(t, "").fetchAndCheck("stale", hole.Title)
 	c.mate.Commit("note.txt", "Another note.\n")
 	c.mate.run(review.Options{}, revises(hole), "REVISE", 1)
 	c.mate.told(hole.Title)

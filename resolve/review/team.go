@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/change"
 	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/resolve/internal/record"
 )
@@ -88,21 +90,57 @@ func (t *team) addTo(ctx context.Context, own record.Record, key string) (record
 }
 
 func (t *team) read(ctx context.Context, key string) ([]record.Record, error) {
-	if t.files[key] != nil {
-		return t.files[key], nil
+	err := t.readAll(ctx, []string{key})
+	return t.files[key], err
+}
+
+// readAll takes one process for all the keys that have not been read.
+func (t *team) readAll(ctx context.Context, keys []string) error {
+	keys = slices.DeleteFunc(keys, func(key string) bool { return t.files[key] != nil })
+	if len(keys) == 0 {
+		return nil
 	}
 	var names []string
-	for _, commit := range t.commits {
-		names = append(names, commit+":"+fileOf(key))
+	for _, key := range keys {
+		for _, commit := range t.commits {
+			names = append(names, commit+":"+fileOf(key))
+		}
 	}
 	contents, err := t.repo.Read(ctx, names, maxShare)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	for _, content := range contents {
+	for i, content := range contents {
+		key := keys[i/len(t.commits)]
 		t.files[key] = append(t.files[key], record.Decode(linesOf(content)))
 	}
-	return t.files[key], nil
+	return nil
+}
+
+// digestsHolding returns those of the shared states, under any name or none, that have a file as a subject has it.
+// Nothing is verified yet. keyOf says where the record of each is, which is read ahead.
+func (t *team) digestsHolding(ctx context.Context, subject change.Subject, keyOf func(digest string) string) ([]string, error) {
+	var patterns strings.Builder
+	for _, f := range subject.Files {
+		if f.After != "" {
+			fmt.Fprintln(&patterns, f.After)
+		}
+	}
+	if len(t.commits) == 0 || patterns.Len() == 0 {
+		return nil, nil
+	}
+	search := []string{"--no-literal-pathspecs", "grep", "-h", "--text", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules", "-F", "-f", "-"}
+	found, err := t.repo.Pipe(ctx, patterns.String(), slices.Concat(search, t.commits, []string{"--", ":/"})...)
+	if err != nil && git.ExitCode(err) != 1 {
+		return nil, err
+	}
+	keys := map[string]string{}
+	for _, e := range record.Decode(linesOf([]byte(found))) {
+		keys[e.Digest] = keyOf(e.Digest)
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Sorted(maps.Keys(keys)), t.readAll(ctx, slices.Collect(maps.Values(keys)))
 }
 
 func linesOf(content []byte) (lines []json.RawMessage) {

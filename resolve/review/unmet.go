@@ -3,7 +3,6 @@ package review
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/resolve/finding"
@@ -17,11 +16,12 @@ func (r *review) findUnmet(ctx context.Context) error {
 	if len(r.team.commits) == 0 || len(r.lanes) == 0 || len(r.record) == 0 && !r.mode.mayAsk() {
 		return nil
 	}
-	return r.lookForUnmet(ctx)
+	return r.lookForUnmet(ctx, nil)
 }
 
-func (r *review) lookForUnmet(ctx context.Context) error {
-	states, err := r.otherStates(ctx)
+// lookForUnmet looks in some states, and in those that [review.otherStates] finds from there.
+func (r *review) lookForUnmet(ctx context.Context, known []record.Record) error {
+	states, err := r.otherStates(ctx, known)
 	if err != nil {
 		return err
 	}
@@ -54,11 +54,11 @@ func (r *review) addUnmet(f record.Finding) {
 	}
 }
 
-// otherStates returns those among the change's commits, the last few under each name that they or this content
-// were reviewed under, since CI knows of no branch, and those that the branch has lately been at.
-func (r *review) otherStates(ctx context.Context) ([]record.Record, error) {
+// otherStates adds to some states each shared one that has a file as it is here, and the last few
+// under each name that they or this content were reviewed under.
+func (r *review) otherStates(ctx context.Context, states []record.Record) ([]record.Record, error) {
 	const mostOfAName = 10
-	states, err := r.reviewedElsewhere(ctx, []string{r.subject.Digest})
+	digests, err := r.team.digestsHolding(ctx, r.subject, func(digest string) string { return r.archive.key(changeKind, digest) })
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +68,6 @@ func (r *review) otherStates(ctx context.Context) ([]record.Record, error) {
 			names = append(names, e.Request.Name)
 		}
 	}
-	digests := []string{r.subject.Digest}
 	for _, name := range names {
 		named := r.archive
 		named.name = name
@@ -77,67 +76,21 @@ func (r *review) otherStates(ctx context.Context) ([]record.Record, error) {
 			return nil, err
 		}
 		for _, e := range reviews[:min(len(reviews), mostOfAName)] {
-			if slices.Contains(digests, e.Digest) {
-				continue
-			}
-			state, err := r.archive.stateAt(ctx, e.Digest)
-			if err != nil {
-				return nil, err
-			}
-			digests, states = append(digests, e.Digest), append(states, state)
+			digests = append(digests, e.Digest)
 		}
 	}
-	if len(r.team.commits) == 0 {
-		return states, nil
-	}
-	single, err := r.digestsOfCommits(ctx)
-	if err != nil {
-		return nil, err
-	}
-	for _, digest := range slices.DeleteFunc(single, func(digest string) bool { return slices.Contains(digests, digest) }) {
+	slices.Sort(digests)
+	for _, digest := range slices.Compact(digests) {
+		if digest == r.subject.Digest {
+			continue
+		}
 		state, err := r.archive.stateAt(ctx, digest)
 		if err != nil {
 			return nil, err
 		}
 		states = append(states, state)
 	}
-	if r.subject.Branch == "" {
-		return states, nil
-	}
-	// A teammate may have reviewed one under any name, before it was amended or reset away.
-	former, _ := r.subject.Repo.Lines(ctx, "rev-list", "--walk-reflogs", "--skip=1", "--max-count=5", r.subject.Branch, "--") // it may have no log
-	for _, commit := range former {
-		digest, state, err := r.stateOf(ctx, commit, true)
-		if err != nil {
-			return nil, err
-		}
-		if !slices.Contains(digests, digest) {
-			digests, states = append(digests, digest), append(states, state)
-		}
-	}
 	return states, nil
-}
-
-// digestsOfCommits returns that of each of the change's last few commits, as `review --commit` takes it.
-func (r *review) digestsOfCommits(ctx context.Context) ([]string, error) {
-	if r.opts.Commit != "" {
-		return nil, nil
-	}
-	lines, err := r.subject.Repo.Unreplaced().Lines(ctx, "rev-list", "--max-count=20", "--no-merges", "--min-parents=1", "--parents", r.commits(), "--")
-	if err != nil {
-		return nil, err
-	}
-	var digests []string
-	for _, line := range lines {
-		alone := r.subject.Spec
-		alone.Commit, alone.Base, _ = strings.Cut(line, " ")
-		listed, err := alone.List(ctx)
-		if err != nil {
-			return nil, err
-		}
-		digests = append(digests, listed.Digest)
-	}
-	return digests, nil
 }
 
 func hasFinding(findings []record.Finding, id string) bool {
