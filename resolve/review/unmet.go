@@ -49,7 +49,7 @@ func (r *review) addUnmet(f record.Finding) {
 		}
 	}
 	if hasFinding(r.unmet, f.ID) && !r.mode.mayAsk() {
-		warning := diag.Warningf(diag.CodeStillOpen, "another state of this branch has an objection that may hold here too: %s (id %s)", f.Public(), f.ID)
+		warning := diag.Warningf(diag.CodeStillOpen, "a review of another state has an objection that may hold here too: %s (id %s)", f.Public(), f.ID)
 		r.warn(warning.WithRemedy("mend it, or review this state"))
 	}
 }
