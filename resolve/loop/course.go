@@ -145,6 +145,7 @@ func (l *loop) checkInherited(ctx context.Context) (bool, error) {
 	if cut != nil {
 		changes = cut.Watch.Changes(watch)
 		maps.DeleteFunc(changes, func(name string, _ gate.Kind) bool { return cut.Watch[name].Hash == "" || watch[name].Hash == "" })
+		clear(l.left) // some of what is taken for the worker's may be the person's
 		l.tellOfCutOff(ctx, cut.Saved)
 		err = l.warnOfLostStashes(ctx, cut.Stashes)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -67,8 +68,12 @@ func (l *loop) warnOfLostFiles(ctx context.Context, who string, changed []string
 		}
 	}
 	for _, ref := range slices.Sorted(maps.Keys(lost)) {
+		command, err := l.restore(ctx, ref, lost[ref])
+		if err != nil {
+			return err
+		}
 		warning := diag.Warningf(diag.CodeUnsafe, "the %s has undone or rewritten uncommitted changes that were there before it: %s", who, phrase.Few(lost[ref]))
-		l.warn(warning.WithRemedy("to have those files back as they were, run `" + l.restore(ref, lost[ref]) + "`"))
+		l.warn(warning.WithRemedy("to have those files back as they were, run `" + command + "`"))
 	}
 	return nil
 }
@@ -108,8 +113,28 @@ func (l *loop) git(args ...string) string {
 	return phrase.Command(append([]string{"git", "-C", l.tree.Dir, "--literal-pathspecs"}, args...)...)
 }
 
-func (l *loop) restore(ref string, files []string) string {
-	return l.git(append([]string{"restore", "--source=" + ref, "--"}, files...)...)
+// restore returns the command that puts files back as a ref has them. Git would refuse those that neither it nor the index has.
+func (l *loop) restore(ctx context.Context, ref string, files []string) (string, error) {
+	commit, err := l.folder.Repo.Commit(ctx, ref)
+	if err != nil {
+		return "", err
+	}
+	since, err := l.folder.Diff(ctx, commit, l.now.Whole)
+	var had, lacked, commands []string
+	for _, name := range files {
+		if f, differs := since[name]; differs && f.Before == "" {
+			lacked = append(lacked, filepath.Join(l.tree.Dir, name))
+		} else {
+			had = append(had, name)
+		}
+	}
+	if len(lacked) > 0 {
+		commands = append(commands, phrase.Command(append([]string{"rm", "-f"}, lacked...)...))
+	}
+	if len(had) > 0 {
+		commands = append(commands, l.git(append([]string{"restore", "--source=" + ref, "--"}, had...)...))
+	}
+	return strings.Join(commands, " && "), err
 }
 
 // isLost reports whether a file is back as it was committed, or lacks a line that the person had added.
@@ -168,8 +193,10 @@ func (l *loop) warnOfLostCommits(ctx context.Context, saved change.Saved, change
 	if saved.Index != "" {
 		command += " && " + l.git("read-tree", saved.Index)
 	}
-	if len(undone) > 0 {
-		command += " && " + l.restore(saved.Ref, undone)
+	if len(undone) > 0 && err == nil {
+		var restore string
+		restore, err = l.restore(ctx, saved.Ref, undone)
+		command += " && " + restore
 	}
 	warning := diag.Warningf(diag.CodeUnsafe, "the worker has rewritten or dropped commits of the branch, which was at %.12s", saved.Head)
 	l.warn(warning.WithRemedy("to have them and their files back as they were, and its other files uncommitted, run `" + command + "`"))

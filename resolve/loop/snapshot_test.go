@@ -166,6 +166,8 @@ func TestWhatAPersonHadComesBackByThePrintedCommand(t *testing.T) {
 		t.Run(harm, func(t *testing.T) {
 			w := newWorld(t)
 			w.opts.Review = nil
+			w.Commit("removed", "by the last commit\n")
+			w.Git("rm", "removed")
 			w.Commit("gone", "deleted\n")
 			w.sh(`echo stashed >README.md; git stash -q; echo x >"$(printf 'tab\t%%and\351')"`)
 			w.sh("rm gone; echo edit >>README.md; echo staged >change.txt; git add change.txt; echo later >change.txt; echo x | tee .env >'my notes'")

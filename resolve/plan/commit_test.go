@@ -224,7 +224,7 @@ func TestAFrozenRunOfNamedStatesGoesOn(t *testing.T) {
 func TestAnAgentCannotResetAwayACommitThatAPersonMadeInItsTurn(t *testing.T) {
 	p := spawned(t, oneOpen, "")
 	p.env = append(p.env, `PLAN_TEST_AGENT=echo mine >mine; echo mine >code; git add mine code; env -u GIT_REFLOG_ACTION git commit -qm 'My own';`+
-		`GIT_REFLOG_ACTION='agentsmode agent' git reset -q --hard HEAD~; echo half >>code; kill -9 $RUNNER`)
+		`GIT_REFLOG_ACTION='agentsmode agent' git reset -q --hard HEAD~; echo half | tee mine >>code; kill -9 $RUNNER`)
 	p.runKilled("run", "", "true")
 	_, err := p.run(diligent, gated("true"))
 	p.sh(`cd "$W"; ` + strings.Split(diag.From(err)[0].Remedy, "`")[1])
@@ -245,4 +245,13 @@ func TestARunTellsOfATaskThatDoesNotCount(t *testing.T) {
 	result := must(p.run("git update-index --assume-unchanged code; echo new >code", gated("true")))
 	equal(t, "M code", p.committed())
 	equal(t, true, strings.Contains(result.Warnings.Text(), "has no box"))
+}
+
+func TestWhatAPersonWroteAfterAKillIsMissed(t *testing.T) {
+	p := spawned(t, oneOpen, "")
+	p.env = append(p.env, "PLAN_TEST_AGENT=kill -9 $RUNNER")
+	p.runKilled("run", "", "true")
+	p.sh(`echo mine >"$W/mine"`)
+	warnings := must(p.run("rm mine;"+diligent, gated("true"))).Tasks[0].Warnings.Text()
+	equal(t, true, strings.Contains(warnings, "before it: mine"))
 }

@@ -133,7 +133,7 @@ func (r *runner) checkHistory(ctx context.Context, head, keep string) error {
 		return err
 	}
 	return diag.Errorf(diag.CodeUnsafe, "the agent has rewritten the worker's branch, or merged another into it").At(r.tree.Dir, 0).
-		WithRemedy(fmt.Sprintf("look at what it did, and go back with `git stash && git reset --keep %.12s` there", keep))
+		WithRemedy(fmt.Sprintf("look at what it did, and go back with `git stash && git reset --hard %.12s` there", keep))
 }
 
 // unstageOurs has the index hold the files that we put there as the last commit does, or not at all.
