@@ -22,9 +22,9 @@ import (
 type memory struct {
 	Version int `json:"version"`
 	// Task is a hash of the task, and Start and Branch are the tree and the branch that its first run began with.
-	Branch string `json:"branch,omitzero"`
 	Task   string `json:"task,omitzero"`
 	Start  string `json:"start,omitzero"`
+	Branch string `json:"branch,omitzero"`
 	// Base is the commit that its review is pinned to, and BaseName what that was called.
 	Base     string `json:"base,omitzero"`
 	BaseName string `json:"baseName,omitzero"`

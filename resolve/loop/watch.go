@@ -1,0 +1,100 @@
+package loop
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/gate"
+	"github.com/agentsmode/agents-mode/internal/phrase"
+	"github.com/agentsmode/agents-mode/resolve"
+)
+
+// checkGateFiles stops if the worker has changed the gate's script. Of a file that the task may be about, it tells the reviewers.
+func (l *loop) checkGateFiles(ctx context.Context, changes map[string]gate.Kind, now gate.Watch) bool {
+	edited := gate.Watch{}
+	for _, name := range slices.Sorted(maps.Keys(changes)) {
+		switch kind := changes[name]; {
+		case kind == gate.Runs, kind == gate.Program && !mentions(l.task.Request.Task, name):
+			edited[name] = gate.File{Kind: kind, Hash: now[name].Hash}
+		case !slices.Contains(l.gateInputs, name):
+			l.gateInputs = append(l.gateInputs, name)
+			warning := diag.Warningf(diag.CodeRiskyValue, "the worker changed %s, which the gate's command names", name)
+			l.warn(warning.WithRemedy("check that the gate still tests what it should"))
+		}
+	}
+	l.memory.GateEdit = nil
+	if len(edited) > 0 {
+		l.stopForGateEdit(ctx, edited)
+	}
+	return len(edited) == 0
+}
+
+// stopForGateEdit says how a person accepts the edit, and notes that for later runs.
+func (l *loop) stopForGateEdit(ctx context.Context, edited gate.Watch) {
+	l.memory.GateEdit = &gateEdit{Files: edited}
+	names := slices.Sorted(maps.Keys(edited))
+	remedy := "commit or undo it"
+	uncommitted, _ := l.folder.Diff(ctx, l.now.Head, l.now.Whole) // if that cannot be told, none is
+	hasNothingToCommit := func(name string) bool { return edited[name].Hash != "" && uncommitted[name].After == "" }
+	if l.folder.IsRepository && slices.ContainsFunc(names, hasNothingToCommit) {
+		l.memory.GateEdit.Subject = fmt.Sprintf("Accept the gate as %.8s", edited[names[0]].Hash)
+		remedy = "undo it, or accept it with `" + phrase.Command("git", "commit", "--allow-empty", "-m", l.memory.GateEdit.Subject) + "`"
+	}
+	if edited[names[0]].Kind == gate.Program {
+		remedy += ". Naming that file in the task allows the edit"
+	}
+	l.stop(resolve.VerdictBlocked, ReasonGateEdited, "the worker changed "+phrase.Few(names)+", which the gate runs; read that change, and "+remedy)
+}
+
+// mentions reports whether a text has a file's path or name, as a word of its own.
+func mentions(text, file string) bool {
+	words := strings.FieldsFunc(strings.ReplaceAll(text, `\`, "/"), func(r rune) bool { return strings.ContainsRune(" \t\r\n`'\"()[]<>,;:!?*", r) })
+	isIt := func(word string) bool {
+		word = path.Clean(strings.TrimRight(word, "."))
+		return word == file || word == path.Base(file) && path.Ext(word) != ""
+	}
+	return slices.ContainsFunc(words, isIt) || strings.Contains(file, " ") && strings.Contains(text, file)
+}
+
+// checkInherited holds the work of an earlier run to the same, also if that was cut off in a turn.
+func (l *loop) checkInherited(ctx context.Context) (bool, error) {
+	cut, edit := l.memory.CutOff, l.memory.GateEdit
+	if len(l.task.Changed) == 0 && cut == nil && edit == nil {
+		return true, nil
+	}
+	uncommitted, err := l.folder.Diff(ctx, l.now.Head, l.now.Whole)
+	if err != nil {
+		return false, err
+	}
+	watch := gate.NewWatch(l.opts.Gate, l.tree.Dir)
+	changes := map[string]gate.Kind{}
+	if cut != nil {
+		changes = cut.Watch.Changes(watch)
+		maps.DeleteFunc(changes, func(name string, _ gate.Kind) bool { return cut.Watch[name].Hash == "" || watch[name].Hash == "" })
+		clear(l.left) // some of what is taken for the worker's may be the person's
+		l.tellOfCutOff(ctx, cut.Saved)
+		err = l.warnOfLostStashes(ctx, cut.Stashes)
+	}
+	for name, file := range watch {
+		_, isUncommitted := uncommitted[name]
+		isAsLeft := edit != nil && edit.Files[name].Hash == file.Hash
+		isAccepted := isAsLeft && !isUncommitted && (edit.Subject == "" || l.hasCommit(ctx, edit.Subject))
+		if isUncommitted && l.made[name] || isAsLeft && !isAccepted && l.folder.IsRepository {
+			changes[name] = file.Kind
+		}
+	}
+	keptGate := l.checkGateFiles(ctx, changes, watch)
+	l.remember(ctx, nil)
+	return err == nil && keptGate && l.checkRepositories(), err
+}
+
+// hasCommit reports whether one of the last few has a subject.
+func (l *loop) hasCommit(ctx context.Context, subject string) bool {
+	subjects, _ := l.tree.Lines(ctx, "rev-list", "--max-count=50", "--no-commit-header", "--format=%s", "HEAD", "--") // there may be none yet
+	return slices.Contains(subjects, subject)
+}
