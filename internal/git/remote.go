@@ -126,3 +126,9 @@ func (r Repo) Lines(ctx context.Context, args ...string) ([]string, error) {
 func (r Repo) EmptyTree(ctx context.Context) (string, error) {
 	return r.Run(ctx, "hash-object", "-t", "tree", "--stdin")
 }
+
+// IsShallow reports whether the clone lacks the start of its history.
+func (r Repo) IsShallow(ctx context.Context) (bool, error) {
+	answer, err := r.Run(ctx, "rev-parse", "--is-shallow-repository")
+	return answer == "true", err
+}

@@ -170,8 +170,8 @@ func (d *delivery) starts(ctx context.Context, commit string) ([]string, error) 
 		return starts, err
 	}
 	// What a commit deletes does not show from the empty tree, so its history must really be its own.
-	isShallow, err := d.repo.Run(ctx, "rev-parse", "--is-shallow-repository")
-	if err == nil && isShallow == "true" && d.onto != "" {
+	isShallow, err := d.repo.IsShallow(ctx)
+	if err == nil && isShallow && d.onto != "" {
 		err = diag.Errorf(diag.CodeNotFound, "this shallow clone has no ancestor that %s shares with %s", d.source, d.Name).
 			WithRemedy("run `git fetch --unshallow`")
 	}

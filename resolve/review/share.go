@@ -158,8 +158,8 @@ func (r *review) extend(ctx context.Context, list ownList, files map[string][]js
 }
 
 func (r *review) identity(ctx context.Context) (string, error) {
-	isShallow, err := r.subject.Repo.Run(ctx, "rev-parse", "--is-shallow-repository")
-	if err == nil && isShallow == "true" {
+	isShallow, err := r.subject.Repo.IsShallow(ctx)
+	if err == nil && isShallow {
 		err = fault.BadRequest("a shallow clone lacks the first commit, by which a share names its repository", "run `git fetch --unshallow`")
 	}
 	if err != nil {

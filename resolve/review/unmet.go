@@ -9,9 +9,9 @@ import (
 	"github.com/agentsmode/agents-mode/resolve/internal/record"
 )
 
-// findUnmet finds the objections that other states of the branch have to a file as it is here, and that no later
+// findUnmet finds the objections that other states have to a file as it is here, and that no later
 // reviewer was told of. A lane's opinions do not count until one is. On one machine each review is told of the
-// last, so it is only looked for where reviews are shared.
+// last, so a review looks only where reviews are shared. The guard also does, before it takes passes of steps.
 func (r *review) findUnmet(ctx context.Context) error {
 	if len(r.team.commits) == 0 || len(r.lanes) == 0 || len(r.record) == 0 && !r.mode.mayAsk() {
 		return nil
@@ -25,8 +25,9 @@ func (r *review) lookForUnmet(ctx context.Context, known []record.Record) error 
 	if err != nil {
 		return err
 	}
+	dismissals := r.dismissed.Dismissals()
 	for _, state := range states {
-		open, dismissed := r.dismissed.Dismissals().Split(state.MayStandIn(r.subject))
+		open, dismissed := dismissals.Split(state.MayStandIn(r.subject))
 		r.dismissedElsewhere = append(r.dismissedElsewhere, dismissed...)
 		for _, f := range open {
 			letGo := func(other record.Record) bool { return other.WasTold(f.ID) && !hasFinding(other.Standing(), f.ID) }
