@@ -52,6 +52,22 @@ type Snapshot struct {
 // Take records the project around root. Git runs with env, or if that is nil,
 // with this process's environment.
 func Take(ctx context.Context, root string, env []string) (*Snapshot, error) {
+	s, err := TakeFiles(ctx, root)
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range reposOf(s.tree.dotGits) {
+		state, err := r.record(ctx, slices.Clone(env))
+		if err != nil {
+			return nil, incomplete(err)
+		}
+		s.repos = append(s.repos, state)
+	}
+	return s, nil
+}
+
+// TakeFiles is [Take] without git's own state. It starts no process.
+func TakeFiles(ctx context.Context, root string) (*Snapshot, error) {
 	root, err := realFolder(root)
 	if err != nil {
 		return nil, incomplete(err)
@@ -65,13 +81,6 @@ func Take(ctx context.Context, root string, env []string) (*Snapshot, error) {
 	}
 	if err := s.tree.hashDoubtful(ctx); err != nil {
 		return nil, incomplete(err)
-	}
-	for _, r := range reposOf(s.tree.dotGits) {
-		state, err := r.record(ctx, slices.Clone(env))
-		if err != nil {
-			return nil, incomplete(err)
-		}
-		s.repos = append(s.repos, state)
 	}
 	return s, nil
 }

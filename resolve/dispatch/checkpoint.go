@@ -64,8 +64,8 @@ func (r *runner) resume(ctx context.Context, d resolve.Decision, task Task) (Res
 	}
 	if !of.writes {
 		if !holds {
-			watch.begin(ctx)
-			c.project, c.answers = watch.before, map[asked]provider.Record{}
+			c.look(ctx, watch.repo)
+			c.answers = map[asked]provider.Record{}
 		}
 		r.checkpoint = c
 		return r.run(ctx, d, item, r.newJournal(d, item))
@@ -77,8 +77,16 @@ func (r *runner) resume(ctx context.Context, d resolve.Decision, task Task) (Res
 		item.background = []string{halfDoneNotice}
 	}
 	result, err := r.run(ctx, d, item, r.newJournal(d, item))
-	c.keepWork(context.WithoutCancel(ctx), &result, watch)
+	c.keepWork(context.WithoutCancel(ctx), &result, watch.repo)
 	return result, err
+}
+
+// look notes how the project is now, with git's own state.
+func (c *Checkpoint) look(ctx context.Context, repo git.Repo) {
+	c.project = nil
+	if repo.Dir != "" {
+		c.project, _ = audit.Take(ctx, repo.Dir, repo.Env) // with none, nothing is reused
+	}
 }
 
 // holds reports whether what was kept still fits the project.
@@ -103,7 +111,7 @@ func (c *Checkpoint) holds(ctx context.Context, watch writeWatch) bool {
 }
 
 // keepWork adds the earlier run's files to a writer's result, and keeps that.
-func (c *Checkpoint) keepWork(ctx context.Context, result *Result, watch *writeWatch) {
+func (c *Checkpoint) keepWork(ctx context.Context, result *Result, repo git.Repo) {
 	if c.work != nil {
 		result.Changed = append(slices.Clone(result.Changed), c.work.Changed...)
 		slices.Sort(result.Changed)
@@ -116,8 +124,7 @@ func (c *Checkpoint) keepWork(ctx context.Context, result *Result, watch *writeW
 	kept.Runs = slices.Clone(kept.Runs)
 	c.work, c.project = &kept, nil
 	if result.Gate.Clears() || result.Reason == resolve.ReasonObjection && !slices.ContainsFunc(result.Runs, isCutShort) {
-		watch.begin(ctx)
-		c.project = watch.before
+		c.look(ctx, repo)
 	}
 }
 

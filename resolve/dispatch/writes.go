@@ -30,7 +30,7 @@ func (r *runner) newWatch(repo git.Repo, item Item) *writeWatch {
 // begin looks at the project, unless an earlier attempt has.
 func (w *writeWatch) begin(ctx context.Context) {
 	if w.repo.Dir != "" && w.before == nil && w.err == nil {
-		w.before, w.err = audit.Take(ctx, w.repo.Dir, w.repo.Env)
+		w.before, w.err = audit.TakeFiles(ctx, w.repo.Dir)
 	}
 }
 
