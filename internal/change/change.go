@@ -25,7 +25,7 @@ type Change struct {
 	Digest string
 	// Conflicts lists the files that git has not merged yet, from the top.
 	Conflicts []string
-	// Ordinary says that a plain `git show COMMIT` or `git diff BASE` shows the same content. Only Read sets it.
+	// Ordinary says that a plain `git show COMMIT` shows the same content. Only Read sets it, and not with [Spec.Omit].
 	Ordinary bool
 }
 

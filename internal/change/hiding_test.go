@@ -88,14 +88,3 @@ func TestNoSettingChangesThePatch(t *testing.T) {
 		})
 	}
 }
-
-func TestUntrackedFilesAreNotOrdinary(t *testing.T) {
-	t.Parallel()
-	r := newRepo(t, files{"a": "a\n"})
-	r.write(files{"a": "b\n"})
-	tracked := r.since()
-	r.write(files{"new": "n\n"})
-	if !tracked.Ordinary || r.since().Ordinary {
-		t.Error("plain git shows an edit, but no untracked file")
-	}
-}

@@ -41,18 +41,10 @@ func (w *workspace) sections(ctx context.Context, entries []*entry, limit int) (
 	if err != nil {
 		return nil, err
 	}
-	oldSize, err := w.writeContent(ctx, "old", entries, math.MaxInt64-1)
-	if err != nil {
-		return nil, err
-	}
-	// The patches hold at least as many bytes as the text has grown or shrunk by.
 	room := min(int64(limit), math.MaxInt64/2)
-	newSize, err := w.writeContent(ctx, "new", entries, oldSize+room)
+	err = w.writeContent(ctx, entries, room)
 	if err != nil {
 		return nil, err
-	}
-	if oldSize-newSize > room {
-		return nil, errTooLarge
 	}
 	err = w.writeStandIns(entries)
 	if err != nil {
@@ -115,17 +107,14 @@ func (w *workspace) hideByAttributes(ctx context.Context, neutral git.Repo, entr
 	if err != nil {
 		return err
 	}
-	diffs, errDiffs := attribute(ctx, neutral, entries, "diff", "--cached")
-	var generated map[string]string
-	if w.Omit != nil {
-		generated, err = attribute(ctx, neutral, entries, "linguist-generated", "--cached")
-	}
+	values, err := attributes(ctx, neutral, entries, "--cached", "diff", "linguist-generated")
 	for _, e := range entries {
 		var reason Reason
+		generated := values[attribute{e.path, "linguist-generated"}]
 		switch {
-		case diffs[e.path] == "unset":
+		case values[attribute{e.path, "diff"}] == "unset":
 			reason = Attribute
-		case generated[e.path] == "set" || generated[e.path] == "true":
+		case w.Omit != nil && (generated == "set" || generated == "true"):
 			reason = Generated
 		}
 		if w.Omit != nil {
@@ -137,45 +126,66 @@ func (w *workspace) hideByAttributes(ctx context.Context, neutral git.Repo, entr
 			}
 		}
 	}
-	return cmp.Or(errDiffs, err)
+	return err
 }
 
-// writeContent judges the old or the new sides, and writes those that are text. It returns their size.
-func (w *workspace) writeContent(ctx context.Context, folder string, entries []*entry, room int64) (int64, error) {
+// writeContent judges the old sides and then the new, and writes those that are text.
+// The patches hold at least as many bytes as the text has grown or shrunk by, so that must fit the room.
+func (w *workspace) writeContent(ctx context.Context, entries []*entry, room int64) error {
+	type target struct {
+		folder string
+		index  int
+	}
 	var ids []string
-	var indexes []int
-	for i, e := range entries {
-		s := e.side(folder)
-		if e.compared() && s.shown() && s.mode != modeSubmodule {
-			ids = append(ids, s.id)
-			indexes = append(indexes, i)
+	var targets []target
+	for _, folder := range []string{"old", "new"} {
+		for i, e := range entries {
+			s := e.side(folder)
+			if e.compared() && s.shown() && s.mode != modeSubmodule {
+				ids, targets = append(ids, s.id), append(targets, target{folder, i})
+			}
 		}
 	}
-	var size int64
+	var growth int64
 	err := w.git.Blobs(ctx, ids, func(i int, content io.Reader) error {
-		text, err := w.text(entries[indexes[i]].side(folder), content)
+		folder, index := targets[i].folder, targets[i].index
+		text, err := w.text(entries[index].side(folder), content)
 		if text == nil {
 			return err
 		}
-		file, err := os.Create(w.sideFile(folder, indexes[i]))
-		if err != nil {
-			return cannotPrepare(err)
+		if folder == "old" {
+			written, err := writeFile(w.sideFile(folder, index), text)
+			growth -= written
+			return err
 		}
-		written, err := io.Copy(file, io.LimitReader(text, room-size+1))
-		err = errors.Join(err, file.Close())
-		if err != nil {
-			return cannotPrepare(err)
-		}
-		size += written
-		if size > room {
+		written, err := writeFile(w.sideFile(folder, index), io.LimitReader(text, room-growth+1))
+		growth += written
+		if growth > room {
 			return errTooLarge
 		}
-		return nil
+		return err
 	})
-	if ctx.Err() != nil {
-		return 0, ctx.Err()
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case err == nil && -growth > room:
+		return errTooLarge
+	default:
+		return err
 	}
-	return size, err
+}
+
+func writeFile(name string, content io.Reader) (int64, error) {
+	file, err := os.Create(name)
+	if err != nil {
+		return 0, cannotPrepare(err)
+	}
+	written, err := io.Copy(file, content)
+	err = errors.Join(err, file.Close())
+	if err != nil {
+		return 0, cannotPrepare(err)
+	}
+	return written, nil
 }
 
 // text notes in s what its content is, and returns what to show of it, which may be nil.

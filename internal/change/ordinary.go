@@ -18,6 +18,9 @@ var (
 
 // ordinary reports whether plain git, as the user has set it up, shows what we do. In doubt it says no.
 func (w *workspace) ordinary(ctx context.Context, entries []*entry) (bool, error) {
+	if w.Commit == "" || w.Omit != nil {
+		return false, nil
+	}
 	if w.unusual || slices.ContainsFunc(entries, w.isSpecial) || slices.ContainsFunc(w.Repo.Environ(), isHiding) {
 		return false, nil
 	}
@@ -36,12 +39,12 @@ func (w *workspace) ordinary(ctx context.Context, entries []*entry) (bool, error
 	if slices.ContainsFunc(hidingSettings, isSet) {
 		return false, nil
 	}
-	values, err := attribute(ctx, user, entries, "diff")
+	values, err := attributes(ctx, user, entries, "diff")
 	if err != nil {
 		return false, err
 	}
 	for _, e := range entries {
-		driver := values[e.path]
+		driver := values[attribute{e.path, "diff"}]
 		if driver == "unset" && e.unseen() == "" {
 			return false, nil
 		}
@@ -75,9 +78,6 @@ func (w *workspace) plainHistory(ctx context.Context, user git.Repo) (bool, erro
 	replaced, err := user.Run(ctx, "for-each-ref", "--count=1", "refs/replace/")
 	if err != nil || replaced != "" {
 		return false, err
-	}
-	if w.Commit == "" {
-		return true, nil
 	}
 	parents, err := user.Run(ctx, "rev-parse", w.Commit+"^@")
 	if err != nil {

@@ -39,13 +39,11 @@ func (f *Folder) Save(ctx context.Context, s Snapshot) (Saved, error) {
 	if !f.IsRepository {
 		return saved, nil
 	}
-	w, err := f.workspace()
+	staged, err := f.stagedTree(ctx, s)
 	if err != nil {
 		return saved, err
 	}
-	defer w.close()
 	commit, parents := s.Head, strings.Fields(s.Head)
-	staged, _ := w.git.Run(ctx, "write-tree") // it fails while conflicts are open, and the commits then have both sides
 	if staged != "" && staged != s.HeadTree && staged != s.Whole {
 		saved.Index, err = f.commit(ctx, staged, parents)
 		parents = append(parents, saved.Index)
@@ -74,6 +72,20 @@ func (f *Folder) Save(ctx context.Context, s Snapshot) (Saved, error) {
 	}
 	_, err = f.Repo.Pipe(ctx, updates.String(), "update-ref", "--stdin")
 	return saved, err
+}
+
+// stagedTree returns "" if nothing is staged.
+func (f *Folder) stagedTree(ctx context.Context, s Snapshot) (string, error) {
+	if !s.hasStaged {
+		return "", nil
+	}
+	w, err := f.workspace()
+	if err != nil {
+		return "", err
+	}
+	defer w.close()
+	tree, _ := w.git.Run(ctx, "write-tree") // it fails while conflicts are open, and the commits then have both sides
+	return tree, nil
 }
 
 // Stashes lists the commits of the stash, the newest first.

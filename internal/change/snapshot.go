@@ -2,8 +2,6 @@ package change
 
 import (
 	"context"
-	"errors"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -27,7 +25,9 @@ type Snapshot struct {
 	// IsMerging says that a merge is begun, and not committed.
 	IsMerging bool
 
-	inner map[string]string // the digest of the work in each submodule
+	inner     map[string]string // the digest of the work in each submodule
+	staged    staging
+	hasStaged bool // in the user's own index
 }
 
 // Beside names what lies at a path beside what [Snapshot.Whole] holds, or returns "".
@@ -124,10 +124,11 @@ func (f *Folder) readIndex() string {
 func (f *Folder) take(ctx context.Context, w *workspace) (Snapshot, error) {
 	s := Snapshot{Untracked: map[string]bool{}, Unstored: map[string]Reason{}, inner: map[string]string{}, IsMerging: len(mergeHeads(f.at)) > 0}
 	staged := newStaging(w)
-	err := errors.Join(f.readHead(ctx, &s), staged.stage(ctx))
+	found, err := staged.stage(ctx)
 	if err != nil {
 		return s, err
 	}
+	s.Head, s.Branch, s.hasStaged, s.staged = found.head, found.branch, found.hasStaged, staged
 	var secrets []string
 	for path := range staged.isUntracked {
 		s.Untracked[f.fromProject(path)] = true
@@ -149,7 +150,11 @@ func (f *Folder) take(ctx context.Context, w *workspace) (Snapshot, error) {
 		s.Unstored[f.fromProject(path)] = NestedRepository
 	}
 	s.Tree, err = w.git.Run(ctx, "write-tree")
+	if err != nil {
+		return s, err
+	}
 	s.Whole = s.Tree
+	s.HeadTree, err = f.headTree(ctx, found, s.Tree)
 	if err != nil || len(secrets) == 0 {
 		return s, err
 	}
@@ -160,17 +165,18 @@ func (f *Folder) take(ctx context.Context, w *workspace) (Snapshot, error) {
 	return s, err
 }
 
-func (f *Folder) readHead(ctx context.Context, s *Snapshot) error {
-	lines, err := f.Repo.Lines(ctx, "rev-parse", "HEAD", "HEAD^{tree}", "--symbolic-full-name", "HEAD", "--")
-	if err != nil { // a branch with no commit yet
-		s.Branch, err = f.Repo.Run(ctx, "symbolic-ref", "HEAD")
-		return err
+// headTree asks git only if it must. onDisk is the tree of the files that the status was taken of.
+func (f *Folder) headTree(ctx context.Context, found status, onDisk string) (string, error) {
+	switch {
+	case found.head == "":
+		return "", nil
+	case found.head == f.snapshot.Head:
+		return f.snapshot.HeadTree, nil
+	case found.isClean() && !found.hasStaged:
+		return onDisk, nil
+	default:
+		return f.Repo.Unreplaced().Run(ctx, "rev-parse", found.head+"^{tree}")
 	}
-	s.Head, s.HeadTree = lines[0], lines[1]
-	if lines[2] != "HEAD" {
-		s.Branch = lines[2]
-	}
-	return nil
 }
 
 // bareLinks returns the repositories that the index links to, although no clone would know where to get them.
@@ -188,18 +194,24 @@ func (f *Folder) Retake(ctx context.Context) (Snapshot, error) {
 	if f.last == nil || len(s.Unstored) > 0 || f.readIndex() != f.index || s.IsMerging != (len(mergeHeads(f.at)) > 0) {
 		return f.Take(ctx)
 	}
-	var out strings.Builder
-	warnings, err := f.last.git.Stream(ctx, "", func(r io.Reader) error {
-		_, err := io.Copy(&out, r)
-		return err
-	}, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--untracked-files=all", "--no-renames", "--ignore-submodules=none")
-	rows := git.Fields(out.String())
-	isOnDisk := func(row string) bool { return row[0] == '#' || row[0] == '1' && row[3] == '.' } // as the index has it
-	isAtHead := slices.Contains(rows, "# branch.oid "+s.Head) && slices.Contains(rows, "# branch.head "+git.ShortName(s.Branch))
-	if err != nil || warnings != "" || !isAtHead || slices.ContainsFunc(rows, func(row string) bool { return !isOnDisk(row) }) {
+	now, err := f.last.status(ctx)
+	if err != nil || !now.isClean() || now.head != s.Head || now.branch != s.Branch {
 		return f.Take(ctx)
 	}
 	return s, nil
+}
+
+type takenKey struct{}
+
+// Lend returns a context in which [Find] takes the last snapshot for the working tree, and does not look again.
+// So what is reviewed is that snapshot, and it is the lender who must see whether the files have moved since.
+func (f *Folder) Lend(ctx context.Context) context.Context {
+	if !f.IsRepository || f.at.Prefix != "" { // a snapshot also holds what is untracked outside the project
+		return ctx
+	}
+	at, snapshot := f.at, f.snapshot
+	at.Ref = snapshot.Branch
+	return context.WithValue(ctx, takenKey{}, Spec{Repo: f.Repo, at: &at, taken: &snapshot})
 }
 
 // Diff returns the files that differ between two trees or commits, by their paths. Our own records are not among them.

@@ -18,7 +18,8 @@ type Spec struct {
 	// the project, and what the base's attributes mark the file as: "", Attribute or Generated.
 	Omit func(path string, marked Reason) Reason
 
-	at *git.Location // of Repo, if that is known
+	at    *git.Location // of Repo, if that is known
+	taken *Snapshot     // stands for the working tree, if it is set
 }
 
 // Since names all that the working tree has changed since the merge base of ref and HEAD.
@@ -39,11 +40,7 @@ func Between(ctx context.Context, repo git.Repo, ref, head string) (Spec, error)
 
 // since takes several heads for the merge of them.
 func since(ctx context.Context, repo git.Repo, ref string, heads ...string) (Spec, error) {
-	commit, err := repo.Commit(ctx, ref)
-	if err != nil {
-		return Spec{}, err
-	}
-	base, err := repo.MergeBase(ctx, commit, heads...)
+	base, err := repo.MergeBaseOf(ctx, ref, heads...)
 	if err != nil {
 		return Spec{}, err
 	}

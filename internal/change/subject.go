@@ -60,7 +60,13 @@ func Find(ctx context.Context, repo git.Repo, target Target) (Subject, error) {
 	var at git.Location
 	var errPlace, err error
 	var wg sync.WaitGroup
-	wg.Go(func() { at, errPlace = repo.Locate(ctx, target.head()) })
+	lent, _ := ctx.Value(takenKey{}).(Spec)
+	isLent := lent.taken != nil && lent.Repo.Dir == repo.Dir && target.Head == "" && target.Commit == ""
+	if isLent {
+		at = *lent.at
+	} else {
+		wg.Go(func() { at, errPlace = repo.Locate(ctx, target.head()) })
+	}
 	switch {
 	case target.Commit != "":
 		s.Spec, err = Of(ctx, repo, target.Commit)
@@ -78,6 +84,9 @@ func Find(ctx context.Context, repo git.Repo, target Target) (Subject, error) {
 		s.Spec, err = since(ctx, repo, target.Base, append(merging, "HEAD")...)
 	}
 	s.place(at)
+	if isLent {
+		s.taken = lent.taken
+	}
 	if at.IsBare && target.Head == "" && target.Commit == "" {
 		return Subject{}, fault.BadRequest("a bare repository has no working tree to review", "name a head or a commit").At(repo.Dir, 0)
 	}
@@ -112,6 +121,9 @@ func (s *Subject) place(at git.Location) {
 // Exists reports whether there is a change.
 func (s Subject) Exists() bool { return s.Base != "" }
 
+// IsLent reports whether the change ends in a snapshot of [Folder.Lend].
+func (s Subject) IsLent() bool { return s.taken != nil }
+
 // ReadNames fills in the files and the digest, as [Spec.List] does.
 func (s *Subject) ReadNames(ctx context.Context) (err error) {
 	s.Change, err = s.List(ctx)
@@ -128,7 +140,10 @@ func (s *Subject) ReadContent(ctx context.Context, limit int) (err error) {
 	if err != nil {
 		return err
 	}
-	staged, err := s.Repo.Run(ctx, "diff-index", "--cached", "--ita-invisible-in-index", "-z", "--name-only", s.Base, "--")
+	staged := ""
+	if s.taken == nil || s.taken.hasStaged {
+		staged, err = s.Repo.Run(ctx, "diff-index", "--cached", "--ita-invisible-in-index", "-z", "--name-only", s.Base, "--")
+	}
 	named := map[string]bool{}
 	for _, f := range s.Files {
 		named[path.Join(s.Folder, f.Path)] = true
@@ -195,6 +210,7 @@ func (s Subject) HasMoved(ctx context.Context) bool {
 		return false
 	}
 	spec := s.Spec
+	spec.taken = nil
 	var err error
 	if followsHead {
 		var found Subject

@@ -144,17 +144,19 @@ func (w *workspace) neutral() (git.Repo, error) {
 	)
 }
 
-// attribute maps each path to what it has for an attribute: "unspecified", "set", "unset" or a value.
-func attribute(ctx context.Context, repo git.Repo, entries []*entry, name string, flags ...string) (map[string]string, error) {
+// attribute is one of git's, on one path.
+type attribute struct{ path, name string }
+
+// attributes returns the value of each that args name: "unspecified", "set", "unset" or a text.
+func attributes(ctx context.Context, repo git.Repo, entries []*entry, args ...string) (map[attribute]string, error) {
 	var paths []string
 	for _, e := range entries {
 		paths = append(paths, e.path)
 	}
-	args := slices.Concat([]string{"check-attr", "-z", "--stdin"}, flags, []string{name})
-	out, err := repo.Pipe(ctx, terminated(paths), args...)
-	values := map[string]string{}
+	out, err := repo.Pipe(ctx, terminated(paths), append([]string{"check-attr", "-z", "--stdin"}, args...)...)
+	values := map[attribute]string{}
 	for fields := strings.Split(out, "\x00"); len(fields) >= 3; fields = fields[3:] {
-		values[fields[0]] = fields[2]
+		values[attribute{fields[0], fields[1]}] = fields[2]
 	}
 	return values, err
 }

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/agentsmode/agents-mode/internal/git"
-	"github.com/agentsmode/agents-mode/internal/lazy"
 	"github.com/agentsmode/agents-mode/internal/textfile"
 )
 
@@ -29,8 +28,16 @@ func newStaging(w *workspace) staging {
 
 // workingTree returns what differs between the base and the files on disk.
 func (w *workspace) workingTree(ctx context.Context) (map[string]*entry, error) {
+	if w.taken != nil {
+		w.conflicts = w.taken.staged.conflicts
+		entries, err := w.compare(ctx, "diff-tree", "-r", w.Base, w.taken.Tree)
+		if err != nil {
+			return nil, err
+		}
+		return w.taken.staged.annotate(entries), nil
+	}
 	s := newStaging(w)
-	err := s.stage(ctx)
+	_, err := s.stage(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -38,6 +45,11 @@ func (w *workspace) workingTree(ctx context.Context) (map[string]*entry, error) 
 	if err != nil {
 		return nil, err
 	}
+	return s.annotate(entries), nil
+}
+
+// annotate adds to the entries what no index or tree can say.
+func (s staging) annotate(entries map[string]*entry) map[string]*entry {
 	for path, e := range entries {
 		if s.largeBinary[path] && e.new.id != e.old.id {
 			e.new.hidden = Binary
@@ -52,46 +64,48 @@ func (w *workspace) workingTree(ctx context.Context) (map[string]*entry, error) 
 			entries[path].mark = mark
 		}
 	}
-	return entries, nil
+	return entries
 }
 
-func (s staging) stage(ctx context.Context) error {
+// stage returns the status that it has gone by.
+func (s staging) stage(ctx context.Context) (status, error) {
 	err := s.distrustIndex(ctx)
 	if err != nil {
-		return err
+		return status{}, err
 	}
-	touched, err := s.compare(ctx, "diff-files")
+	found, err := s.status(ctx)
 	if err != nil {
-		return err
+		return found, err
 	}
-	var gone, present []string
-	submodules := false
-	for path, e := range touched {
-		becameRepository := e.new.mode == modeSubmodule && e.old.exists() && e.old.mode != modeSubmodule
-		if !e.new.exists() || becameRepository {
-			gone = append(gone, path)
-			continue
-		}
-		present = append(present, path)
-		submodules = submodules || e.new.mode == modeSubmodule
+	err = s.update(ctx, s.git, found.gone, "--force-remove", "--stdin")
+	// Git lists no untracked repository in a tracked file's place until that file is removed.
+	isReplaced := func(path string) bool { return !isAbsent(s.onDisk(path)) }
+	if err == nil && slices.ContainsFunc(found.gone, isReplaced) {
+		found, err = s.status(ctx)
 	}
-	// Removals come first, since git lists no untracked folder in a tracked file's place.
-	err = s.update(ctx, s.git, gone, "--force-remove", "--stdin")
 	if err != nil {
-		return err
+		return found, err
 	}
-	untracked, err := s.untracked(ctx)
-	if err != nil {
-		return err
-	}
-	err = s.add(ctx, slices.Concat(present, untracked))
-	if err == nil && submodules {
+	s.mark(s.inProject(found.closedFolders), Unreadable)
+	untracked := s.sortUntracked(s.inProject(found.untracked))
+	err = s.add(ctx, slices.Concat(found.edited, untracked))
+	if err == nil && found.hasSubmodules {
 		err = s.markDirtySubmodules(ctx)
 	}
 	if err == nil && s.prefix != "" {
 		err = s.markOutside(ctx)
 	}
-	return err
+	return found, err
+}
+
+func (s staging) inProject(paths []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !strings.HasPrefix(path+"/", s.prefix) })
+}
+
+func (s staging) mark(paths []string, reason Reason) {
+	for _, path := range paths {
+		s.marks[path] = reason
+	}
 }
 
 // distrustIndex has git look at the files that it was told to assume unchanged or to skip.
@@ -128,7 +142,6 @@ func (s staging) distrustIndex(ctx context.Context) error {
 			flagged = append(flagged, absent...)
 		}
 	}
-	s.unusual = s.unusual || len(flagged) > 0
 	return s.update(ctx, s.git, flagged, "--index-info") // an entry that is made anew has no flags
 }
 
@@ -144,25 +157,8 @@ func holdsStrayFiles(submodule string) bool {
 	return len(files) > 0 && !slices.ContainsFunc(files, func(f fs.DirEntry) bool { return f.Name() == ".git" })
 }
 
-var closedFolder = lazy.Regexp(`(?s)warning: could not open directory '(.+?)/': `)
-
-// others lists what git neither tracks nor ignores, and marks the folders that it cannot open.
-func (s staging) others(ctx context.Context, args ...string) ([]string, error) {
-	var out strings.Builder
-	warnings, err := s.git.Stream(ctx, "", func(r io.Reader) error {
-		_, err := io.Copy(&out, r)
-		return err
-	}, append([]string{"ls-files", "-z", "--others", "--exclude-standard"}, args...)...)
-	for _, match := range closedFolder().FindAllStringSubmatch(warnings, -1) {
-		s.marks[match[1]] = Unreadable
-	}
-	return git.Fields(out.String()), err
-}
-
-// untracked returns the project's untracked files, and marks its nested repositories and its secrets.
-func (s staging) untracked(ctx context.Context) ([]string, error) {
-	paths, err := s.others(ctx, "--", "./"+s.prefix)
-	var files []string
+// sortUntracked returns the files that may be shown, and marks the nested repositories and the secrets.
+func (s staging) sortUntracked(paths []string) (files []string) {
 	for _, path := range paths {
 		folder, isFolder := strings.CutSuffix(path, "/")
 		switch {
@@ -174,14 +170,14 @@ func (s staging) untracked(ctx context.Context) ([]string, error) {
 			files, s.isUntracked[path] = append(files, path), true
 		}
 	}
-	s.unusual = s.unusual || len(paths) > 0
-	return files, err
+	return files
 }
 
 // markOutside runs once the project's files are in the index, so that no folder above them counts as untracked.
 func (s staging) markOutside(ctx context.Context) error {
 	inside := maps.Clone(s.marks)
-	paths, err := s.others(ctx, "--directory", "--no-empty-directory")
+	paths, closedFolders, err := s.walk(ctx, "ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory")
+	s.mark(closedFolders, Unreadable)
 	for _, path := range paths {
 		path := strings.TrimSuffix(path, "/")
 		if !strings.HasPrefix(path+"/", s.prefix) && inside[path] == "" {

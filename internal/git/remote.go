@@ -116,6 +116,21 @@ func (r Repo) MergeBase(ctx context.Context, commit string, others ...string) (s
 	return base, err
 }
 
+// MergeBaseOf is [Repo.MergeBase] for a ref as it was typed.
+func (r Repo) MergeBaseOf(ctx context.Context, ref string, others ...string) (string, error) {
+	if r.Dir != "" && !strings.HasPrefix(ref, "-") {
+		base, err := r.MergeBase(ctx, ref+"^{commit}", others...)
+		if err == nil {
+			return base, nil
+		}
+	}
+	commit, err := r.Commit(ctx, ref) // this way says what is wrong with a ref
+	if err != nil {
+		return "", err
+	}
+	return r.MergeBase(ctx, commit, others...)
+}
+
 // Lines returns the lines that a command prints.
 func (r Repo) Lines(ctx context.Context, args ...string) ([]string, error) {
 	out, err := r.Run(ctx, args...)

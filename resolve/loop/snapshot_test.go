@@ -327,3 +327,32 @@ func TestWhatAMendOrTheGateWipesIsWarnedOf(t *testing.T) {
 	told := w.ends("PASS 1").Warnings.Text()
 	equal(t, true, regexp.MustCompile(`(?s)worker has undone.*: change.txt.*gate has undone.*: README.md`).MatchString(told))
 }
+
+func TestARoundStartsFewGitProcesses(t *testing.T) {
+	w := newWorld(t)
+	w.Commit("earlier", "work\n")
+	trace := filepath.Join(t.TempDir(), "trace")
+	w.gatedBy("true")
+	w.opts.Dispatch.Provider.Env = append(w.opts.Dispatch.Provider.Env, "GIT_TRACE="+trace)
+	w.Script(worker, writes("good"))
+	w.Always(reviewer, pass)
+	w.ends("PASS 1")
+	started := strings.Count(string(must(os.ReadFile(trace))), "built-in: git ")
+	if started == 0 || started > 34 {
+		t.Errorf("one round started %d", started)
+	}
+}
+
+func TestTheReviewIsOfTheSnapshotThatWasChecked(t *testing.T) {
+	w := newWorld(t)
+	w.Script(worker, w.does("echo good >code; echo hidden >.env"))
+	w.Always(reviewer, pass)
+	w.opts.Notify = func(_ int, step loop.Step) {
+		if step == loop.StepReview {
+			w.sh("echo late >code")
+		}
+	}
+	r := w.ends("BLOCKED moved 1")
+	w.told(1, "+good")
+	equal(t, "[{.env secret}]", fmt.Sprint(r.Rounds[0].Review.Unseen))
+}

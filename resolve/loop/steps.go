@@ -67,7 +67,11 @@ func (l *loop) review(ctx context.Context) (bool, error) {
 	case run == nil:
 		run = review.Run
 	}
-	result, err := run(ctx, l.cfg, opts)
+	lent := ctx
+	if l.opts.Steps.Review == nil { // a caller's own step may edit files first
+		lent = l.folder.Lend(ctx)
+	}
+	result, err := run(lent, l.cfg, opts)
 	if result.Gate != "" && result.Base == l.memory.Base {
 		result.Base = l.memory.BaseName
 	}

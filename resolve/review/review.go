@@ -101,7 +101,7 @@ func (r *review) finish(ctx context.Context, err error) (Result, error) {
 	}
 	result := r.result()
 	r.laterObjections(ctx, &result)
-	if r.subject.HasMoved(ctx) {
+	if !r.subject.IsLent() && r.subject.HasMoved(ctx) {
 		result.Change.Moved = true
 		warning := diag.Warningf(diag.CodeMoved, "the change moved while it was reviewed")
 		result.warn(warning.WithRemedy("the verdict is on the change as it was; review it again"))
