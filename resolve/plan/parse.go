@@ -73,9 +73,10 @@ type reader struct {
 	start, rank int  // its line, or 0, and its level
 	checklist   []Task
 	boxless     []int
-	// taskRank is the level of the "Task N" heading that we are under, or 0. first is the line of the first such.
-	taskRank, firstTask int
-	firstNumbered       int // the line of the first numbered heading with a box
+	// taskRank is the level of the "Task N" heading that we are under, or 0. The others are the lines of such headings.
+	taskRank, firstTask, lastTask int
+	bareTasks                     []int // the lines of those that have no box below them
+	firstNumbered                 int   // the line of the first numbered heading with a box
 }
 
 func (r *reader) read(number int, line string) {
@@ -96,6 +97,7 @@ func (r *reader) read(number int, line string) {
 		}
 	} else if m := r.item.FindStringSubmatch(line); m != nil {
 		r.checklist = append(r.checklist, Task{Number: len(r.checklist) + 1, Title: m[2], Done: isTicked(m[1]), Line: number, ForPerson: r.taskRank == 0})
+		r.bareTasks = slices.DeleteFunc(r.bareTasks, func(line int) bool { return r.taskRank != 0 && line == r.lastTask })
 	}
 }
 
@@ -105,7 +107,8 @@ func (r *reader) readHeading(number, rank int, title string) {
 		r.taskRank = 0
 	}
 	if r.taskRank == 0 && r.task.MatchString(title) {
-		r.taskRank, r.firstTask = rank, cmp.Or(r.firstTask, number)
+		r.taskRank, r.firstTask, r.lastTask = rank, cmp.Or(r.firstTask, number), number
+		r.bareTasks = append(r.bareTasks, number)
 	}
 	if rank <= r.rank || m != nil && r.open.Line == 0 {
 		r.closeTask(number)
@@ -199,6 +202,9 @@ func (r *reader) finish() Plan {
 // finishChecklist takes every box for work of an agent's, unless some are under "Task N" headings.
 func (r *reader) finishChecklist() {
 	r.plan.Tasks = r.checklist
+	for _, line := range r.bareTasks {
+		r.warn(diag.CodeSyntax, line, "this task has no box, so it does not count", "add a line such as `- [ ] Do it` under it")
+	}
 	if slices.ContainsFunc(r.checklist, func(t Task) bool { return !t.ForPerson }) {
 		r.introduce(r.firstTask)
 		return

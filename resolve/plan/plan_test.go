@@ -200,3 +200,10 @@ func TestNewAndActivateNeverOverwrite(t *testing.T) {
 	check(os.Remove(filepath.Join(dir, "PLAN-s.md")))
 	equal(t, 1, len(must(q.Activate(t.Context(), "s")).Tasks))
 }
+
+func TestATaskWithNoBoxInAChecklistIsWarnedOf(t *testing.T) {
+	p, err := plan.Parse("PLAN.md", []byte("### Task 1: A\n- [ ] one\n### Task 2: B\nOnly prose.\n## After\n- [ ] try it\n"))
+	if err != nil || len(p.Warnings) != 1 || p.Warnings[0].Line != 3 {
+		t.Errorf("%v, %v", p.Warnings, err)
+	}
+}
