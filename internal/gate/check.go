@@ -23,10 +23,10 @@ var cmdBuiltIns = strings.Fields("assoc break call cd chdir cls color copy date 
 func Check(ctx context.Context, argv []string, tree git.Repo) error {
 	argv = withShell(runtime.GOOS, argv, tree.Environ())
 	missing := func(name, remedy string) error {
-		return diag.Errorf(diag.CodeNotFound, "cannot run the gate: %s", proc.NotFound(name)).At(tree.Dir, 0).WithRemedy(remedy)
+		return diag.Errorf(diag.CodeNotFound, "cannot run the check command: %s", proc.NotFound(name)).At(tree.Dir, 0).WithRemedy(remedy)
 	}
 	if !mayRun(argv[0], tree) {
-		return missing(argv[0], "install it, or give the gate another command")
+		return missing(argv[0], "install it, or give --gate another command")
 	}
 	first := firstProgram(Script(argv))
 	shell := strings.TrimSuffix(strings.ToLower(filepath.Base(argv[0])), ".exe")
@@ -43,7 +43,7 @@ func Check(ctx context.Context, argv []string, tree git.Repo) error {
 			return err
 		}
 	}
-	return missing(first, "check the first word of the gate's command")
+	return missing(first, "correct the first word of the check command")
 }
 
 // mayRun takes any path in the project, since the task may be to make it.

@@ -29,7 +29,7 @@ func Run(ctx context.Context, argv []string, timeout time.Duration, tree git.Rep
 	ran, err := proc.Run(ctx, proc.Spec{Argv: withShell(runtime.GOOS, argv, env), Dir: tree.Dir, Env: env, Timeout: cmp.Or(timeout, DefaultTimeout)})
 	if err != nil {
 		problem := diag.From(err)[0]
-		problem.Message = "cannot run the gate: " + problem.Message
+		problem.Message = "cannot run the check command: " + problem.Message
 		return Result{}, problem.At(tree.Dir, 0)
 	}
 	if ran.End == proc.Cancelled {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/agentsmode/agents-mode/internal/change"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/resolve"
 )
 
@@ -31,7 +32,7 @@ func (l *loop) staysOnCourse(ctx context.Context) (bool, error) {
 	if l.task.Start == StepReview || len(l.made) == 0 || l.result.RoundsUsed == 1 && len(l.task.Changed) == 0 {
 		return true, nil
 	}
-	return l.keepsWork(ctx, "the worker has undone all its work")
+	return l.keepsWork(ctx, "the agent has undone all its work")
 }
 
 // keepsWork stops if none is left.
@@ -41,6 +42,19 @@ func (l *loop) keepsWork(ctx context.Context, detail string) (bool, error) {
 		l.stop(resolve.VerdictRevise, ReasonNoChange, detail)
 	}
 	return hasWork, err
+}
+
+// staysAsReviewed stops if the checkout is not as the last snapshot has it.
+func (l *loop) staysAsReviewed(ctx context.Context) (bool, error) {
+	moved, err := l.look(ctx, l.folder.Retake)
+	if err != nil || !l.staysOnBranch() {
+		return false, err
+	}
+	moved = l.withoutOutput(moved)
+	if len(moved) > 0 {
+		l.stop(resolve.VerdictBlocked, ReasonMoved, "files changed while they were reviewed: "+phrase.Few(moved)+"; run it again once nothing else edits them")
+	}
+	return len(moved) == 0, nil
 }
 
 func (l *loop) staysOnBranch() bool {
@@ -72,7 +86,7 @@ func (l *loop) hasWork(ctx context.Context) (bool, error) {
 func (l *loop) checkRepositories() bool {
 	for _, name := range slices.Sorted(maps.Keys(l.made)) {
 		if l.now.Unstored[name] == change.NestedRepository {
-			l.stop(resolve.VerdictBlocked, ReasonBlocked, "the worker made a git repository in "+name+", whose files nobody can see; "+
+			l.stop(resolve.VerdictBlocked, ReasonBlocked, "the agent made a git repository in "+name+", whose files nobody can see; "+
 				"delete its .git and run `git rm --cached` on any link to it, or make it a submodule, or have git ignore it")
 			return false
 		}

@@ -36,13 +36,13 @@ func (l *loop) gate(ctx context.Context) (bool, error) {
 		moved, err = l.look(ctx, l.folder.Retake)
 		if err == nil {
 			mayBeOutput := func(name string) bool { return l.now.Untracked[name] }
-			err = l.warnOfLostFiles(ctx, "gate", slices.DeleteFunc(slices.Clone(moved), mayBeOutput), true)
+			err = l.warnOfLostFiles(ctx, "check command", slices.DeleteFunc(slices.Clone(moved), mayBeOutput), true)
 		}
 		if err != nil {
 			return false, err
 		}
 		if !check.Passed {
-			l.fail("the gate is red", redGate(l.opts.Gate, check))
+			l.fail("the check fails", redGate(l.opts.Gate, check))
 			return false, nil
 		}
 		l.findOutput(before, earlier, moved, run == mostChecks)
@@ -50,8 +50,8 @@ func (l *loop) gate(ctx context.Context) (bool, error) {
 			return true, nil
 		}
 	}
-	l.stop(resolve.VerdictBlocked, ReasonMoved, "files changed each time that the gate ran, last "+phrase.Few(l.withoutOutput(moved))+
-		"; run it again once nothing else edits them, or untrack and ignore them if they are the gate's output")
+	l.stop(resolve.VerdictBlocked, ReasonMoved, "files changed each time that the check command ran, last "+phrase.Few(l.withoutOutput(moved))+
+		"; run it again once nothing else edits them, or untrack and ignore them if they are the check command's output")
 	return false, nil
 }
 
@@ -84,7 +84,7 @@ func (l *loop) findOutput(before change.Snapshot, earlier, moved []string, isLas
 		}
 	}
 	if len(found) > 0 {
-		warning := diag.Warningf(diag.CodeRiskyValue, "each run of the gate changes %s, so that is taken for its output, and for no part of the work", phrase.Few(found))
+		warning := diag.Warningf(diag.CodeRiskyValue, "each run of the check command changes %s, so that is taken for its output, and for no part of the work", phrase.Few(found))
 		l.warn(warning.WithRemedy("have git ignore it"))
 	}
 }

@@ -14,10 +14,11 @@ import (
 	"github.com/agentsmode/agents-mode/internal/phrase"
 )
 
-// keepsake is an uncommitted file of the person's, and the ref that has it.
+// keepsake is an uncommitted file of the person's, as in [change.File], and the ref that has it.
 type keepsake struct {
-	change.File
-	ref string
+	Before string `json:"before,omitzero"`
+	After  string `json:"after,omitzero"`
+	Ref    string `json:"ref"`
 }
 
 // save keeps the checkout as it is before a turn. Each uncommitted file that is not as the worker left it is the person's.
@@ -33,7 +34,7 @@ func (l *loop) save(ctx context.Context) (change.Saved, error) {
 	uncommitted, err := l.folder.Diff(ctx, saved.HeadTree, saved.Whole)
 	for name, file := range uncommitted {
 		if !l.left[name] && !l.output[name] {
-			l.theirs[name] = keepsake{file, saved.Ref}
+			l.theirs[name] = keepsake{file.Before, file.After, saved.Ref}
 		}
 	}
 	return saved, err
@@ -46,7 +47,7 @@ func (l *loop) warnOfLoss(ctx context.Context, saved change.Saved, changed []str
 	}
 	l.warnOfLostBranch(ctx, saved)
 	return errors.Join(
-		l.warnOfLostCommits(ctx, saved, changed), l.warnOfLostFiles(ctx, "worker", changed, l.task.Start == StepReview),
+		l.warnOfLostCommits(ctx, saved, changed), l.warnOfLostFiles(ctx, "agent", changed, l.task.Start == StepReview),
 		l.warnOfLostStaging(ctx, saved), l.warnOfLostStashes(ctx, saved.Stashes),
 	)
 }
@@ -58,12 +59,12 @@ func (l *loop) warnOfLostFiles(ctx context.Context, who string, changed []string
 		if !isTheirs {
 			continue
 		}
-		isLost, err := l.isLost(ctx, kept.File, mayEdit)
+		isLost, err := l.isLost(ctx, name, kept, mayEdit)
 		if err != nil {
 			return err
 		}
 		if isLost {
-			lost[kept.ref] = append(lost[kept.ref], name)
+			lost[kept.Ref] = append(lost[kept.Ref], name)
 			delete(l.theirs, name)
 		}
 	}
@@ -91,7 +92,7 @@ func (l *loop) warnOfLostBranch(ctx context.Context, saved change.Saved) {
 		}
 		command = l.git("branch", "--force", git.ShortName(saved.Branch), saved.Head)
 	}
-	warning := diag.Warningf(diag.CodeUnsafe, "the worker has left the commit %.12s behind", saved.Head)
+	warning := diag.Warningf(diag.CodeUnsafe, "the agent has left the commit %.12s behind", saved.Head)
 	l.warn(warning.WithRemedy("to have it back, run `" + command + "`"))
 }
 
@@ -102,7 +103,7 @@ func (l *loop) warnOfLostStashes(ctx context.Context, before []string) error {
 	now, err := l.folder.Stashes(ctx)
 	for _, stash := range slices.Backward(before) {
 		if !slices.Contains(now, stash) {
-			warning := diag.Warningf(diag.CodeUnsafe, "the worker has dropped the stash %.12s", stash)
+			warning := diag.Warningf(diag.CodeUnsafe, "the agent has dropped the stash %.12s", stash)
 			l.warn(warning.WithRemedy("to have it back, run `" + l.git("stash", "store", stash) + "`"))
 		}
 	}
@@ -139,10 +140,10 @@ func (l *loop) restore(ctx context.Context, ref string, files []string) (string,
 
 // isLost reports whether a file is back as it was committed, or lacks a line that the person had added.
 // A formatter, or a worker that mends findings, may edit such lines, but not lose all of several.
-func (l *loop) isLost(ctx context.Context, f change.File, mayEdit bool) (bool, error) {
+func (l *loop) isLost(ctx context.Context, name string, f keepsake, mayEdit bool) (bool, error) {
 	const largest = 16 << 20
 	id := func(side string) string { return side[strings.IndexByte(side, ' ')+1:] }
-	versions, err := l.folder.Repo.Read(ctx, []string{id(f.Before), id(f.After), l.now.Whole + ":./" + f.Path}, largest)
+	versions, err := l.folder.Repo.Read(ctx, []string{id(f.Before), id(f.After), l.now.Whole + ":./" + name}, largest)
 	if err != nil {
 		return false, err
 	}
@@ -198,7 +199,7 @@ func (l *loop) warnOfLostCommits(ctx context.Context, saved change.Saved, change
 		restore, err = l.restore(ctx, saved.Ref, undone)
 		command += " && " + restore
 	}
-	warning := diag.Warningf(diag.CodeUnsafe, "the worker has rewritten or dropped commits of the branch, which was at %.12s", saved.Head)
+	warning := diag.Warningf(diag.CodeUnsafe, "the agent has rewritten or dropped commits of the branch, which was at %.12s", saved.Head)
 	l.warn(warning.WithRemedy("to have them and their files back as they were, and its other files uncommitted, run `" + command + "`"))
 	return err
 }
@@ -225,7 +226,7 @@ func (l *loop) warnOfLostStaging(ctx context.Context, saved change.Saved) error 
 	maps.DeleteFunc(staged, func(name string, f change.File) bool { return f.After == "" || edited[name].Path == "" })
 	if lost := slices.Sorted(maps.Keys(staged)); len(lost) > 0 && err == nil {
 		command := l.git(append([]string{"restore", "--staged", "--source=" + saved.Index, "--"}, lost...)...)
-		warning := diag.Warningf(diag.CodeUnsafe, "the worker has replaced versions that were only staged: %s", phrase.Few(lost))
+		warning := diag.Warningf(diag.CodeUnsafe, "the agent has replaced versions that were only staged: %s", phrase.Few(lost))
 		l.warn(warning.WithRemedy("to stage them again, run `" + command + "`"))
 	}
 	return err
@@ -235,14 +236,35 @@ func (l *loop) warnOfLostStaging(ctx context.Context, saved change.Saved) error 
 func (l *loop) unseenTurn(ctx context.Context, saved change.Saved, err error) error {
 	l.tellOfCutOff(ctx, saved.Ref)
 	problem := diag.From(err)[0]
-	problem.Message = "cannot look at what the worker has done: " + problem.Message
+	problem.Message = "cannot look at what the agent has done: " + problem.Message
 	return problem
 }
 
-func (l *loop) tellOfCutOff(ctx context.Context, ref string) {
-	commit, _ := l.folder.Repo.Resolve(ctx, ref) // the worker may have deleted the repository
-	if ref != "" && commit != "" {
-		note := diag.Notef(diag.CodeUnsafe, "a worker's turn was cut off, so nobody has checked that it left your work alone")
-		l.warn(note.WithRemedy("`" + l.git("diff", ref) + "` shows what has changed since that turn began, and `git restore --source=" + ref + " FILE` undoes it. That ref also has the commits of then"))
+// warnOfLossSince is [loop.warnOfLoss] for a turn whose end nobody has seen.
+func (l *loop) warnOfLossSince(ctx context.Context, cut *cutOff) error {
+	commit := l.tellOfCutOff(ctx, cut.Saved)
+	if commit == "" {
+		return l.warnOfLostStashes(ctx, cut.Stashes)
 	}
+	files, err := l.folder.Diff(ctx, commit, l.now.Whole)
+	if err != nil {
+		return err
+	}
+	then := change.Snapshot{Head: cut.Head, HeadTree: cut.Head, Branch: cut.Branch, Whole: commit}
+	saved := change.Saved{Snapshot: then, Ref: cut.Saved, Index: cut.Index, Stashes: cut.Stashes}
+	maps.Copy(l.theirs, cut.Theirs)
+	defer clear(l.theirs) // the next turn finds them anew
+	return l.warnOfLoss(ctx, saved, slices.Sorted(maps.Keys(files)))
+}
+
+// tellOfCutOff returns the commit that the ref has saved, or "" if that is gone.
+func (l *loop) tellOfCutOff(ctx context.Context, ref string) (commit string) {
+	if ref != "" {
+		commit, _ = l.folder.Repo.Resolve(ctx, ref) // the worker may have deleted the repository
+	}
+	if commit != "" {
+		note := diag.Notef(diag.CodeUnsafe, "an agent's turn was cut off, so its changes cannot be told from any that you have made since")
+		l.warn(note.WithRemedy("`" + l.git("diff", ref) + "` shows them all, and `git restore --source=" + ref + " FILE` undoes those of one file"))
+	}
+	return commit
 }

@@ -1,5 +1,6 @@
-// Package loop carries a task through: a worker works, the gate's command runs, the change is
-// reviewed, and what failed goes back to the worker, until all is well or a person is needed.
+// Package loop carries a task through: an agent works, a check command runs, the change is
+// reviewed, and what failed goes back to the agent, until all is well or a person is needed.
+// In this package's names, that agent is the worker, and that command is the gate.
 //
 // It goes by snapshots of the checkout's content, and before each turn it saves one under refs/agentsmode-saved/.
 // It moves no branch, and never reverts or deletes a file.
@@ -11,9 +12,9 @@ import (
 	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/change"
 	"github.com/agentsmode/agents-mode/internal/fault"
-	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 	"github.com/agentsmode/agents-mode/resolve/review"
@@ -106,7 +107,7 @@ func Run(ctx context.Context, cfg *agentsmode.Config, task Task, opts Options) (
 	}
 	err = l.run(ctx)
 	if err != nil {
-		l.stop(resolve.VerdictBlocked, ReasonInterrupted, "it was cut off: "+err.Error())
+		l.stop(resolve.VerdictBlocked, ReasonInterrupted, "it could not go on: "+diag.From(err)[0].Message)
 	}
 	l.forget(ctx)
 	l.result.Tokens = l.budget.Spent
@@ -173,13 +174,9 @@ func (l *loop) verify(ctx context.Context) error {
 
 // conclude passes the work if it is still what was checked. isAgain says that it must be checked once more.
 func (l *loop) conclude(ctx context.Context) (isAgain bool, err error) {
-	moved, err := l.look(ctx, l.folder.Retake)
-	if err != nil || !l.staysOnBranch() {
+	isUnmoved, err := l.staysAsReviewed(ctx)
+	if !isUnmoved {
 		return false, err
-	}
-	if moved = l.withoutOutput(moved); len(moved) > 0 {
-		l.stop(resolve.VerdictBlocked, ReasonMoved, "the files changed while they were reviewed: "+phrase.Few(moved))
-		return false, nil
 	}
 	isDone, isAgain, err := l.commit(ctx)
 	if isDone {

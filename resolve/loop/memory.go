@@ -21,6 +21,19 @@ import (
 // memory is what the next run in a checkout must know of one that has not passed.
 type memory struct {
 	Version int `json:"version"`
+	taskMemory
+	// Earlier holds other tasks whose work has not passed its review, the latest first.
+	Earlier []taskMemory `json:"earlier,omitempty"`
+	// CutOff is set during a worker's turn.
+	CutOff *cutOff `json:"cutOff,omitzero"`
+	// GateEdit is set once a worker's edit of the gate has stopped a run. It outlasts the task.
+	GateEdit *gateEdit `json:"gateEdit,omitzero"`
+	// Untold holds the warnings of loss until a run ends, and so can report them.
+	Untold diag.List `json:"untold,omitempty"`
+}
+
+// taskMemory is where a task began.
+type taskMemory struct {
 	// Task is a hash of the task, and Start and Branch are the tree and the branch that its first run began with.
 	Task   string `json:"task,omitzero"`
 	Start  string `json:"start,omitzero"`
@@ -28,12 +41,24 @@ type memory struct {
 	// Base is the commit that its review is pinned to, and BaseName what that was called.
 	Base     string `json:"base,omitzero"`
 	BaseName string `json:"baseName,omitzero"`
-	// CutOff is set during a worker's turn.
-	CutOff *cutOff `json:"cutOff,omitzero"`
-	// GateEdit is set once a worker's edit of the gate has stopped a run. It outlasts the task.
-	GateEdit *gateEdit `json:"gateEdit,omitzero"`
-	// Untold holds the warnings of loss until a run ends, and so can report them.
-	Untold diag.List `json:"untold,omitempty"`
+}
+
+// turnTo makes another task the current one, or takes it up again if it is an earlier one.
+func (m *memory) turnTo(next taskMemory, keepsCurrent bool) {
+	const mostEarlier = 20
+	var others []taskMemory
+	if keepsCurrent {
+		others = append(others, m.taskMemory)
+	}
+	for _, earlier := range m.Earlier {
+		switch {
+		case earlier.Task == next.Task:
+			next = earlier
+		case len(others) < mostEarlier:
+			others = append(others, earlier)
+		}
+	}
+	m.taskMemory, m.Earlier = next, others
 }
 
 // gateEdit is the gate's files as a worker left them.
@@ -43,10 +68,17 @@ type gateEdit struct {
 	Subject string `json:"subject,omitzero"`
 }
 
+// cutOff is how things stood as a turn began.
 type cutOff struct {
-	Watch   gate.Watch `json:"watch"`
-	Saved   string     `json:"saved,omitzero"`
-	Stashes []string   `json:"stashes,omitempty"`
+	Watch gate.Watch `json:"watch"`
+	// Saved, Head, Branch, Index and Stashes are as in [change.Saved].
+	Saved   string   `json:"saved,omitzero"`
+	Head    string   `json:"head,omitzero"`
+	Branch  string   `json:"branch,omitzero"`
+	Index   string   `json:"index,omitzero"`
+	Stashes []string `json:"stashes,omitempty"`
+	// Theirs has the person's uncommitted files.
+	Theirs map[string]keepsake `json:"theirs,omitempty"`
 }
 
 func (l *loop) memoryFile() statefile.File[memory] {
@@ -54,21 +86,27 @@ func (l *loop) memoryFile() statefile.File[memory] {
 	return statefile.File[memory]{State: l.cfg.Location().State, Kind: "loops", Name: name}
 }
 
-// recall reads the memory. Of another task's, it keeps only what is about the checkout.
+// recall reads the memory, and turns it to this task.
 func (l *loop) recall(ctx context.Context) (err error) {
 	l.memory, err = l.memoryFile().Read()
 	if err != nil {
 		return err
 	}
-	task := statefile.Hash(l.task.Prompt)
 	l.warn(l.memory.Untold...)
-	mendsIt := l.task.Start == StepReview && l.memory.Base != "" && l.memory.Branch == l.start.Branch // it has no task of its own
+	task := statefile.Hash(cmp.Or(l.task.Prompt, l.start.Branch)) // mending a branch's findings needs no prompt
+	mendsIt := l.task.Start == StepReview && l.memory.Base != "" && l.memory.Branch == l.start.Branch
 	if l.memory.Task != task && !mendsIt {
-		l.memory = memory{Task: task, Start: l.start.Whole, Branch: l.start.Branch, CutOff: l.memory.CutOff, GateEdit: l.memory.GateEdit}
+		isUnreviewed := l.memory.Base != "" && l.hasChangedSinceStart(ctx)
+		l.memory.turnTo(taskMemory{Task: task, Start: l.start.Whole, Branch: l.start.Branch}, isUnreviewed)
 	}
-	done, _ := l.folder.Diff(ctx, cmp.Or(l.memory.Start, l.start.Whole), l.start.Whole) // it fails if git has pruned that
-	l.inheritsWork = len(done) > 0 || len(l.task.Changed) > 0
+	l.inheritsWork = len(l.task.Changed) > 0 || l.hasChangedSinceStart(ctx)
 	return nil
+}
+
+// hasChangedSinceStart reports whether any file is otherwise than when the remembered task began.
+func (l *loop) hasChangedSinceStart(ctx context.Context) bool {
+	changed, _ := l.folder.Diff(ctx, l.memory.Start, l.start.Whole) // it fails if git has pruned that
+	return len(changed) > 0
 }
 
 // remember stores the memory, unless there is no state folder.
@@ -96,6 +134,9 @@ func (l *loop) forget(ctx context.Context) {
 	file := l.memoryFile()
 	isOver := l.result.Gate == resolve.VerdictPass && (l.reviewing != nil || l.memory.Base == "")
 	switch {
+	case isOver && len(l.memory.Earlier) > 0:
+		l.memory = memory{Version: statefile.Version, Earlier: l.memory.Earlier}
+		l.store(ctx)
 	case isOver && file.State != "":
 		_ = os.Remove(file.Path()) // there may be none
 	case len(l.memory.Untold) > 0:
@@ -105,7 +146,7 @@ func (l *loop) forget(ctx context.Context) {
 }
 
 // pinBase turns the review's base into a commit, so that no commit or push of the worker's can move it.
-// It stays until the work has passed, the task is another, or a base is named.
+// It stays with the task until the work has passed, or a base is named.
 func (l *loop) pinBase(ctx context.Context, opts *review.Options) error {
 	shared := ""
 	if opts.Base == "" && l.memory.Base != "" {

@@ -114,7 +114,7 @@ func (l *loop) check() error {
 	case l.tree.Dir == "":
 		return fault.BadRequest("there is no project to work in", "run it in a project's folder, or name one with --project")
 	case l.opts.Review != nil && (l.opts.Review.Commit != "" || l.opts.Review.Head != ""):
-		return fault.BadRequest("the review leaves the working tree out, where the worker's changes are", "review the branch with its working tree")
+		return fault.BadRequest("the review leaves the working tree out, where the agent's changes are", "review the branch with its working tree")
 	default:
 		return nil
 	}
@@ -133,8 +133,8 @@ func Assign(cfg *agentsmode.Config, req resolve.Request, facts resolve.Facts) (r
 	}
 	isReadOnly := func(r resolve.Route) bool { return r.ReadOnly }
 	if d.ExecutionRole != resolve.ExecutionExternalWorker || slices.ContainsFunc(d.Routes, isReadOnly) {
-		return d, fault.BadRequest("the loop needs one external worker that may write, and this is "+d.Summary(),
-			"name a worker's role, such as backend-engineer, or a worker lane")
+		return d, fault.BadRequest("the loop needs one external agent that may write, and this is "+d.Summary(),
+			"name a role that implements, such as backend-engineer, or a worker.* lane")
 	}
 	d.Steps = slices.DeleteFunc(d.Steps, func(s resolve.Step) bool { return s.Code == resolve.StepWorkdir })
 	for _, routes := range [][]resolve.Route{d.Routes, d.Standby} {

@@ -39,7 +39,7 @@ func (r record) begin(ctx context.Context) error {
 }
 
 func (r record) end(ctx context.Context, result Result) error {
-	r.event.Notes = cmp.Or(result.Detail, fmt.Sprintf("it passed after %d of the worker's turns", result.RoundsUsed))
+	r.event.Notes = cmp.Or(result.Detail, fmt.Sprintf("it passed after %d of the agent's turns", result.RoundsUsed))
 	switch result.Gate {
 	case resolve.VerdictPass:
 		r.event.Status, r.event.Gate, r.event.Artifact = ledger.StateCompleted, ledger.GatePass, lastAnswer(result)

@@ -325,7 +325,7 @@ func TestWhatAMendOrTheGateWipesIsWarnedOf(t *testing.T) {
 	w.Script(worker, w.does("git checkout -q change.txt; echo good >>change.txt"))
 	w.Script(reviewer, revise, pass)
 	told := w.ends("PASS 1").Warnings.Text()
-	equal(t, true, regexp.MustCompile(`(?s)worker has undone.*: change.txt.*gate has undone.*: README.md`).MatchString(told))
+	equal(t, true, regexp.MustCompile(`(?s)agent has undone.*: change.txt.*check command has undone.*: README.md`).MatchString(told))
 }
 
 func TestARoundStartsFewGitProcesses(t *testing.T) {
@@ -355,4 +355,54 @@ func TestTheReviewIsOfTheSnapshotThatWasChecked(t *testing.T) {
 	r := w.ends("BLOCKED moved 1")
 	w.told(1, "+good")
 	equal(t, "[{.env secret}]", fmt.Sprint(r.Rounds[0].Review.Unseen))
+}
+
+func TestATaskKeepsItsBaseWhileOthersRun(t *testing.T) {
+	w := newWorld(t)
+	w.sh("git switch -q main")
+	w.opts.Rounds = 1
+	commits := func(name string) reply {
+		return w.does("echo " + name + " >" + name + "; git add .; git commit -qm mine")
+	}
+	w.Script(worker, commits("rejected"), commits("other"), commits("more"), commits("last"))
+	w.Script(reviewer, revise, pass, pass, pass)
+	first := w.task.Prompt
+	w.ends("REVISE max-rounds 1")
+	w.task.Prompt = "Another task."
+	second := w.ends("PASS 1").Rounds[0].Review.Change.Base
+	w.task.Prompt = first
+	equal(t, w.sh("git rev-parse "+second+"^"), w.ends("PASS 1").Rounds[0].Review.Change.Base)
+	w.told(5, "+rejected")
+	equal(t, w.sh("git rev-parse HEAD"), w.ends("PASS 1").Rounds[0].Review.Change.Base)
+}
+
+func TestWhatATurnTookBeforeAKillComesBack(t *testing.T) {
+	for _, harm := range []string{"git checkout -q .; git clean -fq", "git reset -q --hard HEAD^"} {
+		t.Run(harm, func(t *testing.T) {
+			w := newWorld(t)
+			w.opts.Review = nil
+			w.gatedBy("true")
+			w.Commit("mine", "committed\n")
+			const state = "git rev-parse HEAD; cat mine notes README.md"
+			before := w.sh("echo mine >notes; echo edited >>README.md; " + state)
+			loops := filepath.Join(w.Config.Location().State, "loops")
+			w.Script(worker, w.does(harm+"; cp -r "+loops+" ../as-killed"), writes("good"))
+			_, _ = loop.Run(t.Context(), w.Config, w.task, w.opts)
+			w.sh("cp ../as-killed/* " + loops)
+			for _, warning := range w.ends("PASS 1").Warnings {
+				if warning.Severity == diag.SeverityWarning {
+					w.sh(strings.Split(warning.Remedy, "`")[1])
+				}
+			}
+			equal(t, before, w.sh(state))
+		})
+	}
+}
+
+func TestAnEditThatVoidsAReviewIsNoOutage(t *testing.T) {
+	w := newWorld(t)
+	w.Script(worker, writes("good"))
+	w.Always(reviewer, reply{Outcome: provider.OutcomeFailed, Do: func(provider.Job) { w.sh("echo late >code") }})
+	w.Always(worker, reply{Outcome: provider.OutcomeFailed})
+	equal(t, false, w.ends("BLOCKED moved 0").Outage)
 }

@@ -88,7 +88,11 @@ func (l *loop) review(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	return l.judgeReview(result, strings.Join(trouble, "; ")), nil
+	passed := l.judgeReview(result, strings.Join(trouble, "; "))
+	if l.result.Outage { // an edit voids the answer of a reviewer that cannot be held to reading
+		_, err = l.staysAsReviewed(ctx)
+	}
+	return passed, err
 }
 
 // dispute puts the worker's argument against each finding that it names by its id, or else against all that hold the gate.
@@ -132,7 +136,7 @@ func (l *loop) judgeReview(result review.Result, trouble string) bool {
 		if result.Outage && l.current().Work != nil {
 			l.result.RoundsUsed--
 		}
-		l.stopShort(result.Outage, "the review has no verdict that a worker can act on: "+trouble)
+		l.stopShort(result.Outage, "the review has no verdict that an agent can act on: "+trouble)
 	case result.Change.Moved:
 		l.stop(resolve.VerdictBlocked, ReasonMoved, "the files changed while they were reviewed")
 	case len(result.Lanes) == 0 && l.current().Work != nil && l.opts.Steps.Review == nil:

@@ -23,8 +23,8 @@ func (l *loop) checkGateFiles(ctx context.Context, changes map[string]gate.Kind,
 			edited[name] = gate.File{Kind: kind, Hash: now[name].Hash}
 		case !slices.Contains(l.gateInputs, name):
 			l.gateInputs = append(l.gateInputs, name)
-			warning := diag.Warningf(diag.CodeRiskyValue, "the worker changed %s, which the gate's command names", name)
-			l.warn(warning.WithRemedy("check that the gate still tests what it should"))
+			warning := diag.Warningf(diag.CodeRiskyValue, "the agent changed %s, which the check command names", name)
+			l.warn(warning.WithRemedy("see that the check still tests what it should"))
 		}
 	}
 	l.memory.GateEdit = nil
@@ -42,13 +42,13 @@ func (l *loop) stopForGateEdit(ctx context.Context, edited gate.Watch) {
 	uncommitted, _ := l.folder.Diff(ctx, l.now.Head, l.now.Whole) // if that cannot be told, none is
 	hasNothingToCommit := func(name string) bool { return edited[name].Hash != "" && uncommitted[name].After == "" }
 	if l.folder.IsRepository && slices.ContainsFunc(names, hasNothingToCommit) {
-		l.memory.GateEdit.Subject = fmt.Sprintf("Accept the gate as %.8s", edited[names[0]].Hash)
+		l.memory.GateEdit.Subject = fmt.Sprintf("Accept the check as %.8s", edited[names[0]].Hash)
 		remedy = "undo it, or accept it with `" + phrase.Command("git", "commit", "--allow-empty", "-m", l.memory.GateEdit.Subject) + "`"
 	}
 	if edited[names[0]].Kind == gate.Program {
 		remedy += ". Naming that file in the task allows the edit"
 	}
-	l.stop(resolve.VerdictBlocked, ReasonGateEdited, "the worker changed "+phrase.Few(names)+", which the gate runs; read that change, and "+remedy)
+	l.stop(resolve.VerdictBlocked, ReasonGateEdited, "the agent changed "+phrase.Few(names)+", which the check command runs; read that change, and "+remedy)
 }
 
 // mentions reports whether a text has a file's path or name, as a word of its own.
@@ -77,8 +77,7 @@ func (l *loop) checkInherited(ctx context.Context) (bool, error) {
 		changes = cut.Watch.Changes(watch)
 		maps.DeleteFunc(changes, func(name string, _ gate.Kind) bool { return cut.Watch[name].Hash == "" || watch[name].Hash == "" })
 		clear(l.left) // some of what is taken for the worker's may be the person's
-		l.tellOfCutOff(ctx, cut.Saved)
-		err = l.warnOfLostStashes(ctx, cut.Stashes)
+		err = l.warnOfLossSince(ctx, cut)
 	}
 	for name, file := range watch {
 		_, isUncommitted := uncommitted[name]

@@ -70,7 +70,9 @@ func (l *loop) work(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	watch := gate.NewWatch(l.opts.Gate, l.tree.Dir)
-	l.remember(ctx, &cutOff{Watch: watch, Saved: saved.Ref, Stashes: saved.Stashes})
+	l.remember(ctx, &cutOff{
+		Watch: watch, Saved: saved.Ref, Head: saved.Head, Branch: saved.Branch, Index: saved.Index, Stashes: saved.Stashes, Theirs: l.theirs,
+	})
 
 	round.Work = &t.result
 	l.result.Rounds = append(l.result.Rounds, round)
@@ -128,7 +130,7 @@ func (l *loop) judgeWork(ctx context.Context, t *turn) (bool, error) {
 	last := t.last()
 	hasAnswered := t.result.Gate == resolve.VerdictPass || t.result.Reason == resolve.ReasonObjection
 	if !hasAnswered {
-		l.stopShort(t.result.Outage, "the worker gave no answer: "+cmp.Or(last.Detail, t.decision.Remedy, string(t.result.Reason)))
+		l.stopShort(t.result.Outage, "the agent gave no answer: "+cmp.Or(last.Detail, t.decision.Remedy, string(t.result.Reason)))
 		return false, nil
 	}
 	inheritsWork := l.result.RoundsUsed == 0 && len(l.feedback) == 0 && l.inheritsWork
@@ -144,15 +146,15 @@ func (l *loop) judgeWork(ctx context.Context, t *turn) (bool, error) {
 	switch {
 	case err != nil || l.result.Gate != "":
 	case verdict == resolve.VerdictBlocked:
-		l.stop(resolve.VerdictBlocked, ReasonQuestion, "the worker needs a person")
+		l.stop(resolve.VerdictBlocked, ReasonQuestion, "the agent needs a person")
 		l.result.Question = t.last().Answer
 	case isIdle && len(l.disputable) > 0 && verdict == resolve.VerdictPass:
 		l.argument = last.Answer
 		return true, nil
 	case isIdle:
-		l.stop(resolve.VerdictRevise, ReasonNoChange, strings.TrimSuffix("the worker changed nothing, and "+l.failure, ", and "))
+		l.stop(resolve.VerdictRevise, ReasonNoChange, strings.TrimSuffix("the agent changed nothing, and "+l.failure, ", and "))
 	case verdict == resolve.VerdictRevise:
-		l.fail("the worker says that it has not finished", unfinished(t.last().Answer))
+		l.fail("the agent says that it has not finished", unfinished(t.last().Answer))
 	default:
 		return true, nil
 	}
@@ -198,7 +200,7 @@ func (l *loop) askIfDone(ctx context.Context, t *turn) (resolve.Verdict, error) 
 	asked := turn{result: result}
 	if result.Outage && asked.last().Answer == "" {
 		l.result.RoundsUsed--
-		l.stopShort(true, "the worker did not say whether it has finished: "+asked.last().Detail)
+		l.stopShort(true, "the agent did not say whether it has finished: "+asked.last().Detail)
 	}
 	for _, a := range result.Runs {
 		a.AskedAgain = true

@@ -57,7 +57,7 @@ func (r *runner) checkCommittable(ctx context.Context, now change.Snapshot) erro
 		wasTracked := uncommitted[name].Path == "" || uncommitted[name].Before != ""
 		switch reason := now.Unstored[name]; {
 		case reason == change.Secret && !wasTracked:
-			return needsPerson("the worker made " + name + ", which may hold secrets, so no reviewer saw it; `git add` it there, or have git ignore it")
+			return needsPerson("the agent made " + name + ", which may hold secrets, so no reviewer saw it; `git add` it there, or have git ignore it")
 		case reason == change.Submodule:
 			return needsPerson("some of the work lies in the submodule " + name + "; commit it in there")
 		case reason == change.Unreadable:
@@ -68,7 +68,7 @@ func (r *runner) checkCommittable(ctx context.Context, now change.Snapshot) erro
 	status, err := r.tree.Status(ctx)
 	others := pick(status, func(name, code string) bool { return code != git.Ignored && isPlanFile(name) && !r.isOurs(name) })
 	if len(others) > 0 {
-		return needsPerson("the worker changed another plan, " + others[0] + "; read that change, and commit or undo it")
+		return needsPerson("the agent changed another plan, " + others[0] + "; read that change, and commit or undo it")
 	}
 	return err
 }

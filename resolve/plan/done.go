@@ -71,7 +71,7 @@ func recordDone(ctx context.Context, tree, slug string, checked Task) (Plan, err
 	}
 	task, err := p.task(checked.Number)
 	if err != nil || task.Title != checked.Title {
-		return Plan{}, diag.Errorf(diag.CodeUnsafe, "task %d changed while the gate ran", checked.Number).At(p.Path, task.Line).WithRemedy("check its number, and try again")
+		return Plan{}, diag.Errorf(diag.CodeUnsafe, "task %d changed while the check command ran", checked.Number).At(p.Path, task.Line).WithRemedy("check its number, and try again")
 	}
 	if task.Done {
 		return p, nil

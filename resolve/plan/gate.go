@@ -43,10 +43,10 @@ const defaultGate = "scripts/check-all.sh"
 var defaultGateArgv = []string{"sh", "-c", defaultGate}
 
 func noGate(path string) error {
-	return diag.Errorf(diag.CodeNotFound, "there is no gate").At(path, 0).
+	return diag.Errorf(diag.CodeNotFound, "there is no check command").At(path, 0).
 		WithRemedy("commit this script, name another with --gate CMD, or go without by --no-gate")
 }
 
 func gateAndNone() error {
-	return diag.Errorf(diag.CodeBadRequest, "there is a gate, and an order to go without").WithRemedy("give only one of them")
+	return diag.Errorf(diag.CodeBadRequest, "there is a check command, and an order to go without").WithRemedy("give only one of them")
 }

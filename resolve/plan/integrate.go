@@ -265,7 +265,7 @@ func (in *integration) land(ctx context.Context) error {
 		return err
 	}
 	if head != m.Base || ref != m.Target {
-		in.stop(OutcomeBlocked, "the main checkout moved while the gate ran", "integrate again")
+		in.stop(OutcomeBlocked, "the main checkout moved while the check command ran", "integrate again")
 		return nil
 	}
 	if err := refuseOverwrite(ctx, in.main, m.Commit); errors.As(err, new(overwriteError)) {

@@ -40,7 +40,7 @@ func (in *integration) try(ctx context.Context, gate Gate) error {
 		return err
 	}
 	if !in.result.Gate.Passed {
-		in.stop(OutcomeGateFailed, "the gate did not pass: "+in.result.Gate.Failure, "in the worker, run `git merge "+in.Merge.targetName()+"`, mend it and commit; then integrate again")
+		in.stop(OutcomeGateFailed, "the check command did not pass: "+in.result.Gate.Failure, "in the worker, run `git merge "+in.Merge.targetName()+"`, mend it and commit; then integrate again")
 		return nil
 	}
 	files, err := in.inventory(ctx)
@@ -49,7 +49,7 @@ func (in *integration) try(ctx context.Context, gate Gate) error {
 	}
 	hidden, err := in.unwatched(ctx, files)
 	if changed := append(pick(files, func(_, code string) bool { return !isLoose(code) }), hidden...); len(changed) > 0 {
-		in.stop(OutcomeBlocked, "the gate did not check the merge as it is, since the worker's files changed meanwhile: "+phrase.Few(changed), "commit or undo the changes, and integrate again")
+		in.stop(OutcomeBlocked, "the check command did not check the merge as it is, since the worker's files changed meanwhile: "+phrase.Few(changed), "commit or undo the changes, and integrate again")
 	}
 	return err
 }
@@ -70,7 +70,7 @@ func (in *integration) leaveTrial(ctx context.Context) error {
 	}
 	back := "`git switch " + branchName(in.slug) + "`"
 	if head != in.Merge.Trial {
-		return diag.Errorf(diag.CodeUnsafe, "the worker is off its branch, at %.12s, which is not the merge that the gate was given", head).At(in.tree.Dir, 0).
+		return diag.Errorf(diag.CodeUnsafe, "the worker is off its branch, at %.12s, which is not the merge that the check command was given", head).At(in.tree.Dir, 0).
 			WithRemedy("to keep what was committed, run " + back + " and `git merge " + head + "` there")
 	}
 	if err := in.switchWorker(ctx, "--no-guess", branchName(in.slug)); err != nil {

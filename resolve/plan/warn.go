@@ -22,16 +22,16 @@ func (in *integration) warnOfGateChanges(ctx context.Context, m *merge) error {
 		return err
 	}
 	for _, name := range gate.Named(in.opts.gate().Argv, in.tree.Dir, git.Fields(out)) {
-		warning := diag.Warningf(diag.CodeRiskyValue, "the worker changed %s, which the gate uses", name).
+		warning := diag.Warningf(diag.CodeRiskyValue, "the worker changed %s, which the check command uses", name).
 			At(in.path(name), 0)
-		remedy := fmt.Sprintf("check that the gate still tests what it should: `git diff %.12s %.12s` shows the change",
+		remedy := fmt.Sprintf("see that the check still tests what it should: `git diff %.12s %.12s` shows the change",
 			m.Base, m.Commit)
 		in.result.Warnings = append(in.result.Warnings, warning.WithRemedy(remedy))
 	}
 	// A worktree that is gone has no such setting.
 	if sparse, _ := in.tree.Run(ctx, "config", "--type=bool", "core.sparseCheckout"); sparse == "true" && !in.opts.NoGate {
-		warning := diag.Warningf(diag.CodeRiskyValue, "the worker's checkout is sparse, so the gate sees only part of the merge")
-		remedy := "run the gate on main too, or first run `git sparse-checkout disable` in the worker"
+		warning := diag.Warningf(diag.CodeRiskyValue, "the worker's checkout is sparse, so the check command sees only part of the merge")
+		remedy := "run the check command on main too, or first run `git sparse-checkout disable` in the worker"
 		in.result.Warnings = append(in.result.Warnings, warning.At(in.tree.Dir, 0).WithRemedy(remedy))
 	}
 	return nil

@@ -26,12 +26,12 @@ type loopFlags struct {
 
 func (f *loopFlags) add(flags flagSet, gateUsage string) {
 	flags.text(&f.gate, "gate", gateUsage)
-	flags.IntVar(&f.rounds, "rounds", loop.DefaultRounds, "give the worker at most `n` turns")
+	flags.IntVar(&f.rounds, "rounds", loop.DefaultRounds, "give the agent at most `n` turns")
 	flags.IntVar(&f.maxTokens, "max-tokens", 0, "start no more attempts once `n` tokens are spent, in and out together")
 }
 
 func (f *loopFlags) addReview(flags flagSet) {
-	flags.BoolVar(&f.reviews, "review", false, "have the work reviewed, and send the findings back to the worker")
+	flags.BoolVar(&f.reviews, "review", false, "have the work reviewed, and send the findings back to the agent")
 }
 
 // check refuses the flags of a loop where none runs, and those that a loop cannot honour.
@@ -58,7 +58,10 @@ func (f *loopFlags) options(a *app, run dispatch.Options) loop.Options {
 	run.Events = a.watch(severalLanes)
 	opts := loop.Options{Rounds: f.rounds, MaxTokens: f.maxTokens, Dispatch: run, GateTimeout: run.Provider.Timeout, Gate: shellCommand(f.gate)}
 	opts.Notify = func(round int, step loop.Step) {
-		a.stderr.line("%s", strings.Replace(fmt.Sprintf("round %d: %s", round, step), "round 0:", "before any round:", 1))
+		if step == loop.StepGate {
+			step = "check"
+		}
+		a.stderr.line("%s: %s", roundName(round), step)
 	}
 	if f.reviews {
 		opts.Review = &review.Options{}
@@ -84,16 +87,16 @@ func (a *app) printRounds(r loop.Result, indent string) {
 	turn := 0
 	for _, round := range r.Rounds {
 		var steps []string
-		name := "before any round"
+		name := roundName(0)
 		if round.Work != nil {
 			turn++
-			name = fmt.Sprint("round ", turn)
+			name = roundName(turn)
 			steps = append(steps, workInBrief(round))
 		}
 		if round.Gate != nil && round.Gate.Passed {
-			steps = append(steps, "the gate is green")
+			steps = append(steps, "the check passes")
 		} else if round.Gate != nil {
-			steps = append(steps, "the gate is red")
+			steps = append(steps, "the check fails")
 		}
 		if round.Review != nil {
 			steps = append(steps, fmt.Sprintf("the review says %s, with %s", round.Review.Status(), phrase.Count(len(round.Review.Findings), "finding")))
@@ -107,10 +110,17 @@ func (a *app) printRounds(r loop.Result, indent string) {
 	}
 }
 
+func roundName(round int) string {
+	if round == 0 {
+		return "before any round"
+	}
+	return fmt.Sprint("round ", round)
+}
+
 func workInBrief(round loop.Round) string {
 	work := round.Work
 	if len(work.Runs) == 0 {
-		return "no worker could run"
+		return "no agent could run"
 	}
 	text := fmt.Sprintf("%s changed %s", work.Runs[len(work.Runs)-1].Candidate, cmp.Or(phrase.First(work.Changed, 5), "nothing"))
 	if round.RaisedFrom != "" {
@@ -135,12 +145,12 @@ func (a *app) printWhatIsOpen(r loop.Result) {
 	}
 	if said != "" {
 		a.stdout.line("")
-		a.stdout.line("The worker says:")
+		a.stdout.line("The agent says:")
 		a.stdout.wrapped(quoted, said)
 	}
 	if check != nil && !check.Passed {
 		a.stdout.line("")
-		a.stdout.wrapped("", "The gate is red: "+check.Failure)
+		a.stdout.wrapped("", "The check fails: "+check.Failure)
 		a.stdout.wrapped(quoted, check.Output)
 	}
 	if refusal != nil {

@@ -102,8 +102,8 @@ func (a *app) planDoneCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:     "done N",
-		Short:   "Tick a task, if its gate passes",
-		Long:    "Tick task N of the bound plan, and add a line to its progress file. Exits with 1 if the\ngate does not pass.",
+		Short:   "Tick a task, if its check command passes",
+		Long:    "Tick task N of the bound plan, and add a line to its progress file. Exits with 1 if the\ncheck command fails.",
 		Example: "  agentsmode plan done 1 --gate 'go test ./...'",
 		Args:    cobra.ExactArgs(1),
 		RunE: a.onQueue(func(c call, q *plan.Queue) (reply, error) {
@@ -116,7 +116,7 @@ func (a *app) planDoneCommand() *cobra.Command {
 			return reply{json: done, no: isRed, text: func() {
 				if isRed {
 					a.stderr.wrapped("  ", done.Gate.Output)
-					a.stdout.line("the gate of task %d did not pass: %s", number, done.Gate.Failure)
+					a.stdout.line("the check of task %d did not pass: %s", number, done.Gate.Failure)
 				} else {
 					a.stdout.line("task %d is done: %s (%d/%d)", number, done.Task.Title, done.Plan.Ticked(), len(done.Plan.Tasks))
 				}

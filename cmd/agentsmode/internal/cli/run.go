@@ -62,9 +62,9 @@ func (a *app) runCommand() *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
 		Use:   "run [LANE]",
-		Short: "Get work or a review from the providers, and judge the gate",
+		Short: "Get work or a review from the providers, with a verdict",
 		Long: "Send a prompt or a diff to the providers that serve a lane or a role, and print\n" +
-			"each answer and the gate as Markdown. With --gate or --review, a worker goes on\n" +
+			"each answer and the gate as Markdown. With --gate or --review, an agent goes on\n" +
 			"until its work passes them.\n\n" +
 			"Exit codes: 0 the gate is PASS or advisory, 1 it is not, 2 bad input or a cancel,\n" +
 			"3 no verdict because providers failed, were unclear or are unavailable.",
@@ -87,7 +87,7 @@ func (a *app) runCommand() *cobra.Command {
 	flags := a.flags(cmd)
 	f.request.add(flags)
 	f.shared.add(flags)
-	f.loop.add(flags, "the shell `command` that the work must pass; its output goes back to the worker")
+	f.loop.add(flags, "the shell `command` that the work must pass; its output goes back to the agent")
 	f.loop.addReview(flags)
 	flags.text(&f.promptFile, "prompt-file", "read the prompt from this `file`, or - for standard input")
 	flags.text(&f.task.Base, "base", "review all from the merge base with this `ref` to the working tree")

@@ -34,10 +34,10 @@ func (a *app) workerIntegrateCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "integrate SLUG",
-		Short: "Merge a worker, if the merge passes the gate",
-		Long: "Run the gate on the merge in the worker's worktree. If it passes, move the main checkout\n" +
-			"to the merge and remove the worker. It never pushes.\n\n" +
-			"Exit codes: 0 merged; 1 a conflict, a red gate, or something in the way; 2 refused.",
+		Short: "Merge a worker, if the merge passes the check command",
+		Long: "Run the check command on the merge in the worker's worktree. If it passes, move the main\n" +
+			"checkout to the merge and remove the worker. It never pushes.\n\n" +
+			"Exit codes: 0 merged; 1 a conflict, a failed check, or something in the way; 2 refused.",
 		Example: "  agentsmode worker integrate fix-login\n  agentsmode worker integrate fix-login --gate 'go test ./...' --prune",
 		Args:    cobra.ExactArgs(1),
 		RunE: a.onQueue(func(c call, q *plan.Queue) (reply, error) {
@@ -60,7 +60,7 @@ func (a *app) workerIntegrateCommand() *cobra.Command {
 func (a *app) printIntegration(r plan.Integration, gated bool) {
 	merged := fmt.Sprintf("merged %s as %.12s", r.Slug, r.Commit)
 	if gated && r.Gate == nil {
-		merged = "found " + r.Slug + " merged already (no gate ran this time)"
+		merged = "found " + r.Slug + " merged already (no check ran this time)"
 	}
 	if r.Gate != nil && !r.Gate.Passed {
 		a.stderr.wrapped("  ", r.Gate.Output)

@@ -20,7 +20,7 @@ func (a *app) workerRunCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run SLUG",
 		Short: "Work through a plan's open tasks, one commit each",
-		Long: "Have an agent do each open task in the worker's worktree, until it passes the gate\n" +
+		Long: "Have an agent do each open task in the worker's worktree, until it passes the check\n" +
 			"and, under --review, its review. Then tick it and commit it. After a stop or a\n" +
 			"kill, run it again.\n\n" +
 			"Exit codes: 0 no task is open, 1 a task needs a person, 2 refused, 3 an outage.",
@@ -47,9 +47,9 @@ func (a *app) workerRunCommand() *cobra.Command {
 	rounds.addReview(flags)
 	addLimits(flags, &limits)
 	flags.BoolVar(&opts.NoGate, "no-gate", false, "tick and commit each task unchecked")
-	flags.StringVar(&opts.Answer, "task", "", "give the worker this `answer` with the first open task")
-	flags.StringVar(&opts.Request.Role, "role", "", "the worker's `role` (default worker)")
-	flags.StringVar((*string)(&opts.Request.Provider), "provider", "", "the worker's `provider`, and not the profile's order")
+	flags.StringVar(&opts.Answer, "task", "", "give the agent this `answer` with the first open task")
+	flags.StringVar(&opts.Request.Role, "role", "", "the agent's `role` (default worker)")
+	flags.StringVar((*string)(&opts.Request.Provider), "provider", "", "the agent's `provider`, and not the profile's order")
 	flags.BoolVar(&opts.Request.Standalone, "standalone", false, standaloneUsage)
 	cmd.MarkFlagsMutuallyExclusive("gate", "no-gate")
 	flags.complete("provider", a.completeProviders)
