@@ -80,7 +80,7 @@ func TestAccuracyOnHeldOutPrompts(t *testing.T) {
 	checkAccuracy(t, complexity.ReadPrompts(t, "testdata/heldout.tsv"))
 }
 
-// TestAccuracyOnRealIssues scores a file that is no part of the project; docs/complexity.md says what it holds.
+// TestAccuracyOnRealIssues scores a file that is no part of the project; docs/performance.md says what it holds.
 func TestAccuracyOnRealIssues(t *testing.T) {
 	data, err := os.ReadFile("../../../shared/data/tasks/swe-bench.jsonl")
 	if err != nil {

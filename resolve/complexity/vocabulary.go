@@ -9,7 +9,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode"
 )
 
-// The files' format is described in docs/complexity.md.
+// The files' format is described in CONTRIBUTING.md.
 var (
 	//go:embed vocabulary/complex.txt
 	complexSigns string
