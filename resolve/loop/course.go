@@ -84,12 +84,18 @@ func (l *loop) hasWork(ctx context.Context) (bool, error) {
 
 // checkRepositories stops at one that the worker has made. Git would commit a bare link to it, and nobody would see its files.
 func (l *loop) checkRepositories() bool {
-	for _, name := range slices.Sorted(maps.Keys(l.made)) {
-		if l.now.Unstored[name] == change.NestedRepository {
+	for _, name := range nestedIn(l.now) {
+		if l.made[name] {
 			l.stop(resolve.VerdictBlocked, ReasonBlocked, "the agent made a git repository in "+name+", whose files nobody can see; "+
-				"delete its .git and run `git rm --cached` on any link to it, or make it a submodule, or have git ignore it")
+				"delete its .git and run `git rm --cached -f` on any link to it, or make it a submodule, or have git ignore it")
 			return false
 		}
 	}
 	return true
+}
+
+// nestedIn returns the repositories that are no submodule.
+func nestedIn(s change.Snapshot) []string {
+	names := slices.Sorted(maps.Keys(s.Unstored))
+	return slices.DeleteFunc(names, func(name string) bool { return s.Unstored[name] != change.NestedRepository })
 }

@@ -138,44 +138,6 @@ func (l *loop) restore(ctx context.Context, ref string, files []string) (string,
 	return strings.Join(commands, " && "), err
 }
 
-// isLost reports whether a file is back as it was committed, or lacks a line that the person had added.
-// A formatter, or a worker that mends findings, may edit such lines, but not lose all of several.
-func (l *loop) isLost(ctx context.Context, name string, f keepsake, mayEdit bool) (bool, error) {
-	const largest = 16 << 20
-	id := func(side string) string { return side[strings.IndexByte(side, ' ')+1:] }
-	versions, err := l.folder.Repo.Read(ctx, []string{id(f.Before), id(f.After), l.now.Whole + ":./" + name}, largest)
-	if err != nil {
-		return false, err
-	}
-	committed, theirs, now := versions[0], versions[1], versions[2]
-	if now == nil || theirs == nil || string(now) == string(committed) {
-		return true, nil
-	}
-	counts, countsNow := countLines(committed), countLines(now)
-	added, gone := 0, 0
-	for line, n := range countLines(theirs) {
-		if n > counts[line] {
-			added++
-		}
-		if n > counts[line] && n > countsNow[line] {
-			gone++
-		}
-	}
-	if mayEdit {
-		return gone == added && added > 1, nil
-	}
-	return gone > 0, nil
-}
-
-func countLines(text []byte) map[string]int {
-	counts := map[string]int{}
-	for line := range strings.Lines(string(text)) {
-		counts[strings.TrimSpace(line)]++
-	}
-	delete(counts, "")
-	return counts
-}
-
 func (l *loop) warnOfLostCommits(ctx context.Context, saved change.Saved, changed []string) error {
 	if saved.Head == "" || saved.Head == l.now.Head || saved.Branch != l.now.Branch {
 		return nil
@@ -254,7 +216,16 @@ func (l *loop) warnOfLossSince(ctx context.Context, cut *cutOff) error {
 	saved := change.Saved{Snapshot: then, Ref: cut.Saved, Index: cut.Index, Stashes: cut.Stashes}
 	maps.Copy(l.theirs, cut.Theirs)
 	defer clear(l.theirs) // the next turn finds them anew
-	return l.warnOfLoss(ctx, saved, slices.Sorted(maps.Keys(files)))
+	told := len(l.result.Warnings)
+	err = l.warnOfLoss(ctx, saved, slices.Sorted(maps.Keys(files)))
+	if err != nil || len(l.result.Warnings) == told {
+		return err
+	}
+	now, err := l.folder.Save(ctx, l.now)
+	for i := told; i < len(l.result.Warnings) && err == nil; i++ {
+		l.result.Warnings[i].Remedy += ". That also undoes your own later edits or commits there, if any; " + now.Ref + " keeps them"
+	}
+	return err
 }
 
 // tellOfCutOff returns the commit that the ref has saved, or "" if that is gone.

@@ -5,24 +5,20 @@ import (
 	"context"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
-	"github.com/agentsmode/agents-mode/internal/change"
 	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/gate"
-	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/statefile"
 	"github.com/agentsmode/agents-mode/resolve"
-	"github.com/agentsmode/agents-mode/resolve/review"
 )
 
 // memory is what the next run in a checkout must know of one that has not passed.
 type memory struct {
 	Version int `json:"version"`
 	taskMemory
-	// Earlier holds other tasks whose work has not passed its review, the latest first.
+	// Earlier holds other tasks whose work has not passed, the latest first.
 	Earlier []taskMemory `json:"earlier,omitempty"`
 	// CutOff is set during a worker's turn.
 	CutOff *cutOff `json:"cutOff,omitzero"`
@@ -34,10 +30,13 @@ type memory struct {
 
 // taskMemory is where a task began.
 type taskMemory struct {
-	// Task is a hash of the task, and Start and Branch are the tree and the branch that its first run began with.
-	Task   string `json:"task,omitzero"`
-	Start  string `json:"start,omitzero"`
-	Branch string `json:"branch,omitzero"`
+	// Task is a hash of the task.
+	Task string `json:"task,omitzero"`
+	// Its first run began with the tree Start, the commit Head, this branch and these nested repositories.
+	Start  string   `json:"start,omitzero"`
+	Head   string   `json:"head,omitzero"`
+	Branch string   `json:"branch,omitzero"`
+	Nested []string `json:"nested,omitempty"`
 	// Base is the commit that its review is pinned to, and BaseName what that was called.
 	Base     string `json:"base,omitzero"`
 	BaseName string `json:"baseName,omitzero"`
@@ -96,8 +95,11 @@ func (l *loop) recall(ctx context.Context) (err error) {
 	task := statefile.Hash(cmp.Or(l.task.Prompt, l.start.Branch)) // mending a branch's findings needs no prompt
 	mendsIt := l.task.Start == StepReview && l.memory.Base != "" && l.memory.Branch == l.start.Branch
 	if l.memory.Task != task && !mendsIt {
-		isUnreviewed := l.memory.Base != "" && l.hasChangedSinceStart(ctx)
-		l.memory.turnTo(taskMemory{Task: task, Start: l.start.Whole, Branch: l.start.Branch}, isUnreviewed)
+		if l.memory.Task != "" && l.hasChangedSinceStart(ctx) {
+			l.unfinished = l.memory.taskMemory
+		}
+		next := taskMemory{Task: task, Start: l.start.Whole, Head: l.start.Head, Branch: l.start.Branch, Nested: nestedIn(l.start)}
+		l.memory.turnTo(next, l.unfinished.Task != "")
 	}
 	l.inheritsWork = len(l.task.Changed) > 0 || l.hasChangedSinceStart(ctx)
 	return nil
@@ -142,55 +144,5 @@ func (l *loop) forget(ctx context.Context) {
 	case len(l.memory.Untold) > 0:
 		l.memory.Untold = nil
 		l.store(ctx)
-	}
-}
-
-// pinBase turns the review's base into a commit, so that no commit or push of the worker's can move it.
-// It stays with the task until the work has passed, or a base is named.
-func (l *loop) pinBase(ctx context.Context, opts *review.Options) error {
-	shared := ""
-	if opts.Base == "" && l.memory.Base != "" {
-		shared, _ = l.tree.MergeBase(ctx, l.memory.Base, "HEAD") // it fails if git has pruned that
-	}
-	if shared != "" {
-		note := diag.Notef(diag.CodeStillOpen, "an earlier run has not passed its review, so the base stays at %.12s", l.memory.Base)
-		l.warn(note.WithRemedy("to review from another, name it with --base"))
-	} else {
-		name, commit, err := l.findBase(ctx, opts.Base)
-		if err != nil {
-			return err
-		}
-		l.memory.BaseName, l.memory.Base = git.ShortName(name), commit
-	}
-	opts.Base = l.memory.Base
-	return nil
-}
-
-// findBase takes HEAD where a new task has no usual base.
-func (l *loop) findBase(ctx context.Context, named string) (name, commit string, err error) {
-	if l.start.Head == "" && l.folder.IsRepository {
-		return "", "", diag.Errorf(diag.CodeNotFound, "there is no commit yet to review a change against").At(l.tree.Dir, 0).
-			WithRemedy("make a first one; `git commit --allow-empty -m Start` will do")
-	}
-	name = strings.TrimSpace(named)
-	if name == "" {
-		name, err = change.UsualBase(ctx, l.tree, "HEAD")
-	}
-	if err != nil {
-		return "", "", err
-	}
-	commit, err = l.tree.Commit(ctx, cmp.Or(name, "HEAD"))
-	if err != nil {
-		return "", "", err
-	}
-	shared, err := l.tree.MergeBase(ctx, commit, "HEAD")
-	switch {
-	case err != nil || name != "" && shared != "":
-		return name, commit, err
-	case named != "" || l.task.Start == StepReview:
-		return "", "", diag.Errorf(diag.CodeNotFound, "there is no base that HEAD shares a commit with").At(l.tree.Dir, 0).
-			WithRemedy("name one with --base or, in a shallow clone, run `git fetch --unshallow`")
-	default:
-		return l.start.Head, l.start.Head, nil
 	}
 }

@@ -31,6 +31,8 @@ type loop struct {
 	memory memory
 	// inheritsWork says that an earlier run on this task has left some.
 	inheritsWork bool
+	// unfinished is the task before this one, if that has left work and has not passed.
+	unfinished taskMemory
 
 	folder     *change.Folder
 	start, now change.Snapshot

@@ -136,6 +136,7 @@ func TestARepositoryThatTheWorkerMakesStopsIt(t *testing.T) {
 			w := newWorld(t)
 			w.Script(worker, w.does("git init -q lib; echo unseen >lib/code; "+then))
 			equal(t, true, strings.Contains(w.ends("BLOCKED blocked 1").Detail, "repository in lib"))
+			w.ends("BLOCKED blocked 0")
 		})
 	}
 }
@@ -369,7 +370,9 @@ func TestATaskKeepsItsBaseWhileOthersRun(t *testing.T) {
 	first := w.task.Prompt
 	w.ends("REVISE max-rounds 1")
 	w.task.Prompt = "Another task."
-	second := w.ends("PASS 1").Rounds[0].Review.Change.Base
+	other := w.ends("PASS 1")
+	equal(t, true, strings.Contains(other.Warnings.Text(), "the last task here did not pass"))
+	second := other.Rounds[0].Review.Change.Base
 	w.task.Prompt = first
 	equal(t, w.sh("git rev-parse "+second+"^"), w.ends("PASS 1").Rounds[0].Review.Change.Base)
 	w.told(5, "+rejected")
@@ -392,6 +395,7 @@ func TestWhatATurnTookBeforeAKillComesBack(t *testing.T) {
 			for _, warning := range w.ends("PASS 1").Warnings {
 				if warning.Severity == diag.SeverityWarning {
 					w.sh(strings.Split(warning.Remedy, "`")[1])
+					equal(t, true, strings.Contains(warning.Remedy, "keeps them"))
 				}
 			}
 			equal(t, before, w.sh(state))
@@ -405,4 +409,34 @@ func TestAnEditThatVoidsAReviewIsNoOutage(t *testing.T) {
 	w.Always(reviewer, reply{Outcome: provider.OutcomeFailed, Do: func(provider.Job) { w.sh("echo late >code") }})
 	w.Always(worker, reply{Outcome: provider.OutcomeFailed})
 	equal(t, false, w.ends("BLOCKED moved 0").Outage)
+}
+
+func TestARunWithNoReviewLeavesItsBaseForOneWith(t *testing.T) {
+	w := newWorld(t)
+	w.sh("git switch -q main")
+	reviews := w.opts.Review
+	w.opts.Review, w.opts.Rounds = nil, 1
+	w.gatedBy("test -e more")
+	w.Script(worker, w.does("echo unreviewed >code; git add .; git commit -qm mine"), w.does("echo more >more"))
+	w.Always(reviewer, pass)
+	w.ends("REVISE max-rounds 1")
+	w.opts.Review = reviews
+	w.ends("PASS 1")
+	w.told(2, "+unreviewed")
+}
+
+func TestEachKindOfEditIsMissedWhenItIsUndone(t *testing.T) {
+	for _, edit := range []string{`printf 'a\nc\n' >f`, `printf 'a\nb\n' >f`, `printf 'b\nc\na\n' >f`, `printf 'a\n b\nc\n' >f`, "chmod +x f", ": >f"} {
+		for turn, isLost := range map[string]bool{"git checkout -q f; echo new >>f": true, "echo new >>f": false} {
+			t.Run(edit+"; "+turn, func(t *testing.T) {
+				w := newWorld(t)
+				w.opts.Review = nil
+				w.gatedBy("true")
+				w.Commit("f", "a\nb\nc\n")
+				w.sh(edit)
+				w.Script(worker, w.does(turn))
+				equal(t, isLost, strings.Contains(w.ends("PASS 1").Warnings.Text(), "has undone"))
+			})
+		}
+	}
 }

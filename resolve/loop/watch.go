@@ -63,8 +63,13 @@ func mentions(text, file string) bool {
 
 // checkInherited holds the work of an earlier run to the same, also if that was cut off in a turn.
 func (l *loop) checkInherited(ctx context.Context) (bool, error) {
+	for _, name := range nestedIn(l.now) {
+		if !slices.Contains(l.memory.Nested, name) {
+			l.made[name] = true
+		}
+	}
 	cut, edit := l.memory.CutOff, l.memory.GateEdit
-	if len(l.task.Changed) == 0 && cut == nil && edit == nil {
+	if len(l.made) == 0 && cut == nil && edit == nil {
 		return true, nil
 	}
 	uncommitted, err := l.folder.Diff(ctx, l.now.Head, l.now.Whole)

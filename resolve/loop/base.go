@@ -1,0 +1,83 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/change"
+	"github.com/agentsmode/agents-mode/internal/git"
+	"github.com/agentsmode/agents-mode/resolve/review"
+)
+
+// pinBase turns the review's base into a commit, so that no commit or push of the worker's can move it.
+// It stays with the task until the work has passed, or a base is named.
+func (l *loop) pinBase(ctx context.Context, opts *review.Options) error {
+	shared := ""
+	if opts.Base == "" && l.memory.Base != "" {
+		shared, _ = l.tree.MergeBase(ctx, l.memory.Base, "HEAD") // it fails if git has pruned that
+	}
+	if shared == "" {
+		name, commit, err := l.findBase(ctx, opts.Base)
+		if err != nil {
+			return err
+		}
+		l.memory.BaseName, l.memory.Base = git.ShortName(name), commit
+	}
+	// An earlier run with no review may have committed to the base.
+	isOvertaken := opts.Base == "" && shared == "" && l.baseHoldsWorkSince(ctx, l.memory.Head)
+	if isOvertaken {
+		l.memory.Base = l.memory.Head
+	}
+	switch {
+	case shared != "" || isOvertaken:
+		note := diag.Notef(diag.CodeStillOpen, "an earlier run has not passed a review, so the base stays at %.12s", l.memory.Base)
+		l.warn(note.WithRemedy("to review from another, name it with --base"))
+	case opts.Base == "" && l.unfinished.Branch == l.start.Branch && l.baseHoldsWorkSince(ctx, l.unfinished.Head):
+		warning := diag.Warningf(diag.CodeStillOpen, "the last task here did not pass, and this review leaves out the commits since it began")
+		l.warn(warning.WithRemedy(fmt.Sprintf("run that task again, or `agentsmode review --base %.12s`", l.unfinished.Head)))
+	}
+	opts.Base = l.memory.Base
+	return nil
+}
+
+// baseHoldsWorkSince reports whether the base holds some of the commits from an earlier HEAD to this one.
+func (l *loop) baseHoldsWorkSince(ctx context.Context, head string) bool {
+	if head == "" || head == l.start.Head {
+		return false
+	}
+	shared, _ := l.tree.MergeBase(ctx, l.memory.Base, "HEAD") // findBase has reported any error
+	isLater, _ := l.tree.Contains(ctx, shared, head)          // it fails if git has pruned that
+	return isLater && shared != head
+}
+
+// findBase takes HEAD where a new task has no usual base.
+func (l *loop) findBase(ctx context.Context, named string) (name, commit string, err error) {
+	if l.start.Head == "" && l.folder.IsRepository {
+		return "", "", diag.Errorf(diag.CodeNotFound, "there is no commit yet to review a change against").At(l.tree.Dir, 0).
+			WithRemedy("make a first one; `git commit --allow-empty -m Start` will do")
+	}
+	name = strings.TrimSpace(named)
+	if name == "" {
+		name, err = change.UsualBase(ctx, l.tree, "HEAD")
+	}
+	if err != nil {
+		return "", "", err
+	}
+	commit, err = l.tree.Commit(ctx, cmp.Or(name, "HEAD"))
+	if err != nil {
+		return "", "", err
+	}
+	shared, err := l.tree.MergeBase(ctx, commit, "HEAD")
+	switch {
+	case err != nil || name != "" && shared != "":
+		return name, commit, err
+	case named != "" || l.task.Start == StepReview:
+		return "", "", diag.Errorf(diag.CodeNotFound, "there is no base that HEAD shares a commit with").At(l.tree.Dir, 0).
+			WithRemedy("name one with --base or, in a shallow clone, run `git fetch --unshallow`")
+	default:
+		return l.start.Head, l.start.Head, nil
+	}
+}
