@@ -42,6 +42,10 @@ linters:
       # Tests misspell on purpose, to draw a did-you-mean.
       - path: _test\.go
         linters: [misspell]
+      # The library still honours the deprecated Launch for the programs that set it.
+      - path: ^resolve/(review|loop)/
+        linters: [staticcheck]
+        text: 'SA1019: .*\.Launch is deprecated'
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -13,5 +13,7 @@
 // It fails closed. When external work is called for and cannot be had, the
 // decision is [StatusBlocked], with a reason and a remedy; nothing stands in.
 //
-// Everything here is pure: no disk, clock, environment or process.
+// This package is pure: it uses no disk, clock, environment or process. Most of the packages
+// below it are not. They carry decisions out, and so start agents, run git and write files.
+// Start there with package review.
 package resolve

@@ -24,6 +24,9 @@ const (
 
 var folders = []string{"agentsmode", "preset", "normalize", "resolve", "internal", "cmd", "examples"}
 
+// guide is all that the root holds: the comment on the module, and its example.
+var guide = []string{"doc.go", "example_test.go"}
+
 // helpers may be imported by any library package.
 var helpers = []string{
 	"agentsmode/diag", "internal/adapter", "internal/contract", "internal/fault", "internal/fold", "internal/glob",
@@ -149,7 +152,7 @@ func sources(t *testing.T) []source {
 
 func TestGoFilesLieUnderTheSevenFolders(t *testing.T) {
 	for _, src := range sources(t) {
-		if top, _, _ := strings.Cut(src.path, "/"); !slices.Contains(folders, top) {
+		if top, _, _ := strings.Cut(src.path, "/"); !slices.Contains(folders, top) && !slices.Contains(guide, src.path) {
 			t.Errorf("%s is outside %v", src.path, folders)
 		}
 	}

@@ -25,7 +25,9 @@ type Options struct {
 	// Provider holds the environment, which git gets too, the time limits, and the program's own providers.
 	Provider provider.Options
 	// Launch is called in place of every provider, on the terms of [provider.Func.Run].
-	// To serve only some, use [provider.Options.Funcs].
+	// No cooldown applies to it.
+	//
+	// Deprecated: Use [provider.Options.Funcs], with the key [provider.Others] to serve every provider.
 	Launch func(ctx context.Context, job provider.Job) provider.Record
 	// WorkItem is the folder that takes the ledger, and each prompt and answer.
 	// It is created if need be.

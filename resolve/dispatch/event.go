@@ -33,7 +33,9 @@ const (
 	EventGate     EventType = "gate"
 )
 
-// Progress is the start or the end of one attempt. [Event] says more.
+// Progress is the start or the end of one attempt.
+//
+// Deprecated: Use [Event], which says more.
 type Progress struct {
 	// Item is the ID of the brigade's item, or empty.
 	Item  string

@@ -20,14 +20,16 @@ func ExampleRun() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	// Without a Launch of our own, the real CLIs would run.
-	launch := func(_ context.Context, job provider.Job) provider.Record {
+	// Without a function of our own, the real CLIs would run.
+	answer := func(_ context.Context, job provider.Job) provider.Record {
 		if job.Route.Candidate == agentsmode.CandidateCodex {
 			return provider.Record{Outcome: provider.OutcomeRateLimited}
 		}
 		return provider.Record{Outcome: provider.OutcomeOK, Answer: "The token is logged.\nGATE: REVISE"}
 	}
-	result, err := dispatch.Run(context.Background(), cfg, decision, dispatch.Task{Prompt: "Review login.go."}, dispatch.Options{Launch: launch})
+	var opts dispatch.Options
+	opts.Provider.Funcs = map[agentsmode.Provider]provider.Func{provider.Others: answer}
+	result, err := dispatch.Run(context.Background(), cfg, decision, dispatch.Task{Prompt: "Review login.go."}, opts)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -24,11 +24,12 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	var opts dispatch.Options
-	opts.Launch = func(context.Context, provider.Job) provider.Record { // in place of the real CLIs
+	answer := func(context.Context, provider.Job) provider.Record { // in place of the real CLIs
 		return provider.Record{Outcome: provider.OutcomeOK, Answer: "GATE: PASS", Tokens: provider.Tokens{Input: 900, Output: 40}}
 	}
 
+	var opts dispatch.Options
+	opts.Provider.Funcs = map[agentsmode.Provider]provider.Func{provider.Others: answer}
 	opts.Provider.History = history.Append
 	req := resolve.Request{Lane: agentsmode.LanePrePRReview, Task: "Review the plan."}
 	if _, err := dispatch.Do(ctx, cfg, req, dispatch.Task{}, opts); err != nil {
