@@ -4,7 +4,7 @@
 // [Source], [SetSource], [UnsetSource] and [ForkSource] are pure functions from
 // bytes to bytes, and [Render] writes typed settings. [Load] tidies the files
 // that it reads, [File] and [Layers] do so on request, and [Set], [Unset],
-// [Fork] and [Install] edit one file. All of them keep these promises:
+// [UnsetDefaults], [Fork] and [Install] edit one file. All of them keep these promises:
 //
 //  1. The effective values stay the same on every host that reads the file,
 //     but for those that an edit is about.

@@ -90,14 +90,60 @@ func Unset(ctx context.Context, key string, opts EditOptions) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	report, err := f.edit(ctx, unsetting(key))
-	if errors.Is(err, errNothingToUnset) {
-		report, err = Report{Path: f.Path, Changes: diag.List{}, Diagnostics: diag.List{}}, nil
-	}
+	report, err := f.unset(ctx, unsetting(key))
 	if err == nil {
 		f.reportDecider(&report, key, diag.SeverityNote)
 	}
 	return report, err
+}
+
+func (f file) unset(ctx context.Context, c change) (Report, error) {
+	report, err := f.edit(ctx, c)
+	if errors.Is(err, errNothingToUnset) {
+		return Report{Path: f.Path, Changes: diag.List{}, Diagnostics: diag.List{}}, nil
+	}
+	return report, err
+}
+
+// UnsetDefaults removes from one file each value that is the built-in default, so that lower layers
+// show through, now and later. The file becomes sparse, and the old one is backed up. The report's
+// Diagnostics name each key that has another value for it.
+func UnsetDefaults(ctx context.Context, opts EditOptions) (Report, error) {
+	f, err := opts.file()
+	if err != nil {
+		return Report{}, err
+	}
+	before, err := f.config()
+	if err != nil {
+		return Report{}, err
+	}
+	report, err := f.unset(ctx, change{apply: (*draft).unsetDefaults})
+	if err != nil {
+		return report, err
+	}
+	after, err := f.config()
+	if err != nil {
+		return report, err
+	}
+	for _, leaf := range after.Leaves("") {
+		old, _ := before.Lookup(leaf.Key)
+		if old.Value != leaf.Value {
+			note := diag.Notef(diag.CodeMasked, "%s is now %s", leaf.Key, leaf.Value)
+			report.Diagnostics = append(report.Diagnostics, note.At(leaf.Path, leaf.Line))
+		}
+	}
+	return report, nil
+}
+
+func (d *draft) unsetDefaults() error {
+	size := len(d.leaves)
+	d.leaves = slices.DeleteFunc(d.leaves, func(l overlay.Leaf) bool { return l.IsDefault() })
+	if len(d.leaves) == size {
+		return errNothingToUnset
+	}
+	d.addMarker, d.lossy = !d.isSparse(), true
+	d.note(diag.CodeEdited, 0, "unset %s", phrase.Count(size-len(d.leaves), "default"))
+	return nil
 }
 
 // unsetting removes any key, a misspelt one above all.
@@ -168,6 +214,12 @@ func (f file) reportDecider(report *Report, key string, severity diag.Severity) 
 	}
 	if e != nil && contract.IsStrictest(leaf.Key) && e.Leaf.Shape.IsList() {
 		severity = diag.SeverityNote // the new items count too
+	}
+	for _, warning := range cfg.Warnings() {
+		if warning.Code == diag.CodeMasked && warning.Path == leaf.Path && warning.Line == leaf.Line {
+			report.Diagnostics = append(report.Diagnostics, warning) // it knows the cause, and the command that mends it
+			return
+		}
 	}
 	decider := diag.Notef(diag.CodeMasked, "%s is %s, as the %s layer decides", leaf.Key, leaf.Value, leaf.Rank).At(leaf.Path, leaf.Line)
 	decider.Severity = severity

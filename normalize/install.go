@@ -19,7 +19,8 @@ import (
 type InstallOptions struct {
 	EditOptions
 	// Preset gives every key its value. If it is empty, the defaults are filled in.
-	// In the local scope, both leave alone whatever the project's shared file sets.
+	// In the local scope, both leave alone whatever the project's shared file sets now. They hide
+	// what it sets later, until [UnsetDefaults] or [Unset] removes them.
 	Preset preset.Preset
 	// Values go on top of the preset, and into an existing file too.
 	Values agentsmode.Settings
@@ -44,7 +45,7 @@ func Install(ctx context.Context, opts InstallOptions) ([]Report, error) {
 	presetLeaves, leftAlone := f.withoutShared(presetLeaves, values)
 	var written []overlay.Leaf
 	presetKept := false
-	report, err := f.edit(ctx, change{apply: func(d *draft) error {
+	report, err := f.edit(ctx, change{complete: true, apply: func(d *draft) error {
 		written, presetKept = values, !d.isNew() && !opts.Force
 		if !presetKept {
 			written = slices.Concat(presetLeaves, values)

@@ -15,10 +15,10 @@ type Scope string
 
 // The scopes.
 const (
-	ScopeLocal   Scope = "local"   // this host, this project
-	ScopeProject Scope = "project" // every host, this project
-	ScopeGlobal  Scope = "global"  // this host, every project
-	ScopeShared  Scope = "shared"  // every host, every project
+	ScopeLocal   Scope = "local"   // yours: this host, this project
+	ScopeProject Scope = "project" // the team file: every host, this project
+	ScopeGlobal  Scope = "global"  // yours: this host, every project
+	ScopeShared  Scope = "shared"  // yours: every host, every project
 )
 
 var scopeRanks = map[Scope]string{

@@ -176,6 +176,12 @@ func ListLeaf(p Path, items []string) Leaf {
 // codex or claude was never shipped, and so is the user's, even in a shipped profile.
 func (l *Leaf) IsShipped() bool { return l.ShippedOrder() != nil && !isNarrowed(l.List) }
 
+// IsDefault reports whether the leaf holds what would apply if no layer set it.
+func (l *Leaf) IsDefault() bool {
+	i := Index(Defaults(), l.Key)
+	return l.IsShipped() || i >= 0 && Defaults()[i].Value == l.Value
+}
+
 func isNarrowed(order []string) bool {
 	return !slices.Contains(order, contract.Codex) || !slices.Contains(order, contract.Claude)
 }

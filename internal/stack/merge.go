@@ -41,6 +41,7 @@ func (s *Stack) Merge(t *policy.Table) error {
 		}
 	}
 	t.Arrange(builtIn)
+	t.Diags = append(t.Diags, hiddenByFilling(t, layers)...)
 	var err error
 	t.Own, err = t.Own.Override(s.OverrideOwn)
 	return err

@@ -27,9 +27,9 @@ func brokenLinks(files []agentsmode.File) diag.List {
 	return found
 }
 
-// untidyFiles reports the files that normalizing would change.
+// untidyFiles reports the files that normalizing would change. Missing defaults are no fault.
 func untidyFiles(ctx context.Context, opts agentsmode.Options) diag.List {
-	reports, err := normalize.Layers(ctx, normalize.FileOptions{Options: opts})
+	reports, err := normalize.Layers(ctx, normalize.FileOptions{Options: opts, Sparse: true})
 	found := diag.From(err)
 	for _, r := range reports {
 		switch {
@@ -37,7 +37,7 @@ func untidyFiles(ctx context.Context, opts agentsmode.Options) diag.List {
 			found = append(found, r.Diagnostics...)
 		case r.Changed:
 			note := diag.Notef(diag.CodeNotCanonical, "this file is not in canonical form")
-			found = append(found, note.At(r.Path, 0).WithRemedy("run `agentsmode normalize --write`"))
+			found = append(found, note.At(r.Path, 0).WithRemedy("run `agentsmode normalize --write --sparse`"))
 		}
 	}
 	return found

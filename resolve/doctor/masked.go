@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"path/filepath"
+	"slices"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
@@ -12,7 +13,14 @@ import (
 // maskedValues reports each choice in a file that a higher layer overrules.
 func maskedValues(cfg *agentsmode.Config, opts agentsmode.Options) diag.List {
 	var found diag.List
+	warnings := cfg.Warnings()
 	for _, leaf := range cfg.Leaves("") {
+		isAboutIt := func(w diag.Diagnostic) bool {
+			return w.Code == diag.CodeMasked && w.Path == leaf.Path && w.Line == leaf.Line
+		}
+		if slices.ContainsFunc(warnings, isAboutIt) {
+			continue
+		}
 		shadows := cfg.Origin(leaf.Key).Shadows
 		for _, low := range shadows {
 			// A value equal to the default was likely filled in, not chosen.

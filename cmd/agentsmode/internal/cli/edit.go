@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
@@ -11,7 +13,8 @@ import (
 
 func (a *app) addScope(cmd *cobra.Command, scope *normalize.Scope) {
 	cmd.Flags().StringVar((*string)(scope), "scope", string(normalize.ScopeLocal),
-		"the `file` to change: local (this host and project), project (every host), global (every project) or shared (both)")
+		"the `file` to change: project is the team file; your own are local (this host and project), "+
+			"global (this host, every project) and shared (every host and project)")
 	a.flags(cmd).complete("scope", fixed(normalize.ScopeLocal, normalize.ScopeProject, normalize.ScopeGlobal, normalize.ScopeShared))
 }
 
@@ -77,8 +80,8 @@ func (a *app) setCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "set KEY VALUE",
 		Short: "Set one value in one file",
-		Example: "  agentsmode set delegationMode auto\n" +
-			"  agentsmode set externalOpinionCounts.review.security 2 --scope project\n" +
+		Example: "  agentsmode set externalRequirements.review.security.paths 'auth/**' --scope project\n" +
+			"  agentsmode set delegationMode auto\n" +
 			"  agentsmode set myTool.limits.maxRounds 5",
 		Args:              cobra.ExactArgs(2),
 		ValidArgsFunction: a.completeKeys,
@@ -89,14 +92,27 @@ func (a *app) setCommand() *cobra.Command {
 }
 
 func (a *app) unsetCommand() *cobra.Command {
+	var defaults bool
 	cmd := &cobra.Command{
-		Use:               "unset KEY",
-		Short:             "Remove a value from one file, so that a lower layer decides",
-		Example:           "  agentsmode unset delegationMode",
-		Args:              cobra.ExactArgs(1),
+		Use:     "unset KEY",
+		Short:   "Remove a value from one file, so that a lower layer decides",
+		Example: "  agentsmode unset delegationMode\n  agentsmode unset --defaults",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if defaults && len(args) > 0 {
+				return errors.New("--defaults takes no key")
+			}
+			if defaults {
+				return nil
+			}
+			return cobra.ExactArgs(1)(cmd, args)
+		},
 		ValidArgsFunction: a.completeKeys,
 	}
+	cmd.Flags().BoolVar(&defaults, "defaults", false, "in place of one key, remove every value that is the built-in default")
 	return a.editing(cmd, func(c call, opts normalize.EditOptions) (normalize.Report, error) {
+		if defaults {
+			return normalize.UnsetDefaults(c.Context(), opts)
+		}
 		return normalize.Unset(c.Context(), c.args[0], opts)
 	})
 }
