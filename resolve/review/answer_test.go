@@ -190,7 +190,7 @@ func TestAnAgentCannotDismiss(t *testing.T) {
 		_, err := review.Dismiss(t.Context(), w.Config, answer, opts)
 		equal(t, variable != "AGENTSMODE_HOST=claude", errors.Is(err, diag.CodeDenied) && strings.Contains(err.Error(), "review dispute"))
 	}
-	for words, bad := range map[string]review.Answer{"no reason": {ID: answer.ID}, "use one of: " + answer.ID: {ID: "zz", Reason: "Fine."}} {
+	for words, bad := range map[string]review.Answer{"needs a reason": {ID: answer.ID}, "use one of: " + answer.ID: {ID: "zz", Reason: "Fine."}} {
 		w.undo(answer.ID, "REVISE")
 		_, err := review.Dismiss(t.Context(), w.Config, bad, w.person())
 		equal(t, true, strings.Contains(err.Error(), words))

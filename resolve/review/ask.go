@@ -91,7 +91,8 @@ func (r *review) announce(lanes []*lane, all []dispatch.Series) {
 			}
 		}
 	}
-	if untracked := r.untracked(); len(untracked) > 0 && !r.hasAsked() && r.request.ID != "" {
+	isSent := slices.ContainsFunc(all, func(s dispatch.Series) bool { return s.Decision.Status == resolve.StatusExternal })
+	if untracked := r.untracked(); len(untracked) > 0 && isSent && !r.hasAsked() && r.request.ID != "" {
 		r.notify("git does not track these files, and they are sent too: %s", phrase.Few(untracked))
 	}
 }

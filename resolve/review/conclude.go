@@ -41,6 +41,7 @@ func (r *review) result() Result {
 		lane, outageAllowed := l.result(judged)
 		result.Lanes = append(result.Lanes, lane)
 		result.warn(l.warnings()...)
+		result.warn(replacedObjections(judged)...)
 		if lane.Gate != resolve.VerdictPass {
 			result.Outage = result.Outage && lane.Outage
 			result.OutageAllowed = result.OutageAllowed && outageAllowed
@@ -75,6 +76,17 @@ func (r *review) addFindings(result *Result, judgement record.Judgement) {
 	}
 }
 
+// replacedObjections names the teammates whose objections to this same change no longer count.
+func replacedObjections(judged record.Lane) (notes diag.List) {
+	for _, e := range judged.Overruled {
+		if e.Signer != "" {
+			notes = append(notes, diag.Notef(diag.CodeRiskyValue, "a later review has replaced the objection of %s on %s, which %s signed",
+				e.Opinion.Route.Candidate, e.Opinion.Lane, e.Signer))
+		}
+	}
+	return notes
+}
+
 // otherObjections warns of those to this same content, on lanes that it does not need.
 func (r *review) otherObjections() (warnings diag.List) {
 	open, _ := r.dismissed.Dismissals().Split(r.record.Standing())
@@ -96,7 +108,7 @@ func (r *review) laterObjections(ctx context.Context, result *Result) {
 	open, _ := r.dismissed.Dismissals().Split(r.lastState(ctx).StandingIn(r.subject))
 	for _, f := range open {
 		if f.Notes[0].Holds(agentsmode.SeverityHigh) {
-			warning := diag.Warningf(diag.CodeRiskyValue, "this change passed, but a review of another state of the branch "+
+			warning := diag.Warningf(diag.CodeRiskyValue, "this change passed, but a review of another version of the branch "+
 				"has objected to a file as it is here: %s", diag.Printable(f.Public().String()))
 			result.warn(warning.WithRemedy("review it with --again"))
 		}
@@ -178,17 +190,21 @@ func (r *review) explainMissing(ctx context.Context, result *Result) {
 	detail := "the change was edited after it passed"
 	if r.isRebasedSince(last.LastRequest()) {
 		detail = "the change was rebased after it passed, or its base has other changes to its files"
+	} else if earlier := last.LastRequest().Request; earlier != nil && earlier.Commit == "" && r.subject.Commit != "" {
+		detail += ", or it passed together with files that are not committed"
 	}
+	isFetched := func(e record.Entry) bool { return e.Signer != "" }
+	hasFetched := len(r.unmet) > 0 || slices.ContainsFunc(slices.Concat(r.record, last), isFetched)
 	request := r.record.LastRequest().Request
 	for i, l := range r.lanes {
 		switch lane := &result.Lanes[i]; {
 		case lane.Reason != ReasonNotReviewed:
 		case request != nil && slices.Contains(request.Asked, lane.Lane):
-			lane.Detail = "its last review came to no verdict, after an outage of providers or a stop"
+			lane.Detail = "its last review came to no verdict, because of an outage or because it was stopped"
 		case r.judgeState(l, last).Verdict == resolve.VerdictPass:
 			lane.Reason, lane.Detail = ReasonStale, detail
-		case r.team.signers.file != "":
-			lane.Detail += ", unless `agentsmode review fetch` brings a teammate's review"
+		case r.team.signers.file != "" && !hasFetched:
+			lane.Detail += "; if a teammate has shared a review of it, run `agentsmode review fetch`"
 		}
 	}
 }
@@ -200,7 +216,7 @@ func (l *lane) result(judged record.Lane) (result LaneResult, outageAllowed bool
 		Reused: judged.Verdict != "" && len(l.asked) == 0, Earlier: l.earlier,
 		Sends: l.sends, Opinions: opinionsOf(judged), Runs: []dispatch.Attempt{},
 	}
-	if judged.Overruled {
+	if len(judged.Overruled) > 0 {
 		result.Earlier = resolve.VerdictRevise
 	}
 	if len(l.asked) == 0 {
@@ -265,18 +281,21 @@ func whyNot(d resolve.Decision, runs []dispatch.Attempt) string {
 	for _, skip := range d.Skipped {
 		switch skip.Reason {
 		case resolve.ReasonUnavailable:
-			add(string(skip.Candidate) + ": " + cmp.Or(skip.Detail, string(skip.Reason)))
+			isSaid := skip.Detail != "" && slices.ContainsFunc(causes, func(cause string) bool { return strings.Contains(cause, skip.Detail) })
+			if !isSaid { // reserve often lacks the same CLI as another
+				add(fmt.Sprintf("%s is unavailable (%s)", skip.Candidate, cmp.Or(skip.Detail, "no reason is known")))
+			}
 		case resolve.ReasonDenied:
 			add(string(skip.Candidate) + " is denied")
 		}
 	}
 	for _, a := range runs {
 		if a.Outcome != provider.OutcomeOK {
-			add(fmt.Sprintf("%s: %.300s", a.Candidate, cmp.Or(a.Detail, string(a.Outcome))))
+			add(fmt.Sprintf("%s gave no verdict (%.300s)", a.Candidate, cmp.Or(a.Detail, string(a.Outcome))))
 		}
 	}
 	if d.Remedy != "" {
-		add(string(d.Reason) + ": " + d.Remedy)
+		add("to get a verdict, " + d.Remedy)
 	}
 	return cmp.Or(strings.Join(causes, "; "), "it was not run")
 }

@@ -120,22 +120,23 @@ func (d Denial) String() string {
 	lines := []string{git.ShortName(d.Source) + " may not be sent yet.", ""}
 	for _, l := range d.Result.Lanes {
 		if !l.Gate.Clears() {
-			lines = append(lines, fmt.Sprintf("- %s is required, since %s: %s.", l.Lane, l.Why, l.Detail))
+			lines = append(lines, fmt.Sprintf("- It needs %s, since %s, but %s.", l.Lane, l.Why, l.Detail))
 		}
 	}
 	for _, w := range d.Result.Warnings {
 		if w.Code == diag.CodeUntrusted || w.Code == diag.CodeSyntax || w.Code == diag.CodeStillOpen {
-			lines = append(lines, "- "+w.Message+": "+w.Remedy+".")
+			lines = append(lines, "- Also, "+w.Message+"; "+w.Remedy+".")
 		}
 	}
 	lines = append(lines, "")
 	blocking := d.Result.Blocking()
 	if len(blocking) > 0 {
-		lines = append(lines, "First mend what the reviewers found, and commit. To dispute a finding, add `dispute ID --reason TEXT` to the command below.", "")
+		lines = append(lines, "First mend what the reviewers found, and commit.", "")
 		for _, f := range blocking[:min(len(blocking), mostFindings)] {
 			lines = append(lines, "    "+textfile.Shorten(strings.Join(strings.Fields(f.String()), " "), longestLine), "      id "+f.ID)
 		}
-		lines = append(lines, "")
+		dispute := strings.Replace(d.Command, " review ", " review dispute "+blocking[0].ID+" --reason TEXT ", 1)
+		lines = append(lines, "", "To argue against a finding, run `"+dispute+"`. A person can accept it, with `dismiss` in place of `dispute`.", "")
 	}
 	if d.IsFirst {
 		lines = append(lines, "The remote is not known to have any of this history, so all its files are new. If that is wrong, run `git fetch`. "+

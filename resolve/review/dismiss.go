@@ -31,7 +31,7 @@ const maxReason = 16 << 10
 func (a Answer) check() error {
 	switch {
 	case strings.TrimSpace(a.Reason) == "":
-		return fault.BadRequest("there is no reason", "say with --reason why the finding does not stand")
+		return fault.BadRequest("an answer to a finding needs a reason", "say with --reason why the finding does not stand")
 	case len(a.Reason) > maxReason:
 		return diag.Errorf(diag.CodeLimit, "the reason is longer than %d KiB", maxReason>>10).WithRemedy("shorten it")
 	default:
@@ -185,10 +185,11 @@ func findingWith(id string, findings []record.Finding) (record.Finding, error) {
 		return matches[0], nil
 	case len(matches) > 1:
 		return record.Finding{}, fault.BadRequest(fmt.Sprintf("%d findings have an id that starts with %s", len(matches), id), "give more of it")
-	case len(ids) == 0:
-		return record.Finding{}, diag.Errorf(diag.CodeNotFound, "this change has no such finding as %.40q", id).
-			WithRemedy("give the same flags as to `agentsmode review`, whose report has each id. A BLOCKED has none: review it again")
-	default:
-		return record.Finding{}, diag.Errorf(diag.CodeNotFound, "this change has no such finding as %.40q", id).WithRemedy("use one of: " + phrase.Few(ids))
 	}
+	remedy := "if it is from another branch or version, switch to that and give the flags that its review had. " +
+		"Or run `agentsmode review`, which reports it here if it still holds"
+	if len(ids) > 0 {
+		remedy = "use one of: " + phrase.Few(ids) + "; " + remedy
+	}
+	return record.Finding{}, diag.Errorf(diag.CodeNotFound, "this change has no finding with the id %.40q", id).WithRemedy(remedy)
 }

@@ -63,8 +63,8 @@ func findDisputed(ctx context.Context, cfg *agentsmode.Config, id string, opts O
 	case errEarlier != nil && errDismissed == nil:
 		err = fault.BadRequest("that finding is dismissed", "a person can take that back with `agentsmode review dismiss ID --undo`")
 	case errEarlier == nil:
-		err = fault.BadRequest("that finding is on another state of the change than this",
-			"give the same flags as to its review, such as --committed; or, after an edit, run `agentsmode review` first")
+		err = fault.BadRequest("that finding is from another version of this change",
+			"after an edit, run `agentsmode review` first; otherwise give the flags that its review had, such as --committed")
 	}
 	if err != nil {
 		return nil, f, err

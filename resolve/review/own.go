@@ -57,6 +57,12 @@ func (r *review) ownEntries(ctx context.Context, shared *Shared) (map[string][]j
 		_, dismissed := r.dismissed.Dismissals().Split(state.Standing())
 		for _, d := range dismissed {
 			bearing = append(bearing, record.Record(d.By).IDs()...)
+			shared.mark(d.Finding, finding.StatusDismissed)
+		}
+		for _, d := range state.Disputes() {
+			if d.Withdrawn && !hasFinding(state.Standing(), d.Finding.ID) {
+				shared.mark(d.Finding, finding.StatusWithdrawn)
+			}
 		}
 	}
 	if r.archive.name != "" {
@@ -84,6 +90,16 @@ func (s *Shared) count(e record.Entry) {
 	for _, f := range (record.Record{e}).Standing() {
 		if !slices.ContainsFunc(s.Findings, func(known finding.Finding) bool { return known.String() == f.Public().String() }) {
 			s.Findings = append(s.Findings, f.Public())
+		}
+	}
+}
+
+// mark gives a status to each of the findings that is one of an answered finding's notes.
+func (s *Shared) mark(answered record.Finding, status finding.Status) {
+	for i, f := range s.Findings {
+		isIt := func(n record.Note) bool { return n.File == f.File && n.Line == f.Line && n.Title == f.Title }
+		if slices.ContainsFunc(answered.Notes, isIt) {
+			s.Findings[i].Status = status
 		}
 	}
 }

@@ -63,9 +63,11 @@ func (r Result) Summary() string {
 	case len(r.Findings) == 0 && slices.ContainsFunc(r.Lanes, LaneResult.awaitsReview):
 		return subject + " has not passed its reviews"
 	case r.Gate == "":
-		return fmt.Sprintf("%s has %s, and needs %s", subject, phrase.Count(len(r.Parts), "part"), phrase.Count(len(r.Lanes), "lane"))
+		return fmt.Sprintf("%s needs %s, and is sent in %s", subject, phrase.Count(len(r.Lanes), "review"), phrase.Count(len(r.Parts), "part"))
+	case len(r.Findings) == 0:
+		return subject + " has no open finding"
 	default:
-		return fmt.Sprintf("%s, with %s on %s", subject, phrase.Count(len(r.Findings), "finding"), phrase.Count(len(r.Lanes), "lane"))
+		return subject + " has " + phrase.Count(len(r.Findings), "finding")
 	}
 }
 
@@ -77,14 +79,14 @@ func (l LaneResult) awaitsReview() bool {
 func (l LaneResult) Summary() string {
 	var said []string
 	for _, o := range l.Opinions {
-		text := string(o.Route.Candidate) + " " + string(o.Verdict)
+		text := string(o.Route.Candidate) + " says " + string(o.Verdict)
 		switch {
 		case o.CutOff:
-			text += " (its run broke off)"
+			text += ", but its run broke off"
 		case o.Answered:
-			text += " (answered)"
+			text += ", but its findings are withdrawn or dismissed"
 		case o.Since != "":
-			text += " (on what was new)"
+			text += " on what was new"
 		}
 		if o.Signer != "" {
 			text += " (signed by " + o.Signer + ")"
@@ -93,12 +95,12 @@ func (l LaneResult) Summary() string {
 			said = append(said, text)
 		}
 	}
-	notes := []string{strings.Join(said, ", ")}
+	notes := said
 	if l.Reason != resolve.ReasonObjection {
 		notes = append(notes, l.Detail)
 	}
 	if l.Reused {
-		notes = append(notes, "from an earlier review of this same change")
+		notes = append(notes, "that is from an earlier review of this same change")
 	}
 	notes = append(notes, l.earlier())
 	return strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), "; ")

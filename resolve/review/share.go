@@ -30,7 +30,7 @@ type Shared struct {
 	Opinions   int `json:"opinions"`
 	Disputes   int `json:"disputes"`
 	Dismissals int `json:"dismissals"`
-	// Findings holds all that the entries tell of, whether open or not.
+	// Findings holds all that the entries tell of. The status says which are withdrawn or dismissed.
 	Findings []finding.Finding `json:"findings"`
 	Warnings diag.List         `json:"warnings"`
 }
@@ -152,7 +152,9 @@ func (r *review) extend(ctx context.Context, list ownList, files map[string][]js
 	list.Sequence++
 	list.Commit, err = repo.Sign(ctx, id, list.String())
 	if git.ExitCode(err) > 0 {
-		return list, diag.From(err)[0].WithRemedy("name your SSH key, as in `git config user.signingKey ~/.ssh/id_ed25519.pub`, and set user.name and user.email")
+		refusal := diag.From(err)[0]
+		refusal.Message = "the reviews cannot be signed: " + refusal.Message
+		return list, refusal.WithRemedy("name your SSH key, as in `git config user.signingKey ~/.ssh/id_ed25519.pub`, and set user.name and user.email")
 	}
 	return list, err
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/statefile"
 	"github.com/agentsmode/agents-mode/resolve/dispatch/dispatchtest"
+	"github.com/agentsmode/agents-mode/resolve/finding"
 	"github.com/agentsmode/agents-mode/resolve/review"
 )
 
@@ -156,6 +157,7 @@ func TestATeammateGoesOnFromASharedRecord(t *testing.T) {
 	c.lead.dismiss(id, "PASS")
 	shared := c.lead.share()
 	equal(t, 1, shared.Dismissals)
+	equal(t, finding.StatusDismissed, shared.Findings[0].Status)
 	equal(t, false, strings.Contains(c.lead.Git("show", shared.Ref), secret.Title))
 	c.mate.fetchAndCheck("PASS", "")
 	c.lead.undo(id, "REVISE")
@@ -171,6 +173,35 @@ func TestATeammateGoesOnFromASharedRecord(t *testing.T) {
 	c.lead.Git("switch", "private")
 	c.lead.share()
 	c.clone(t, "").fetchAndCheck("REVISE", "")
+}
+
+func TestAShareSaysWhichFindingsAreWithdrawn(t *testing.T) {
+	t.Parallel()
+	c := newCrew(t)
+	id := c.lead.run(review.Options{}, revises(hole), "REVISE", 1).Findings[0].ID
+	c.lead.dispute(id, "It is a test door.", replies{"": pass}, "PASS", 1)
+	equal(t, finding.StatusWithdrawn, c.lead.share().Findings[0].Status)
+}
+
+func TestATeammatesObjectionIsNamed(t *testing.T) {
+	t.Parallel()
+	c := newCrew(t)
+	c.lead.run(review.Options{}, revises(hole), "REVISE", 1)
+	c.lead.share()
+
+	c.mate.Options.Override.ExternalRequirements = map[agentsmode.Lane]agentsmode.Requirement{"review.pre-pr": {Paths: []string{"**"}}}
+	c.mate.Git("switch", "--create", "other")
+	c.mate.Commit("note.txt", "A note.\n")
+	c.mate.denied("origin", "other", "main", "review fetch")
+	c.mate.fetch()
+	denial := must(c.mate.tryPush("origin", "other", "main"))[0].String()
+	if !strings.Contains(denial, hole.Title) || strings.Contains(denial, "review fetch") {
+		t.Errorf("after a fetch:\n%s", denial)
+	}
+
+	c.mate.Git("switch", "topic")
+	c.mate.run(review.Options{Again: true}, replies{"": pass}, "PASS", 1)
+	c.mate.fetchAndCheck("PASS", "which lead@example.com signed")
 }
 
 func TestTwoWhoShareAtOnceLoseNothing(t *testing.T) {

@@ -109,18 +109,21 @@ func (r *review) compareWithHead(committed map[string]string) {
 
 // checkCoverage keeps a review that covers no commit from reading as a pass of the branch.
 func (r *review) checkCoverage() error {
-	const remedy = "to cover commits, name the commit before them with --base"
+	const remedy = "to review commits, switch to their branch, or name the commit before them with --base, as in `--base HEAD~1`"
 	isEmpty := len(r.subject.Paths()) == 0
 	if r.opts.From != "" {
 		return nil
 	}
 	if r.subject.Branch != git.Branches+r.base {
 		if isEmpty && r.opts.Base == "" && r.opts.Commit == "" && r.opts.Head == "" {
-			r.warn(diag.Notef(diag.CodeRiskyValue, "nothing differs from %s that a review takes, so nothing is covered", r.base).WithRemedy(remedy))
+			r.warn(diag.Notef(diag.CodeRiskyValue, "there is nothing to review, since no work differs from %s", r.base).WithRemedy(remedy))
 		}
 		return nil
 	}
-	message := fmt.Sprintf("the base %s is the current branch, so only uncommitted work is covered", r.base)
+	message := fmt.Sprintf("you are on %s itself, so a review covers only uncommitted work", r.base)
+	if isEmpty {
+		message += ", and there is none"
+	}
 	if r.opts.Base == "" && (r.mode == modeCheck || isEmpty && r.mode != modeAnswer) {
 		return fault.BadRequest(message, remedy)
 	}

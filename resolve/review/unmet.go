@@ -50,8 +50,8 @@ func (r *review) addUnmet(f record.Finding) {
 		}
 	}
 	if hasFinding(r.unmet, f.ID) && !r.mode.mayAsk() {
-		warning := diag.Warningf(diag.CodeStillOpen, "a review of another state has an objection that may hold here too: %s (id %s)", f.Public(), f.ID)
-		r.warn(warning.WithRemedy("mend it, or review this state"))
+		warning := diag.Warningf(diag.CodeStillOpen, "a reviewer objected to another version of this change, and that may still hold: %s (id %s)", f.Public(), f.ID)
+		r.warn(warning.WithRemedy("mend it, or review this version, after which you can dispute or dismiss it"))
 	}
 }
 

@@ -63,8 +63,8 @@ type Lane struct {
 	Dismissed Record
 	// Counted holds the whole answers on today's terms.
 	Counted Tally
-	// Overruled says that an objection to this same content was replaced or set aside.
-	Overruled bool
+	// Overruled holds the objections to this same content that were replaced or set aside.
+	Overruled Record
 	// Owed is nil if nobody need be asked.
 	Owed *Owed
 }
@@ -134,7 +134,7 @@ func (p Policy) judge(r Record, dismissals Dismissals) Lane {
 
 	lane := Lane{
 		Opinions: Merge(counted, objections, blocked), Objections: objections, Dismissed: dismissed, Counted: Tally(counted),
-		Overruled: len(all.where(objects)) > len(objections),
+		Overruled: all.where(objects).NotIn(objections),
 	}
 	switch {
 	case len(blocked) > 0:
@@ -184,7 +184,7 @@ func (p Policy) flaw(e Entry) string {
 	isStricter := p.FailOn != o.FailOn && finding.Note{Severity: o.FailOn}.Reaches(p.FailOn)
 	switch {
 	case slices.Contains(p.Unaware, e.ID):
-		return "it passed without being told of an objection to one of its files, on another state of the branch"
+		return "it passed without being told of an objection to one of its files, in another version of the branch"
 	case o.Brief != p.Brief:
 		return "it passed with another note, or another definition of its reviewer"
 	case isStricter:

@@ -108,7 +108,7 @@ func TestNoOrderMattersAndNoObjectionVanishes(t *testing.T) {
 			machines := history(t, wanted)
 			all := record.Merge(machines[:]...)
 			judged := record.Judge(policy(wanted), subject, all, nil)
-			gates[fmt.Sprint(judged.Gate, judged.Lanes[0].Overruled)]++
+			gates[fmt.Sprint(judged.Gate, len(judged.Lanes[0].Overruled) > 0)]++
 
 			// A store may repeat entries, and give them in any order.
 			var stored []json.RawMessage
@@ -141,7 +141,7 @@ func checkPass(t *rapid.T, all record.Record, wanted int, judged record.Lane) {
 		answers := func(o *record.Opinion) bool {
 			return follows(o) && (o.Again && o.Brief == e.Opinion.Brief || o.Brief != e.Opinion.Brief && o.Brief == "usual")
 		}
-		if objects(e.Opinion) && (!hasCount(all, wanted, answers) || !judged.Overruled) {
+		if objects(e.Opinion) && (!hasCount(all, wanted, answers) || len(judged.Overruled) == 0) {
 			t.Fatalf("the objection %s has vanished", e.ID)
 		}
 		isFollowed := slices.ContainsFunc(all, func(later record.Entry) bool { return follows(later.Opinion) && later.Opinion.IsWhole() })

@@ -21,7 +21,7 @@ func (a *app) disputeCommand() *cobra.Command {
 		RunE: a.onChange(&f, func(c call, cfg *agentsmode.Config) (reply, error) {
 			f.opts.Dispatch.Events = a.watch(severalLanes)
 			result, err := review.Dispute(c.Context(), cfg, review.Answer{ID: c.args[0], Reason: reason}, f.opts)
-			return a.replyToReview(result, f.format), err
+			return a.replyToReview(result, f), err
 		}),
 	}
 	flags := a.flags(cmd)
@@ -38,7 +38,7 @@ func (a *app) dismissCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "dismiss ID --reason TEXT",
 		Short: "Accept a finding, as a person",
-		Long: "Accept a finding under your name in git, so that it no longer holds the change.\n" +
+		Long: "Accept a finding under your name in git, so that it no longer blocks the change.\n" +
 			"That lasts until its lines are edited, or it comes back graver. It calls no\n" +
 			"provider, and an agent cannot do it. A unique start of the id is enough.\n\n" +
 			"Exit codes: 0 it is done, even if other findings are open; 2 it is not.",
@@ -50,7 +50,7 @@ func (a *app) dismissCommand() *cobra.Command {
 				dismiss = review.UndoDismissal
 			}
 			result, err := dismiss(c.Context(), cfg, review.Answer{ID: c.args[0], Reason: reason}, f.opts)
-			return reply{warnings: result.Warnings, json: result, text: func() { a.printReview(result, f.format) }}, err
+			return reply{warnings: result.Warnings, json: result, text: func() { a.printReview(result, f) }}, err
 		}),
 	}
 	flags := a.flags(cmd)

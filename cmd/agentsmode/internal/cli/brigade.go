@@ -23,7 +23,7 @@ func (a *app) brigadeCommand() *cobra.Command {
 	var f brigadeFlags
 	cmd := &cobra.Command{
 		Use:   "brigade FILE",
-		Short: "Run a list of items, by their dependencies and scopes",
+		Short: "Run a list of items, by their dependencies and paths",
 		Long: "Run the items of a YAML or JSON file. Exit codes are those of run. For example:\n\n" +
 			"  items:\n" +
 			"    - {id: api, role: backend-engineer, prompt: Add the endpoint., scope: [api]}\n" +

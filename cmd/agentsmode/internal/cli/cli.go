@@ -59,11 +59,15 @@ func (a *app) root() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:   "agentsmode",
-		Short: "Say exactly who does which agent work, and why",
-		Long: "agentsmode reads your layered .agents-mode.yaml files, and says who does a piece of\n" +
-			"agent work, on which model, and which file and line made it so.\n\n" +
+		Short: "Have coding agents review and do work, by your team's policy",
+		Long: "agentsmode has agent CLIs, such as Claude Code and Codex, review your changes and do\n" +
+			"other work. A policy says who does what, and which reviews a change must pass.\n\n" +
+			"You need no policy to start. Your team's is the .agents-mode.yaml at the project's\n" +
+			"root, which is --scope project. The scopes local, global and shared are your own.\n\n" +
 			"Exit codes: 0 yes, 1 a valid no, 2 could not answer, 3 providers failed.",
-		Example:           "  agentsmode init --preset absolute-balance\n  agentsmode resolve review.security --explain",
+		Example: "  # Review this branch and your uncommitted work.\n  agentsmode review\n" +
+			"  # Write a team file that requires a review of every path.\n" + teamExample +
+			"  # Hold back each push until its review passes.\n  agentsmode hook install",
 		Version:           version(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
@@ -73,7 +77,7 @@ func (a *app) root() *cobra.Command {
 	root.SetErr(a.stderr)
 	root.SetHelpFunc(a.help)
 	flags := root.PersistentFlags()
-	flags.StringVar(&a.host, "host", "", "the `name` of the agent CLI that orchestrates: "+phrase.List(agentsmode.Hosts())+" (default: detected)")
+	flags.StringVar(&a.host, "host", "", "the `name` of the agent CLI that is in charge: "+phrase.List(agentsmode.Hosts())+" (default: detected)")
 	flags.StringVar(&a.project, "project", "", "the project's root `dir` (default: found from the working folder)")
 	flags.StringVar(&a.home, "home", "", "the `dir` that holds the global files (default: your home folder)")
 	flags.StringArrayVarP(&a.overrides, "config", "c", nil, "override one `key=value` for this call; may be repeated")
@@ -103,6 +107,9 @@ func (a *app) start(cmd *cobra.Command, _ []string) error {
 	return a.checkFlags()
 }
 
+// specialists is the group whose commands the help only names.
+const specialists = "For specialists"
+
 type group struct {
 	title    string
 	commands []*cobra.Command
@@ -110,16 +117,15 @@ type group struct {
 
 func (a *app) groups() []group {
 	return []group{
-		{"Everyday", []*cobra.Command{a.resolveCommand(), a.reviewCommand(), a.runCommand(), a.showCommand(), a.usageCommand()}},
+		{"Everyday", []*cobra.Command{a.reviewCommand(), a.runCommand(), a.resolveCommand(), a.usageCommand()}},
 		{"Set up and check", []*cobra.Command{
-			a.initCommand(), a.presetsCommand(), a.getCommand(), a.setCommand(), a.unsetCommand(), a.profileCommand(),
-			a.validateCommand(), a.compareCommand(), a.normalizeCommand(), a.doctorCommand(), a.trustCommand(),
+			a.initCommand(), a.hookCommand(), a.doctorCommand(), a.showCommand(), a.setCommand(), a.unsetCommand(),
+			a.validateCommand(), a.compareCommand(),
 		}},
-		{"Run and record", []*cobra.Command{a.brigadeCommand(), a.ledgerCommand(), a.serviceCommand()}},
-		{"Tune", []*cobra.Command{a.classifyCommand(), a.effortCommand()}},
-		{"Coordinate", []*cobra.Command{a.roleCommand(), a.planCommand(), a.workerCommand()}},
-		{"Integrate", []*cobra.Command{
-			a.briefCommand(), a.mcpCommand(), a.hookCommand(), a.schemaCommand(), a.completionCommand(), a.versionCommand(),
+		{specialists, []*cobra.Command{
+			a.briefCommand(), a.brigadeCommand(), a.classifyCommand(), a.completionCommand(), a.effortCommand(), a.getCommand(),
+			a.ledgerCommand(), a.mcpCommand(), a.normalizeCommand(), a.planCommand(), a.presetsCommand(), a.profileCommand(),
+			a.roleCommand(), a.schemaCommand(), a.serviceCommand(), a.trustCommand(), a.versionCommand(), a.workerCommand(),
 		}},
 	}
 }

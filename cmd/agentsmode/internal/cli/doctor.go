@@ -13,8 +13,8 @@ func (a *app) doctorCommand() *cobra.Command {
 	var models bool
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Check files, masked values, providers, trust and cooldowns",
-		Long: "Check the files, the values that they mask, hosts that disagree, the providers, trust and cooldowns.\n" +
+		Short: "Check your policy files and agent CLIs, and say what to mend",
+		Long: "Check the files, the values that they hide, hosts that disagree, the providers, trust and cooldowns.\n" +
 			"It writes nothing, and starts no provider without --models. An error or a warning exits 1.",
 		Example: "  agentsmode doctor\n  agentsmode doctor --models",
 		Args:    cobra.NoArgs,

@@ -32,11 +32,10 @@ func (a *app) printFindingsOf(r review.Result) {
 	out := a.stdout
 	out.headed("", r.Status()+":", verdictColour(resolve.Verdict(r.Status())), r.Summary())
 	for _, l := range r.Lanes {
-		text := l.Summary()
+		out.headed("  ", string(l.Lane)+":", verdictColour(l.Gate), l.Summary())
 		if l.Required != nil && l.Gate != resolve.VerdictPass {
-			text += "; needed since " + l.Why
+			out.line("    It is needed since %s.", l.Why)
 		}
-		out.headed("  ", fmt.Sprintf("%s: %s,", l.Lane, l.Status()), verdictColour(l.Gate), text)
 	}
 	for _, f := range r.Findings {
 		out.line("")
@@ -84,22 +83,25 @@ func (a *app) printFindingsOf(r review.Result) {
 }
 
 // printWayForward says what to do about a change that has not passed.
-func (a *app) printWayForward(r review.Result) {
+func (a *app) printWayForward(r review.Result, f reviewFlags) {
+	command := func(words ...string) string {
+		return phrase.Command(slices.Concat([]string{"agentsmode", "review"}, words, f.change)...)
+	}
 	awaitsReview := func(l review.LaneResult) bool {
 		return l.Reason == review.ReasonStale || l.Reason == review.ReasonNotReviewed
 	}
 	switch blocking := r.Blocking(); {
 	case len(blocking) > 0:
 		a.stdout.line("")
-		a.stdout.wrapped("", "Mend each finding and review again, or answer it, with the flags that named the change:")
-		a.stdout.whole("  agentsmode review dispute " + blocking[0].ID + " --reason TEXT   # its reviewer looks again")
-		a.stdout.whole("  agentsmode review dismiss " + blocking[0].ID + " --reason TEXT   # a person accepts it")
+		a.stdout.wrapped("", "Mend each finding and review again, or answer it by its id:")
+		a.stdout.whole("  " + command("dispute", blocking[0].ID, "--reason", "TEXT") + "   # its reviewer looks again")
+		a.stdout.whole("  " + command("dismiss", blocking[0].ID, "--reason", "TEXT") + "   # a person accepts it")
 	case slices.ContainsFunc(r.Lanes, awaitsReview):
-		a.stdout.line("")
-		a.stdout.line("Run `agentsmode review`, with the flags that named the change.")
+		a.stdout.whole("", "Run `"+command(f.count...)+"`.")
 	case r.Status() == string(resolve.VerdictBlocked):
-		a.stdout.line("")
-		a.stdout.wrapped("", "Mend what kept the reviewer from judging, and run `agentsmode review` again.")
+		a.stdout.whole("", "Mend what kept the reviewer from judging, and run `"+command(f.count...)+"` again.")
+	case r.Outage:
+		a.stdout.whole("", "Mend that, and run `"+command(f.count...)+"` again. `agentsmode doctor` checks your set-up.")
 	}
 }
 

@@ -62,3 +62,26 @@ func (f flagSet) complete(name string, values cobra.CompletionFunc) {
 		panic(err) // the flag is missing from the source
 	}
 }
+
+// given returns the words that repeat those of some flags that are on the command line.
+func given(flags *pflag.FlagSet, names ...string) (words []string) {
+	for _, name := range names {
+		if !flags.Changed(name) {
+			continue
+		}
+		flag := flags.Lookup(name)
+		values := []string{flag.Value.String()}
+		if list, isList := flag.Value.(pflag.SliceValue); isList {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			switch flag.NoOptDefVal {
+			case "":
+				words = append(words, "--"+name, value)
+			case value:
+				words = append(words, "--"+name)
+			}
+		}
+	}
+	return words
+}

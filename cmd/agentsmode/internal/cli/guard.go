@@ -23,7 +23,7 @@ END
 func (a *app) installGuardCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "install",
-		Short: "Install git's pre-push hook for this repository",
+		Short: "Install the push guard, which is git's pre-push hook",
 		Long: "Have git hold back each push that changes a required path and has not passed its\n" +
 			"review, in this repository and its worktrees. No other hook is overwritten.\n\n" +
 			"Exit codes: 0 it is installed, 1 you must add some lines to your own hook.",
@@ -45,10 +45,10 @@ func (a *app) installGuard(c call, cfg *agentsmode.Config) (reply, error) {
 		}}, nil
 	}
 	return reply{json: guard, text: func() {
-		a.stdout.line("%s guards each push.", short(guard.Path))
+		a.stdout.line("The push guard is installed, as %s.", short(guard.Path))
 		if !guard.Needed {
 			a.stdout.wrapped("", "No path is required here yet. To have every push reviewed, run:")
-			a.stdout.whole("  agentsmode set externalRequirements.review.pre-pr.paths '**' --scope project")
+			a.stdout.whole("  agentsmode set " + requiredPaths + " '**' --scope project")
 		}
 	}}, err
 }

@@ -12,12 +12,14 @@ import (
 func (a *app) hookCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "hook",
-		Short: "Guard pushes, in git and in Claude Code or Codex",
-		Long: "Read a hook's JSON on standard input. Give the brief when a session starts, and\n" +
-			"deny a push, a pull request or a subagent that would break a requirement.\n\n" +
+		Short: "Hold back a push that lacks its review: see `hook install`",
+		Long: "`hook install` puts the push guard into git.\n\n" +
+			"With no subcommand, this is the hook for Claude Code and Codex. It reads their JSON\n" +
+			"on standard input, gives the brief when a session starts, and denies a push, a\n" +
+			"pull request or a subagent that would break a requirement.\n\n" +
 			"Exit codes: 0, also with a denial; 1 if the command line is wrong. Never 2,\n" +
 			"which would block the host.",
-		Example: "  agentsmode hook --host claude < event.json",
+		Example: "  agentsmode hook install\n  agentsmode hook --host claude < event.json",
 		Args:    func(cmd *cobra.Command, args []string) error { return a.refuseHook(cmd, cobra.NoArgs(cmd, args)) },
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			opts, err := a.options()

@@ -27,12 +27,15 @@ func (a *app) initCommand() *cobra.Command {
 	var opts normalize.InstallOptions
 	cmd := &cobra.Command{
 		Use:   "init",
-		Short: "Write a first file, from a preset or the defaults",
-		Long: "Write a first file, from a preset or the defaults; -c values are written too.\n" +
-			"An existing file is tidied and keeps its values, unless --force lets the preset replace them.\n" +
-			"A local file leaves alone what the project's shared file sets, but for -c values.\n" +
-			"On a terminal, with no preset given, it asks.",
-		Example: "  agentsmode init\n  agentsmode init --preset correctness-first --scope global -c mcpMode=auto",
+		Short: "Write your team's policy file, or one of your own",
+		Long: "On a terminal, with no flags, ask which paths must pass a review, write that into\n" +
+			"the team file, and offer the push guard. The first example writes the same file\n" +
+			"without asking. The team file is --scope project; all other scopes are your own.\n\n" +
+			"Otherwise write the file that --scope names, from a preset or the defaults, with\n" +
+			"the -c values on top. On a terminal it asks for the preset. An existing file keeps\n" +
+			"its values, unless --force lets the preset replace them. A local file leaves alone\n" +
+			"what the team file sets now, but its defaults hide what the team sets later.",
+		Example: teamExample + "  agentsmode init --preset correctness-first --scope global",
 		Args:    cobra.NoArgs,
 		RunE: handle(a, a.options, func(c call, shared agentsmode.Options) (reply, error) {
 			at, err := agentsmode.Locate(shared)
@@ -46,20 +49,20 @@ func (a *app) initCommand() *cobra.Command {
 			shared.Override = agentsmode.Settings{}
 			opts.Options = shared
 			canAsk := !a.json && isTerminal(a.stdin) && isTerminal(a.stderr.file)
-			if canAsk && opts.Preset == "" && (opts.Force || !installed(opts.EditOptions)) {
+			isBare := opts.Preset == "" && !opts.Force && !c.Flags().Changed("scope") && len(a.overrides) == 0
+			if canAsk && isBare && at.Project != "" {
+				return a.setUpTeam(c, shared)
+			}
+			// Values for the team file say all that it is to hold.
+			isSpelledOut := opts.Scope == normalize.ScopeProject && len(a.overrides) > 0
+			if canAsk && opts.Preset == "" && !isSpelledOut && (opts.Force || !installed(opts.EditOptions)) {
 				err := dialogue{bufio.NewScanner(a.stdin), a.stderr}.run(at, !c.Flags().Changed("scope"), &opts)
 				if err != nil {
 					return reply{}, err
 				}
 			}
 			reports, err := normalize.Install(c.Context(), opts)
-			return reply{json: installation{at, reports}, text: func() {
-				a.stdout.line("%s", hostLine(at, false))
-				for _, r := range reports {
-					a.printReport(r)
-				}
-				a.stdout.line("`agentsmode resolve` shows who serves each lane")
-			}}, err
+			return reply{json: installation{at, reports}, text: func() { a.printInstalled(opts.Scope, reports) }}, err
 		}),
 	}
 	cmd.Flags().StringVar((*string)(&opts.Preset), "preset", "", "the `name` of a preset: "+phrase.List(preset.All()))
@@ -67,6 +70,21 @@ func (a *app) initCommand() *cobra.Command {
 	a.flags(cmd).complete("preset", fixed(preset.All()...))
 	a.addScope(cmd, &opts.Scope)
 	return cmd
+}
+
+// printInstalled prints what init wrote, and what follows from that.
+func (a *app) printInstalled(scope normalize.Scope, reports []normalize.Report) {
+	for _, r := range reports {
+		a.printReport(r)
+	}
+	isFilled := func(change diag.Diagnostic) bool { return change.Code == diag.CodeFilled }
+	switch {
+	case scope == normalize.ScopeProject:
+		a.stdout.line("Commit this file. Each teammate then runs `agentsmode hook install` once, to guard their pushes.")
+	case scope == normalize.ScopeLocal && slices.ContainsFunc(reports[0].Changes, isFilled):
+		a.stdout.line("This file is your own, and its defaults will hide what your team sets later. `agentsmode unset --defaults` removes them.")
+		a.stdout.line("To write the team file, see `agentsmode init --help`.")
+	}
 }
 
 // installed reports whether asking for a preset would be in vain: the scope has a file already, or a broken one.
@@ -96,7 +114,7 @@ func (d dialogue) ask(question, fallback string, accept func(string) error) erro
 		fmt.Fprintf(d.out, "%s [%s]: ", question, fallback)
 		if !d.in.Scan() {
 			d.out.line("")
-			return usage("the input ended, so nothing was written", "answer the questions, or give --preset")
+			return usage("the input ended, so nothing was written", "answer the questions, or see `agentsmode init --help` for the flags")
 		}
 		err := accept(cmp.Or(strings.TrimSpace(d.in.Text()), fallback))
 		if err == nil {
@@ -104,6 +122,19 @@ func (d dialogue) ask(question, fallback string, accept func(string) error) erro
 		}
 		d.out.line("  %v", err)
 	}
+}
+
+// confirm asks for a yes or a no. An empty answer is a yes.
+func (d dialogue) confirm(question string) (yes bool, err error) {
+	err = d.ask(question, "y", func(typed string) error {
+		typed = strings.ToLower(typed)
+		yes = typed == "y" || typed == "yes"
+		if !yes && typed != "n" && typed != "no" {
+			return diag.Errorf(diag.CodeInvalidValue, "answer y or n")
+		}
+		return nil
+	})
+	return yes, err
 }
 
 func (d dialogue) askScope(at agentsmode.Location, opts *normalize.InstallOptions) error {
@@ -151,16 +182,8 @@ func (d dialogue) askValues(host agentsmode.Host, opts *normalize.InstallOptions
 	if err != nil {
 		return err
 	}
-	keyByKey := false
-	err = d.ask("Use it as it is (y), or go through it key by key (n)?", "y", func(typed string) error {
-		typed = strings.ToLower(typed)
-		keyByKey = typed == "n" || typed == "no"
-		if !keyByKey && typed != "y" && typed != "yes" {
-			return diag.Errorf(diag.CodeInvalidValue, "answer y or n")
-		}
-		return nil
-	})
-	if err != nil || !keyByKey {
+	asItIs, err := d.confirm("Use it as it is (y), or go through it key by key (n)?")
+	if err != nil || asItIs {
 		return err
 	}
 	return d.askKeys(host, opts)
@@ -190,7 +213,7 @@ func (d dialogue) askKeys(host agentsmode.Host, opts *normalize.InstallOptions) 
 	return nil
 }
 
-// setByTheProject returns the keys of the project's shared file, if the scope lies above it.
+// setByTheProject returns the keys of the team file, if the scope lies above it.
 // To accept a suggestion is no reason to overrule those.
 func setByTheProject(opts normalize.EditOptions) map[string]bool {
 	cfg, err := agentsmode.Load(opts.Options)

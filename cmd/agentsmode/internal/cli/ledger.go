@@ -117,7 +117,7 @@ func closing(closable bool) string {
 func (a *app) ledgerStatusCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "status DIR",
-		Short:   "Show where to resume: the stage, the last accepted artifact and the open gates",
+		Short:   "Show where to resume: the stage, the last accepted artifact and what is still open",
 		Example: "  agentsmode ledger status work/login",
 		Args:    cobra.ExactArgs(1),
 		RunE: a.respond(func(c call) (reply, error) {

@@ -82,23 +82,31 @@ func (s *stream) paint(text string, c colour) string {
 
 var severityColours = map[diag.Severity]colour{diag.SeverityError: red, diag.SeverityWarning: yellow}
 
+// report prints diagnostics for a person, who has no use for their codes.
 func (a *app) report(list diag.List) {
+	a.reportAs(list, func(d diag.Diagnostic) string {
+		return strings.Replace(d.Text(), " ["+string(d.Code)+"]\n", "\n", 1)
+	})
+}
+
+func (a *app) reportAs(list diag.List, textOf func(diag.Diagnostic) string) {
 	var b strings.Builder
 	for _, d := range list {
 		severity := string(d.Severity) + ":"
-		b.WriteString(strings.Replace(a.stderr.fitted(d), severity, a.stderr.paint(severity, severityColours[d.Severity]), 1))
+		text := a.stderr.fitted(textOf(d), d.Remedy != "")
+		b.WriteString(strings.Replace(text, severity, a.stderr.paint(severity, severityColours[d.Severity]), 1))
 	}
 	if b.Len() > 0 {
 		fmt.Fprint(a.stderr, b.String())
 	}
 }
 
-// fitted is [diag.Diagnostic.Text], wrapped but for the excerpt, whose caret must stay in place.
-func (s *stream) fitted(d diag.Diagnostic) string {
+// fitted wraps a diagnostic's text but for the excerpt, whose caret must stay in place.
+func (s *stream) fitted(text string, hasRemedy bool) string {
 	var b strings.Builder
-	lines := slices.Collect(strings.Lines(d.Text()))
+	lines := slices.Collect(strings.Lines(text))
 	for i, line := range lines {
-		if i == 0 || i == len(lines)-1 && d.Remedy != "" {
+		if i == 0 || i == len(lines)-1 && hasRemedy {
 			line = strings.Join(s.hang(strings.TrimSuffix(line, "\n")), "\n") + "\n"
 		}
 		b.WriteString(line)

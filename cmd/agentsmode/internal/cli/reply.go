@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/resolve"
 )
 
@@ -73,6 +74,10 @@ func (a *app) respond(run func(call) (reply, error)) runE {
 		}
 		if errors.Is(err, context.Canceled) {
 			err = diag.Errorf(diag.CodeFailed, "cancelled").WithRemedy("run it again")
+		}
+		if git.IsNoRepository(err) {
+			err = diag.Errorf(diag.CodeFailed, "this folder is not in a git repository").At(diag.From(err)[0].Path, 0).
+				WithRemedy("change to your project, or name it with --project")
 		}
 		a.report(r.warnings)
 		switch {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/normalize"
 	"github.com/agentsmode/agents-mode/resolve"
@@ -28,16 +29,19 @@ type reviewFlags struct {
 	loop                  loopFlags
 	role                  string
 	format                string
+	// change repeats the flags that named the change, and count those that said how many reviews it wants.
+	change, count []string
 }
 
 func (a *app) reviewCommand() *cobra.Command {
 	var f reviewFlags
 	cmd := &cobra.Command{
 		Use:   "review",
-		Short: "Get the reviews that your change needs, as findings",
-		Long: "Review the branch and the working tree on review.pre-pr, and on each lane whose\n" +
-			"required paths they touch. An opinion on this very change is not asked for\n" +
-			"again, and after an edit a reviewer gets only what is new to it.\n\n" +
+		Short: "Have your change reviewed, and answer the findings",
+		Long: "Have an agent CLI review your branch and your uncommitted work. It needs no policy.\n\n" +
+			"Each kind of review is a lane. Every change gets the lane review.pre-pr, and each\n" +
+			"lane that the policy requires for its paths. A reviewer is not asked twice about the\n" +
+			"same change, and after an edit it gets only what is new.\n\n" +
 			"Exit codes: 0 every lane passes, 1 one does not or the change moved meanwhile,\n" +
 			"2 bad input or a cancel, 3 no verdict because providers failed, were unclear or\n" +
 			"are unavailable.",
@@ -55,6 +59,9 @@ func (a *app) reviewCommand() *cobra.Command {
 // onChange makes a command that loads the policy for the change that f names.
 func (a *app) onChange(f *reviewFlags, run func(call, *agentsmode.Config) (reply, error)) runE {
 	return interruptible(a.respond(func(c call) (reply, error) {
+		f.change = given(c.Flags(), "base", "from", "commit", "committed", "head", "lane", "task", "exclude", "policy-from",
+			"project", "home", "host", "config")
+		f.count = given(c.Flags(), "opinions", "author", "standalone")
 		err := f.settle(a)
 		if err != nil {
 			return reply{}, err
@@ -97,9 +104,9 @@ func (f *reviewFlags) add(flags flagSet) {
 	flags.text((*string)(&f.opts.Request.Author), "author", authorUsage)
 	flags.BoolVar(&f.opts.Request.Standalone, "standalone", false, standaloneUsage)
 	flags.IntVar(&f.shared.opts.Concurrency, "concurrency", 0, "run at most `n` parts at once (default 4)")
-	flags.BoolVar(&f.fix, "fix", false, "have a worker mend the findings, and review again")
-	flags.StringVar(&f.role, "role", "", "the `role` of the worker that mends them")
-	f.loop.add(flags, "the shell `command` that the mended work must pass")
+	flags.BoolVar(&f.fix, "fix", false, "have an agent mend the findings, and review again")
+	flags.StringVar(&f.role, "role", "", "the `role` of the agent that mends them")
+	f.loop.add(flags, "the check `command` that the mended work must pass")
 	f.shared.add(flags)
 	flags.cmd.MarkFlagsMutuallyExclusive("fix", "dry-run")
 	flags.cmd.MarkFlagsMutuallyExclusive("fix", "format")
@@ -115,7 +122,7 @@ func (f *reviewFlags) settle(a *app) error {
 	case f.format != reviewFormats[0] && (a.json || f.shared.dryRun):
 		return usage("--format goes with neither --json nor --dry-run", "give one of them")
 	case f.role != "" && !f.fix:
-		return usage("--role names the worker that mends the findings", "give --fix too, or add a review with --lane")
+		return usage("--role names the agent that mends the findings", "give --fix too, or add a review with --lane")
 	}
 	if f.committed && f.opts.Commit == "" {
 		f.opts.Head = cmp.Or(f.opts.Head, "HEAD")
@@ -167,18 +174,23 @@ func (a *app) review(ctx context.Context, cfg *agentsmode.Config, f reviewFlags)
 		f.opts.Dispatch.Events = a.watch(severalLanes)
 	}
 	result, err := judge(ctx, cfg, f.opts)
-	return a.replyToReview(result, f.format), err
+	r := a.replyToReview(result, f)
+	if !a.json && f.format == reviewFormats[0] && lacksEveryCLI(cfg, result) {
+		r.warnings = r.warnings.Filter(diag.SeverityWarning)
+		r.text = func() { a.printHowToInstall(cfg) }
+	}
+	return r, err
 }
 
-func (a *app) replyToReview(result review.Result, format string) reply {
+func (a *app) replyToReview(result review.Result, f reviewFlags) reply {
 	return reply{
-		warnings: result.Warnings, json: result, text: func() { a.printReview(result, format) },
+		warnings: result.Warnings, json: result, text: func() { a.printReview(result, f) },
 		no: !result.Passed(), outage: result.Outage, outageAllowed: result.OutageAllowed,
 	}.judgedBy(result.Gate)
 }
 
-func (a *app) printReview(result review.Result, format string) {
-	switch format {
+func (a *app) printReview(result review.Result, f reviewFlags) {
+	switch f.format {
 	case "markdown":
 		fmt.Fprint(a.stdout, result.Markdown())
 	case "sarif":
@@ -187,7 +199,7 @@ func (a *app) printReview(result review.Result, format string) {
 		fmt.Fprint(a.stdout, result.GitHub())
 	default:
 		a.printFindingsOf(withShortPaths(result))
-		a.printWayForward(result)
+		a.printWayForward(result, f)
 	}
 }
 
@@ -218,9 +230,9 @@ func (a *app) printReviewPlan(plan review.Result) {
 	for _, l := range withShortPaths(plan).Lanes {
 		a.stdout.line("")
 		a.stdout.wrapped("", l.Decision.Summary())
-		a.stdout.wrapped("  ", "needed since "+l.Why)
+		a.stdout.wrapped("  ", "It is needed since "+l.Why+".")
 		if l.Reused {
-			a.stdout.wrapped("  ", "not run again: "+l.Summary())
+			a.stdout.wrapped("  ", "It is not run again: "+l.Summary()+".")
 		} else if l.Decision.Remedy != "" {
 			a.stdout.wrapped("  ", "remedy: "+l.Decision.Remedy)
 		}

@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/internal/phrase"
+	"github.com/agentsmode/agents-mode/resolve/finding"
 	"github.com/agentsmode/agents-mode/resolve/review"
 )
 
@@ -35,12 +37,25 @@ func (a *app) printShared(s review.Shared) {
 		a.stdout.wrapped("", "Nothing is sent, since no review of this change was made here. Give the flags that named it, such as --head, --commit or --project.")
 		return
 	}
-	a.stdout.line("Sent %s, %s and %s to %s, with %s.", phrase.Count(s.Opinions-s.Disputes, "opinion"),
-		phrase.Count(s.Disputes, "dispute"), phrase.Count(s.Dismissals, "dismissal"), s.Remote, phrase.Count(len(s.Findings), "finding"))
+	a.stdout.line("Sent %s, %s and %s to %s.", phrase.Count(s.Opinions-s.Disputes, "opinion"),
+		phrase.Count(s.Disputes, "dispute"), phrase.Count(s.Dismissals, "dismissal"), s.Remote)
+	var raised, answered []string
 	for _, f := range s.Findings {
-		a.stdout.line("  %s", f)
+		if f.Status == finding.StatusWithdrawn || f.Status == finding.StatusDismissed {
+			answered = append(answered, fmt.Sprintf("  %s: %s", f.Status, f))
+		} else {
+			raised = append(raised, "  "+f.String())
+		}
 	}
-	a.stdout.whole("ref: "+s.Ref, "key: "+s.Key)
+	if len(raised) > 0 {
+		a.stdout.line("They raise these findings:")
+		a.stdout.whole(raised...)
+	}
+	if len(answered) > 0 {
+		a.stdout.line("These findings no longer stand, but whoever reads the remote can still see them:")
+		a.stdout.whole(answered...)
+	}
+	a.stdout.whole("The ref is "+s.Ref+".", "It is signed with the key "+s.Key+".")
 }
 
 func (a *app) fetchCommand() *cobra.Command {
@@ -55,7 +70,11 @@ func (a *app) fetchCommand() *cobra.Command {
 		RunE: interruptible(handle(a, a.loadUntidied, func(c call, cfg *agentsmode.Config) (reply, error) {
 			fetched, err := review.Fetch(c.Context(), cfg, strings.Join(c.args, ""), nil)
 			return reply{warnings: fetched.Warnings, json: fetched, text: func() {
-				a.stdout.line("Fetched %s from %s, %d of them with news.", phrase.Count(len(fetched.Refs), "share"), fetched.Remote, len(fetched.Updated))
+				if len(fetched.Updated) == 0 {
+					a.stdout.line("Fetched no new reviews from %s.", fetched.Remote)
+					return
+				}
+				a.stdout.line("Fetched new reviews from %s, in %s.", fetched.Remote, phrase.Count(len(fetched.Updated), "share"))
 			}}, err
 		})),
 	}

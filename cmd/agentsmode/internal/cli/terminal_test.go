@@ -53,7 +53,7 @@ func TestInitDialogue(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			project := t.TempDir()
-			shown := onTerminal(t, project, c.input, nil, "init", "--project", project)
+			shown := onTerminal(t, project, c.input, nil, "init", "--force", "--project", project)
 			file, err := os.ReadFile(filepath.Join(project, ".claude", ".agents-mode.yaml"))
 			if (err == nil) != (c.file != nil) {
 				t.Fatalf("reading the file: %v\n%s", err, shown)
@@ -69,10 +69,45 @@ func TestInitDialogue(t *testing.T) {
 	}
 }
 
+func TestABareInitSetsUpTheTeam(t *testing.T) {
+	env := []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
+	for name, c := range map[string]struct {
+		input, file string
+		hasGuard    bool
+	}{
+		"the suggestions":             {"\n\n", "externalRequirements:\n  review.pre-pr:\n    paths: [\"**\"]\n", true},
+		"some paths, and no guard":    {"auth, billing\nn\n", "paths: [auth, billing]\n", false},
+		"a bad pattern is asked anew": {"[a\nnone\ny\n", "# agents-mode: sparse\n", true},
+		"end of input writes nothing": {"\n\x04", "", false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			project := t.TempDir()
+			git := exec.Command("git", "init", "-q", project)
+			git.Env = env
+			if err := git.Run(); err != nil {
+				t.Fatal(err)
+			}
+			shown := onTerminal(t, project, c.input, env, "init")
+			file, _ := os.ReadFile(filepath.Join(project, ".agents-mode.yaml")) // there may be none
+			_, errGuard := os.Stat(filepath.Join(project, ".git", "hooks", "pre-push"))
+			if !strings.HasSuffix(string(file), c.file) || c.file == "" && file != nil || (errGuard == nil) != c.hasGuard {
+				t.Fatalf("the file is %q, and the guard gives %v:\n%s", file, errGuard, shown)
+			}
+			if c.hasGuard || file == nil {
+				return
+			}
+			shown = onTerminal(t, project, "y\n", env, "init")
+			if !strings.Contains(shown, "is there already") || !strings.Contains(shown, "The push guard is installed") {
+				t.Errorf("a teammate sees:\n%s", shown)
+			}
+		})
+	}
+}
+
 func TestInitDialogueKeepsToTheTeamsFile(t *testing.T) {
 	project := t.TempDir()
-	onTerminal(t, project, "correctness-first\n\nproject\n", nil, "init", "--project", project)
-	onTerminal(t, project, "max-speed\nn\n"+strings.Repeat("\n", 40), nil, "init", "--project", project)
+	onTerminal(t, project, "correctness-first\n\nproject\n", nil, "init", "--force", "--project", project)
+	onTerminal(t, project, "max-speed\nn\n"+strings.Repeat("\n", 40), nil, "init", "--scope", "local", "--project", project)
 	shown := onTerminal(t, project, "", nil, "get", "externalOpinionCounts.review.security", "--project", project)
 	if strings.TrimSpace(shown) != "2" {
 		t.Errorf("got %q", shown)
