@@ -159,8 +159,18 @@ func (f file) overruled(written []overlay.Leaf) diag.List {
 	for _, higher := range cfg.Files() {
 		if len(keys[higher.Path]) > 0 {
 			warnings = append(warnings, diag.Warningf(diag.CodeMasked, "this %s file overrules the new values of %s", higher.Rank, strings.Join(keys[higher.Path], ", ")).
-				At(higher.Path, 0).WithRemedy("unset those keys here for the new values to take effect"))
+				At(higher.Path, 0).WithRemedy(remedyForHiding(cfg, higher.Path)))
 		}
 	}
 	return warnings
+}
+
+// remedyForHiding prefers the command that loading names, if filled-in defaults are the cause.
+func remedyForHiding(cfg *agentsmode.Config, path string) string {
+	for _, warning := range cfg.Warnings() {
+		if warning.Code == diag.CodeMasked && warning.Path == path {
+			return warning.Remedy
+		}
+	}
+	return "unset those keys here for the new values to take effect"
 }

@@ -1,4 +1,4 @@
-// Tutorial prints who reviews a change to auth/login.go, by the policy of the current project.
+// Tutorial prints who does a security review, by the policy of the current project.
 package main
 
 import (
@@ -14,11 +14,9 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, required := range resolve.RequiredLanes(cfg, []string{"auth/login.go"}) {
-		d, err := resolve.Decide(cfg, resolve.Request{Lane: required.Lane}, resolve.Facts{})
-		if err != nil {
-			log.Fatal(err)
-		}
-		fmt.Println(d.Summary())
+	d, err := resolve.Decide(cfg, resolve.Request{Lane: "review.security"}, resolve.Facts{})
+	if err != nil {
+		log.Fatal(err)
 	}
+	fmt.Println(d.Summary()) // review.security: external, served by claude
 }

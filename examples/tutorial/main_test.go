@@ -8,7 +8,7 @@ import (
 
 func TestItNamesTheReviewers(t *testing.T) {
 	project := t.TempDir()
-	const policy = `externalRequirements: {review.security: {vendors: 2, paths: ["auth/**"]}}`
+	const policy = `externalRequirements: {review.security: {paths: ["auth/**"]}}`
 	if err := os.WriteFile(filepath.Join(project, ".agents-mode.yaml"), []byte(policy), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -26,7 +26,7 @@ func TestItNamesTheReviewers(t *testing.T) {
 	os.Stdout = out
 
 	main()
-	if got, _ := os.ReadFile(out.Name()); string(got) != "review.security: external, served by claude and codex\n" {
+	if got, _ := os.ReadFile(out.Name()); string(got) != "review.security: external, served by claude\n" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -16,12 +16,12 @@ import (
 
 const toolPrefix = "mcp__agentsmode__"
 
-// recipe returns the one code block of the recipes and the hooks' page that matches a pattern.
+// recipe returns the one code block of the hooks' page that matches a pattern.
 func recipe(t *testing.T, pattern string) string {
 	t.Helper()
 	var found []string
-	pages := read(t, "../../docs/recipes.md") + read(t, "../../docs/hooks.md")
-	for _, block := range regexp.MustCompile("(?ms)^```\\w+\n(.*?)^```").FindAllStringSubmatch(pages, -1) {
+	page := read(t, "../../docs/hooks.md")
+	for _, block := range regexp.MustCompile("(?ms)^```\\w+\n(.*?)^```").FindAllStringSubmatch(page, -1) {
 		if regexp.MustCompile(pattern).MatchString(block[1]) {
 			found = append(found, block[1])
 		}

@@ -140,6 +140,9 @@ func newReader(t *testing.T, page string) *reader {
 	}
 	succeed(t, err)
 	for _, f := range archive.Files {
+		if _, err := exec.LookPath("ssh-keygen"); err != nil && strings.Contains(string(f.Data), "ssh-keygen") {
+			t.Skip("this page needs ssh-keygen")
+		}
 		if path := filepath.Join(work, f.Name); strings.HasPrefix(f.Name, "shop/") {
 			succeed(t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, f.Data, 0o777)))
 		} else {

@@ -35,7 +35,7 @@ func (a *app) setUpTeam(c call, shared agentsmode.Options) (reply, error) {
 	wantsGuard := false
 	guard, err := review.FindGuard(c.Context(), cfg, nil)
 	if err == nil && !guard.Installed { // outside a repository nothing is pushed
-		wantsGuard, err = d.confirm("Install the push guard, so that git holds back a push until its required review passes?")
+		wantsGuard, err = d.confirm("Install the push guard, which holds back a push until its review passes?")
 		if err != nil {
 			return reply{}, err
 		}
@@ -60,7 +60,7 @@ func (a *app) setUpTeam(c call, shared agentsmode.Options) (reply, error) {
 
 func (d dialogue) askPaths(values *agentsmode.Settings) error {
 	d.out.line("This writes .agents-mode.yaml, the policy that your team commits.")
-	d.out.line("Name the paths that must pass a review: ** for all, a list such as auth, billing, or none.")
+	d.out.line(`Which paths must pass a review? Type ** for all, a list such as "auth, billing", or none.`)
 	return d.ask("Paths", "**", func(typed string) error {
 		if strings.EqualFold(typed, "none") {
 			return nil
