@@ -19,7 +19,8 @@ import (
 type InstallOptions struct {
 	EditOptions
 	// Preset gives every key its value. If it is empty, the defaults are filled in.
-	// In the local scope, both leave alone whatever the project's shared file sets.
+	// In the local scope, both leave alone whatever the project's shared file sets now. They hide
+	// what it sets later, until [UnsetDefaults] or [Unset] removes them.
 	Preset preset.Preset
 	// Values go on top of the preset, and into an existing file too.
 	Values agentsmode.Settings
@@ -44,7 +45,7 @@ func Install(ctx context.Context, opts InstallOptions) ([]Report, error) {
 	presetLeaves, leftAlone := f.withoutShared(presetLeaves, values)
 	var written []overlay.Leaf
 	presetKept := false
-	report, err := f.edit(ctx, change{apply: func(d *draft) error {
+	report, err := f.edit(ctx, change{complete: true, apply: func(d *draft) error {
 		written, presetKept = values, !d.isNew() && !opts.Force
 		if !presetKept {
 			written = slices.Concat(presetLeaves, values)
@@ -158,8 +159,18 @@ func (f file) overruled(written []overlay.Leaf) diag.List {
 	for _, higher := range cfg.Files() {
 		if len(keys[higher.Path]) > 0 {
 			warnings = append(warnings, diag.Warningf(diag.CodeMasked, "this %s file overrules the new values of %s", higher.Rank, strings.Join(keys[higher.Path], ", ")).
-				At(higher.Path, 0).WithRemedy("unset those keys here for the new values to take effect"))
+				At(higher.Path, 0).WithRemedy(remedyForHiding(cfg, higher.Path)))
 		}
 	}
 	return warnings
+}
+
+// remedyForHiding prefers the command that loading names, if filled-in defaults are the cause.
+func remedyForHiding(cfg *agentsmode.Config, path string) string {
+	for _, warning := range cfg.Warnings() {
+		if warning.Code == diag.CodeMasked && warning.Path == path {
+			return warning.Remedy
+		}
+	}
+	return "unset those keys here for the new values to take effect"
 }
