@@ -46,10 +46,12 @@ func (r *review) takeTurn(ctx context.Context) (release func(), err error) {
 		release()
 		return nil, err
 	}
-	for _, e := range r.record.NotIn(before) {
-		for _, l := range r.lanes {
-			l.isSettled = l.isSettled || e.Opinion != nil && e.Opinion.Lane == l.policy.Lane && !e.Opinion.IsWhole()
+	// Where the other review has just got a BLOCKED or a broken answer, asking again would only repeat that.
+	for _, l := range r.lanes {
+		isUnfinished := func(e record.Entry) bool {
+			return e.Opinion != nil && e.Opinion.Lane == l.policy.Lane && !e.Opinion.IsFinished()
 		}
+		l.asksNoMore = l.asksNoMore || slices.ContainsFunc(r.record.NotIn(before), isUnfinished)
 	}
 	return release, nil
 }
@@ -126,18 +128,21 @@ func (r *review) begin(ctx context.Context) error {
 			request.Asked = append(request.Asked, l.policy.Lane)
 		}
 		if judged.Reason == ReasonStale {
-			l.earlier = resolve.VerdictPass
+			l.earlierVerdict = resolve.VerdictPass
 		}
 	}
 	last := r.past.last
-	hasMovedOn := r.archive.name != "" && (last.Digest != r.subject.Digest || len(r.past.inherited) > 0)
-	if len(request.Asked) == 0 && !hasMovedOn || len(r.lanes) == 0 && last.Digest == "" {
+	// A change's name, such as its branch, lists its states, so that the next review finds this one's findings.
+	isNewToName := r.archive.name != "" && (last.Digest != r.subject.Digest || len(r.past.inherited) > 0)
+	hasNews := len(request.Asked) > 0 || isNewToName
+	hasNeverNeededReview := len(r.lanes) == 0 && last.Digest == ""
+	if !hasNews || hasNeverNeededReview {
 		return nil
 	}
 	r.request = r.newEntry(last)
 	r.request.Request = request
 
-	// What the first format holds of this change moves into its record, so that the two are never pruned apart.
+	// What the receipts of release 0fd3895 hold of this change moves into its record, so that the two are never pruned apart.
 	stored, err := r.archive.load(ctx, changeKind, r.subject.Digest)
 	if err != nil {
 		return err
@@ -145,12 +150,12 @@ func (r *review) begin(ctx context.Context) error {
 	for _, e := range append(r.record.NotIn(stored), r.request) {
 		r.add(ctx, e)
 	}
-	if !hasMovedOn {
+	if !isNewToName {
 		return nil
 	}
 	for _, state := range r.past.inherited {
 		inherited := state.LastRequest()
-		inherited.Time = time.Time{} // so it is never the name's last
+		inherited.Time = time.Time{} // so it is never the name's last state, whose findings reviewers are told
 		r.listUnderName(ctx, inherited)
 	}
 	r.listUnderName(ctx, r.request)

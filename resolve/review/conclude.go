@@ -213,7 +213,7 @@ func (l *lane) result(judged record.Lane) (result LaneResult, outageAllowed bool
 	result = LaneResult{
 		Lane: l.policy.Lane, Why: l.why, Required: l.required, Decision: l.decision,
 		Gate: cmp.Or(judged.Verdict, resolve.VerdictBlocked), Reason: judged.Reason, Detail: judged.Detail,
-		Reused: judged.Verdict != "" && len(l.asked) == 0, Earlier: l.earlier,
+		Reused: judged.Verdict != "" && len(l.asked) == 0, Earlier: l.earlierVerdict,
 		Sends: l.sends, Opinions: opinionsOf(judged), Runs: []dispatch.Attempt{},
 	}
 	if len(judged.Overruled) > 0 {

@@ -160,7 +160,7 @@ func (r *review) disputePrompt(ctx context.Context, l *lane, route resolve.Route
 	r.noteSend(l, route, s, part.files, len(text))
 	return dispatch.Prompt{Text: text, Routes: []resolve.Route{route}, Ended: func(route resolve.Route, a dispatch.Attempt) {
 		o := r.opinionOf(ctx, question, route, a)
-		if o != nil && o.IsWhole() {
+		if o != nil && o.IsFinished() {
 			r.keep(ctx, ruled(o, dispute, r.past))
 			if o.Dispute.Withdrawn {
 				r.notify("%s withdraws the finding %s", route.Candidate, dispute.Finding.ID)

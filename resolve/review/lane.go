@@ -28,13 +28,13 @@ type lane struct {
 	splitOf  map[agentsmode.Candidate]*split
 
 	// These are set once it is asked.
-	earlier resolve.Verdict // its verdict until then
-	after   []record.ID     // the entries that were there, and whose findings it is told of
-	tried   []resolve.Route
-	asked   []dispatch.Result
-	sends   []Send
-	// isSettled says that nobody more may be asked in this review.
-	isSettled bool
+	earlierVerdict resolve.Verdict // its verdict until then
+	after          []record.ID     // the entries that were there, and whose findings it is told of
+	tried          []resolve.Route
+	asked          []dispatch.Result
+	sends          []Send
+	// asksNoMore says that nobody more may be asked in this review.
+	asksNoMore bool
 	// isDisputed says that it was asked about a finding, and for no opinion.
 	isDisputed bool
 }

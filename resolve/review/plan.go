@@ -14,7 +14,7 @@ import (
 func (r *review) plan(ctx context.Context) (lanes []*lane, all []dispatch.Series) {
 	for i, judged := range r.judge().Lanes {
 		l := r.lanes[i]
-		if judged.Owed == nil || l.isSettled {
+		if judged.Owed == nil || l.asksNoMore {
 			continue
 		}
 		routes := slices.DeleteFunc(slices.Concat(l.decision.Routes, l.decision.Standby), func(route resolve.Route) bool {
@@ -121,7 +121,7 @@ func (r *review) prompt(ctx context.Context, l *lane, s *split, i int) dispatch.
 // since an answer that was not understood must not make way for someone else's yes.
 func (l *lane) take(result dispatch.Result) {
 	if result.Gate == "" { // nothing was started
-		l.isSettled = true
+		l.asksNoMore = true
 		return
 	}
 	l.asked = append(l.asked, result)
@@ -131,12 +131,12 @@ func (l *lane) take(result dispatch.Result) {
 			return later.Candidate == a.Candidate && later.Part == a.Part && isWhole(later)
 		})
 		isSilent := a.Answer == "" && a.Outcome != provider.OutcomeOK && a.Outcome != provider.OutcomeNoVerdict
-		l.isSettled = l.isSettled || !isMended && !isSilent
+		l.asksNoMore = l.asksNoMore || !isMended && !isSilent
 	}
-	l.isSettled = l.isSettled || len(result.Runs) == 0 || result.Reason == dispatch.ReasonRefused
+	l.asksNoMore = l.asksNoMore || len(result.Runs) == 0 || result.Reason == dispatch.ReasonRefused
 }
 
 func isWhole(a dispatch.Attempt) bool {
 	opinion := record.Opinion{Verdict: a.Verdict, CutOff: a.CutOff}
-	return a.Outcome == provider.OutcomeOK && opinion.IsWhole()
+	return a.Outcome == provider.OutcomeOK && opinion.IsFinished()
 }

@@ -111,7 +111,7 @@ func (r *review) readRecord(ctx context.Context) error {
 	}
 	for i, judged := range r.judge().Lanes {
 		l := r.lanes[i]
-		l.policy.Anew, l.earlier = r.record.After(l.policy.Lane), judged.Verdict
+		l.policy.Replacing, l.earlierVerdict = r.record.After(l.policy.Lane), judged.Verdict
 	}
 	return nil
 }

@@ -44,7 +44,7 @@ func (r *review) findSubject(ctx context.Context) (err error) {
 		r.base = git.ShortName(target.Base)
 	default:
 		return diag.Errorf(diag.CodeNotFound, "there is no default branch of a remote, and no main or master, to take for the base").At(repo.Dir, 0).
-			WithRemedy("name one with --base; in CI, fetch the whole history first")
+			WithRemedy("name one with --base. In a new repository, make a first commit; in CI, fetch the whole history")
 	}
 	r.subject, err = change.Find(ctx, repo, target)
 	return err

@@ -85,8 +85,8 @@ func (t Tally) meets(c Count) bool {
 	return false
 }
 
-// meetsItsOwn reports whether the answers have the count that one of them was asked under.
-func (t Tally) meetsItsOwn() bool {
+// meetsRecordedCount reports whether the answers have the count that one of them was asked under.
+func (t Tally) meetsRecordedCount() bool {
 	wanted := map[Count]bool{}
 	for _, e := range t {
 		wanted[e.Opinion.Wanted] = true

@@ -2,6 +2,9 @@
 //
 // A record only grows. No entry is edited, and none says that another is void: what an entry
 // is still worth follows from the others, and from today's policy. So copies merge by union.
+//
+// A state is one version of a change, known by its digest. Each has a record of its own, and a verdict
+// rests on that alone. A request carries the open findings over from earlier states, to tell the reviewers.
 package record
 
 import (
@@ -53,7 +56,7 @@ type Request struct {
 	Asked []agentsmode.Lane `json:"asked,omitzero"`
 	// Earlier holds the findings that were open by then. Those that are reported again keep their ids.
 	Earlier []Finding `json:"earlier,omitzero"`
-	// Disputes holds those of earlier states that still bear on this one.
+	// Disputes holds the arguments against findings of earlier states that still bear on this one.
 	Disputes []Dispute `json:"disputes,omitzero"`
 }
 
@@ -64,7 +67,7 @@ type File struct {
 	After       string `json:"after,omitzero"`
 }
 
-// Opinion is one reviewer's answer to one prompt.
+// Opinion is one reviewer's answer to one prompt. An attempt that gave no verdict, as after a time-out, leaves none.
 type Opinion struct {
 	Request ID `json:"request,omitzero"`
 	Question
@@ -72,12 +75,12 @@ type Opinion struct {
 	ActualModel string        `json:"actualModel,omitzero"`
 
 	Verdict resolve.Verdict `json:"verdict"`
-	// CutOff marks an answer that broke off. It can object, but it is no opinion to count.
+	// CutOff marks an answer that broke off. It can object, but does not count towards a lane's opinions.
 	CutOff  bool   `json:"cutOff,omitzero"`
 	Summary string `json:"summary,omitzero"`
 	Notes   []Note `json:"notes,omitzero"`
 
-	// Dispute is set if the question was one. The answer can then object, but it is no opinion to count.
+	// Dispute is set if the reviewer was asked only to reconsider one finding. That too can object, and does not count.
 	Dispute *Dispute `json:"dispute,omitzero"`
 }
 
@@ -97,10 +100,10 @@ type Question struct {
 	Part  int      `json:"part"`
 	Parts int      `json:"parts"`
 	Files []string `json:"files,omitzero"`
-	// Since is the digest of an earlier state on which the reviewer gave a whole opinion, if only what is new since then was shown.
+	// Since is the digest of an earlier state that the reviewer has judged, if only what is new since then was shown.
 	Since string `json:"since,omitzero"`
 
-	// After lists the lane's entries that were there when this was asked. Clocks are not trusted for that.
+	// After lists the lane's opinions, and the unreadable entries, that were there when this was asked. Clocks are not trusted for that.
 	After []ID `json:"after,omitzero"`
 	// Told lists the ids of the earlier findings that the prompt holds.
 	Told []string `json:"told,omitzero"`
@@ -117,17 +120,17 @@ type Note struct {
 	// Misplaced says that there is no such file, or no such line in it.
 	Misplaced bool   `json:"misplaced,omitzero"`
 	Anchor    Anchor `json:"anchor,omitzero"`
-	// Behind marks a note behind a REVISE that no graver note explains. IsSummary marks one that
-	// stands for a REVISE with no note at all.
-	Behind    bool `json:"behind,omitzero"`
+	// ExplainsRevise marks a note below failOn that holds the gate all the same, since its reviewer said REVISE and gave no graver one.
+	ExplainsRevise bool `json:"behind,omitzero"`
+	// IsSummary marks a note that we made from the summary of a REVISE that had none.
 	IsSummary bool `json:"isSummary,omitzero"`
 }
 
 // Holds reports whether the note holds the gate, unless it is answered.
-func (n Note) Holds(failOn agentsmode.Severity) bool { return n.Behind || n.Reaches(failOn) }
+func (n Note) Holds(failOn agentsmode.Severity) bool { return n.ExplainsRevise || n.Reaches(failOn) }
 
-// IsWhole reports whether the reviewer has judged all that it was shown.
-func (o *Opinion) IsWhole() bool {
+// IsFinished reports whether the reviewer has judged all that it was shown.
+func (o *Opinion) IsFinished() bool {
 	return !o.CutOff && o.Dispute == nil && (o.Verdict == resolve.VerdictPass || o.Verdict == resolve.VerdictRevise)
 }
 
@@ -149,7 +152,7 @@ func (e Entry) notes() []Note {
 		notes = []Note{e.summaryNote()}
 	}
 	for i := range notes {
-		notes[i].Behind = true
+		notes[i].ExplainsRevise = true
 	}
 	return append(notes, o.Excused...)
 }

@@ -71,13 +71,13 @@ func (d Dismissals) Split(findings []Finding) (open []Finding, dismissed []Dismi
 func (o *Opinion) KeepBehind(earlier []Finding) {
 	var behind []finding.Finding
 	for _, f := range earlier {
-		if slices.ContainsFunc(f.Notes, func(n Note) bool { return n.Behind }) {
+		if slices.ContainsFunc(f.Notes, func(n Note) bool { return n.ExplainsRevise }) {
 			behind = append(behind, f.Public())
 		}
 	}
 	for i, n := range o.Notes {
 		_, absent := finding.Follow(behind, finding.Merge([]finding.Note{n.Note}))
-		o.Notes[i].Behind = o.Verdict == resolve.VerdictRevise && len(absent) < len(behind)
+		o.Notes[i].ExplainsRevise = o.Verdict == resolve.VerdictRevise && len(absent) < len(behind)
 	}
 }
 
@@ -193,7 +193,7 @@ func (r Record) notesOf(opinions Record) (notes map[finding.Note]Note, stands ma
 	notes, stands = map[finding.Note]Note{}, map[finding.Note]bool{}
 	for _, e := range opinions {
 		for _, n := range e.notes() {
-			n.Behind = n.Behind || notes[n.Note].Behind
+			n.ExplainsRevise = n.ExplainsRevise || notes[n.Note].ExplainsRevise
 			notes[n.Note] = n
 			stands[n.Note] = stands[n.Note] || !r.withdraws(e, n)
 		}
@@ -217,7 +217,7 @@ func (r Request) Changes(file string) bool {
 // An objection in prose lists nothing, so it says of no finding that it is gone.
 func (o *Opinion) lookedAt(f Finding, request Request) bool {
 	file := f.Notes[0].File
-	hasListed := o.IsWhole() && (o.Verdict == resolve.VerdictPass || len(o.Notes) > 0)
+	hasListed := o.IsFinished() && (o.Verdict == resolve.VerdictPass || len(o.Notes) > 0)
 	isLeftOut := slices.Contains([]change.Reason{change.Excluded, change.Generated, change.Attribute}, o.Unseen[file])
 	hadFile := slices.Contains(o.Files, file) && !isLeftOut || !request.Changes(file)
 	return hasListed && hadFile && slices.Contains(o.Told, f.ID)

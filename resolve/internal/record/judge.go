@@ -27,9 +27,10 @@ type Policy struct {
 	Shows func(file string, reason change.Reason) bool
 	// WholeOnly refuses the opinion of a reviewer who was shown only what was new to it.
 	WholeOnly bool
-	// Anew lists the entries that a review in progress is asked to replace.
-	Anew []ID
-	// Unaware lists those that were not told of an objection which another state has to a file as it is here.
+	// Replacing lists the opinions that the review in progress is to replace, as under --again.
+	Replacing []ID
+	// Unaware lists the opinions that were given without word of an objection to one of these very files, as when
+	// a teammate's objection is fetched after a pass. They no longer count.
 	Unaware []ID
 }
 
@@ -61,7 +62,7 @@ type Lane struct {
 	Opinions, Objections Record
 	// Dismissed holds those that have a dismissed note, whether or not they count.
 	Dismissed Record
-	// Counted holds the whole answers on today's terms.
+	// Counted holds the finished answers on today's terms.
 	Counted Tally
 	// Overruled holds the objections to this same content that were replaced or set aside.
 	Overruled Record
@@ -102,30 +103,34 @@ func Judge(policies []Policy, subject change.Subject, r Record, dismissals Dismi
 
 // judge sorts the lane's opinions, and then the first rule that applies decides:
 //
-//  1. A reviewer who could not judge holds the gate, until a whole answer is asked for after that.
+//  1. A reviewer who could not judge holds the gate, until an opinion that was asked for after that counts.
 //  2. An objection means REVISE, until each finding behind it is withdrawn or dismissed, or
 //     it is replaced or set aside by opinions that were asked for after it.
-//  3. With its count of whole opinions on today's terms, the lane passes.
+//  3. With its count of finished opinions on today's terms, the lane passes.
 //  4. If it had its count once, on other terms, it is stale.
 //  5. Anything else is not reviewed.
 func (p Policy) judge(r Record, dismissals Dismissals) Lane {
 	all := r.opinions().where(func(e Entry) bool { return e.Opinion.Lane == p.Lane })
+	// A denied reviewer's answer replaces nobody's, though its own objection stands.
 	allowed := all.where(func(e Entry) bool { return !p.Denies(e.Opinion.Route) })
-	live := all.where(func(e Entry) bool { return !slices.Contains(p.Anew, e.ID) && !allowed.replaces(e) })
+	live := all.where(func(e Entry) bool { return !slices.Contains(p.Replacing, e.ID) && !allowed.replaces(e) })
+	// An unreadable entry may have been an objection, so only what was asked after it can pass.
 	unreadable := r.Unreadable()
-	whole := live.where(func(e Entry) bool { return e.Opinion.IsWhole() && unreadable.allIn(e.Opinion.After) })
+	finished := live.where(func(e Entry) bool { return e.Opinion.IsFinished() && unreadable.allIn(e.Opinion.After) })
 
 	objects := func(e Entry) bool {
 		return slices.ContainsFunc(e.notes(), func(n Note) bool {
 			return n.Holds(p.FailOn) && len(dismissals.Covering(n)) == 0 && !r.withdraws(e, n)
 		})
 	}
-	counted := whole.where(func(e Entry) bool {
-		objectsToAnother := objects(e) && !e.Opinion.binds(p.Brief, p.Exclude)
-		return p.flaw(e) == "" && !objectsToAnother
+	// A REVISE counts too, so that the lane passes once its findings are answered.
+	counted := finished.where(func(e Entry) bool {
+		objectsToAnotherQuestion := objects(e) && !e.Opinion.binds(p.Brief, p.Exclude)
+		return p.flaw(e) == "" && !objectsToAnotherQuestion
 	})
 	objections := live.where(func(e Entry) bool { return objects(e) && !p.setsAside(e, counted) })
 	blocked := live.where(func(e Entry) bool { return e.Opinion.couldNotJudge() && len(counted.askedAfter(e)) == 0 })
+	// These decide nothing, but a report shows what was dismissed.
 	dismissed := live.where(func(e Entry) bool {
 		isDismissed := func(n Note) bool { return len(dismissals.Covering(n)) > 0 }
 		return slices.ContainsFunc(e.notes(), isDismissed) && !p.setsAside(e, counted)
@@ -143,8 +148,8 @@ func (p Policy) judge(r Record, dismissals Dismissals) Lane {
 		lane.Verdict, lane.Reason, lane.Detail = resolve.VerdictRevise, resolve.ReasonObjection, "a reviewer objects"
 	case hasCount:
 		lane.Verdict = resolve.VerdictPass
-	case Tally(whole).meetsItsOwn():
-		lane.Reason, lane.Detail = Stale, p.shortfall(whole, counted)
+	case Tally(finished).meetsRecordedCount():
+		lane.Reason, lane.Detail = Stale, p.shortfall(finished, counted)
 	default:
 		lane.Reason, lane.Detail = NotReviewed, "this change has not been reviewed"
 	}
@@ -162,12 +167,12 @@ func (p Policy) judge(r Record, dismissals Dismissals) Lane {
 func (r Record) replaces(earlier Entry) bool {
 	again := r.askedAfter(earlier).where(func(e Entry) bool {
 		o := e.Opinion
-		return o.Again && o.IsWhole() && earlier.Opinion.binds(o.Brief, o.Exclude)
+		return o.Again && o.IsFinished() && earlier.Opinion.binds(o.Brief, o.Exclude)
 	})
-	return Tally(again).meetsItsOwn()
+	return Tally(again).meetsRecordedCount()
 }
 
-// binds reports whether an opinion answers the question that these terms ask, or an easier one.
+// binds reports whether an opinion holds for these terms: it had the same brief, and they exclude no more than it did.
 func (o *Opinion) binds(brief string, exclude []string) bool {
 	isNew := func(pattern string) bool { return !slices.Contains(o.Exclude, pattern) }
 	return o.Brief == brief && !slices.ContainsFunc(exclude, isNew)
@@ -203,12 +208,12 @@ func (p Policy) flaw(e Entry) string {
 }
 
 // shortfall says why opinions that once had their count do not have today's.
-func (p Policy) shortfall(whole, counted Record) string {
+func (p Policy) shortfall(finished, counted Record) string {
 	if p.Wanted.Opinions == 0 {
 		return "the lane cannot be decided"
 	}
-	if !Tally(counted).meetsItsOwn() {
-		for _, e := range slices.Backward(whole) {
+	if !Tally(counted).meetsRecordedCount() {
+		for _, e := range slices.Backward(finished) {
 			if flaw := p.flaw(e); flaw != "" {
 				return flaw
 			}

@@ -144,7 +144,7 @@ func checkPass(t *rapid.T, all record.Record, wanted int, judged record.Lane) {
 		if objects(e.Opinion) && (!hasCount(all, wanted, answers) || len(judged.Overruled) == 0) {
 			t.Fatalf("the objection %s has vanished", e.ID)
 		}
-		isFollowed := slices.ContainsFunc(all, func(later record.Entry) bool { return follows(later.Opinion) && later.Opinion.IsWhole() })
+		isFollowed := slices.ContainsFunc(all, func(later record.Entry) bool { return follows(later.Opinion) && later.Opinion.IsFinished() })
 		if e.Opinion.Verdict == "BLOCKED" && !isFollowed {
 			t.Fatalf("the BLOCKED %s has vanished", e.ID)
 		}
