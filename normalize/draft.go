@@ -20,7 +20,6 @@ type change struct {
 	// defining holds the adapters that it is about to define, so that a file which awaits one can be opened.
 	defining []string
 	sparse   bool // fill in nothing
-	complete bool // fill in the defaults even above the team file, since the user has asked for them
 }
 
 // draft is what a file is to hold, and the report on that. It starts as what the file holds now.
@@ -75,7 +74,10 @@ func (d *draft) rewrite(ctx context.Context, c change) error {
 		}
 	}
 	if !c.sparse {
-		d.fill(ctx, c.complete)
+		for _, leaf := range d.fillable(ctx) {
+			d.leaves = append(d.leaves, leaf)
+			d.note(diag.CodeFilled, 0, "filled in %s with its default, %s", leaf.Key, leaf.Value)
+		}
 	}
 	d.dropReserve()
 	after := d.render(d.keptBlocks()).bytes()

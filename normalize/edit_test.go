@@ -187,7 +187,7 @@ func TestAnEditMendsOneErrorOfSeveral(t *testing.T) {
 func TestSetChangesOnlyThatKeysLines(t *testing.T) {
 	w := newWorld(t, codexLocal, "# header\n\nmcpMode: auto # mine\nnote: |\n  text\n# footer\n")
 	w.opts.Host = agentsmode.HostCodex
-	w.normalize()
+	w.load()
 	_, err := normalize.Fork(t.Context(), "balanced", "mine", w.in(""))
 	w.must(err)
 	canonical := w.read(codexLocal)

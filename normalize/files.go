@@ -18,7 +18,7 @@ type FileOptions struct {
 	// Write replaces each file that is not canonical, even one that git tracks.
 	Write bool
 	// Sparse fills in nothing. With Write it also marks the file as sparse, if
-	// a later read or normalizing would otherwise fill it.
+	// the next read would otherwise fill it.
 	Sparse bool
 }
 
@@ -83,7 +83,7 @@ func Layers(ctx context.Context, opts FileOptions) ([]Report, error) {
 }
 
 func (f file) normalize(ctx context.Context, opts FileOptions) (Report, error) {
-	c := change{sparse: opts.Sparse, complete: true}
+	c := change{sparse: opts.Sparse}
 	if opts.Write && opts.Sparse {
 		c.apply = func(d *draft) error {
 			d.addMarker = len(d.fillable(ctx)) > 0

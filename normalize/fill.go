@@ -5,27 +5,12 @@ import (
 	"context"
 	"slices"
 
-	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/overlay"
 	"github.com/agentsmode/agents-mode/internal/stack"
 )
-
-// fill adds the defaults that the draft lacks. In the local file they would hide whatever
-// the team sets later, so that one is marked as sparse instead, unless it is to be complete.
-func (d *draft) fill(ctx context.Context, complete bool) {
-	missing := d.fillable(ctx)
-	if len(missing) > 0 && d.file.Rank == contract.RankLocal && !complete {
-		d.addMarker = true
-		return
-	}
-	for _, leaf := range missing {
-		d.leaves = append(d.leaves, leaf)
-		d.note(diag.CodeFilled, 0, "filled in %s with its default, %s", leaf.Key, leaf.Value)
-	}
-}
 
 // fillable returns the defaults that the draft lacks, and that would hide nothing if they were written.
 func (d *draft) fillable(ctx context.Context) []overlay.Leaf {

@@ -193,12 +193,6 @@ func (w *world) load() []diag.Diagnostic {
 	return all
 }
 
-func (w *world) normalize() {
-	w.Helper()
-	_, err := normalize.Layers(w.Context(), normalize.FileOptions{Options: w.opts, Write: true})
-	w.must(err)
-}
-
 func (w *world) in(scope normalize.Scope) normalize.EditOptions {
 	return normalize.EditOptions{Options: w.opts, Scope: scope}
 }

@@ -45,7 +45,7 @@ func Install(ctx context.Context, opts InstallOptions) ([]Report, error) {
 	presetLeaves, leftAlone := f.withoutShared(presetLeaves, values)
 	var written []overlay.Leaf
 	presetKept := false
-	report, err := f.edit(ctx, change{complete: true, apply: func(d *draft) error {
+	report, err := f.edit(ctx, change{apply: func(d *draft) error {
 		written, presetKept = values, !d.isNew() && !opts.Force
 		if !presetKept {
 			written = slices.Concat(presetLeaves, values)

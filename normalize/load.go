@@ -20,7 +20,6 @@ import (
 // file that it changed or has something to say about.
 //
 //   - A legacy file with no current one beside it is carried forward. No other file is created.
-//   - A local file gets no defaults, which would hide what the team sets later. It is marked as sparse instead.
 //   - A file with the stock comments of an Orchestrarium pack is left alone, unless it needs a migration.
 //   - A file that git tracks is left alone, with a note.
 //   - A file that cannot be written is left alone, with a warning.

@@ -17,20 +17,20 @@ func TestFillingLeavesLowerLayersVisible(t *testing.T) {
 	for _, lower := range []string{localLegacy, projectFile, globalFile, globalLegacy, sharedFile} {
 		t.Run(lower, func(t *testing.T) {
 			w := newWorld(t, localFile, untidy, lower, markerLine+"delegationMode: force\nexternalOpinionCounts: {review.security: 2}\n")
-			w.normalize()
+			w.load()
 			w.wantText(localFile, "# mine\nmcpMode: force", "\nparallelMode:", "review.pre-pr: 1", "!delegationMode", "!review.security: 1", "!externalClaudeProfile")
 		})
 	}
 	t.Run("program", func(t *testing.T) {
 		w := newWorld(t, localFile, untidy)
 		w.must(w.opts.Program.Set("delegationMode", "force"))
-		w.normalize()
+		w.load()
 		w.wantText(localFile, "parallelMode", "!delegationMode")
 	})
 	t.Run("a file linked into two hosts", func(t *testing.T) {
 		w := newWorld(t, localFile, untidy, codexGlobal, "delegationMode: force\n")
 		w.link(codexLocal, localFile)
-		w.normalize()
+		w.load()
 		w.wantText(localFile, "parallelMode", "externalClaudeProfile", "!delegationMode")
 	})
 	t.Run("a new file in a folder that two hosts share", func(t *testing.T) {
@@ -45,26 +45,6 @@ func TestFillingLeavesLowerLayersVisible(t *testing.T) {
 		w.wantDiagnostic(diag.From(err), diag.SeverityError, diag.CodeSyntax, w.path(globalFile))
 		w.equal(1, len(reports))
 		w.wantText(localFile, "mcpMode: force", "!delegationMode")
-	})
-}
-
-func TestOnlyAskingForTheDefaultsPutsThemAboveTheTeamFile(t *testing.T) {
-	for name, touch := range map[string]func(*world){
-		"a read":  func(w *world) { w.load() },
-		"an edit": func(w *world) { w.set(normalize.ScopeLocal, "consultantMode", "external") },
-	} {
-		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, localFile, untidy)
-			touch(w)
-			w.wantCanonical(localFile)
-			w.write(projectFile, "delegationMode: force\n")
-			w.equal("force", w.values(w.opts.Host)["delegationMode"])
-		})
-	}
-	t.Run("a home file lies below it, and is filled", func(t *testing.T) {
-		w := newWorld(t, globalFile, untidy)
-		w.load()
-		w.wantText(globalFile, "delegationMode: manual")
 	})
 }
 
@@ -155,7 +135,7 @@ func TestAReadLeavesTrackedFilesAlone(t *testing.T) {
 		w.track("project")
 		w.write(localFile, untidy)
 		w.load()
-		w.wantText(localFile, "mcpMode: force")
+		w.wantText(localFile, "parallelMode")
 	})
 	t.Run("a tracked file that was deleted", func(t *testing.T) {
 		w := newWorld(t, localFile, untidy)

@@ -28,14 +28,10 @@ func (d *draft) render(kept map[string]*yamlsrc.Block) *writer {
 	bySlot, footer := found.attach(func(s slot) bool { return written[s] })
 
 	w := &writer{doc: d.text.Doc, lines: make([]yamlsrc.Line, 0, len(d.text.Doc.Lines))}
-	header := found.header
 	if d.addMarker {
-		first := linesThatStayFirst(header)
-		w.comments(0, header[:first])
 		w.line(0, "", sparseMarker)
-		header = header[first:]
 	}
-	w.comments(0, header)
+	w.comments(0, found.header)
 	if len(found.anchors) == 0 && len(found.header) > 0 && !concernsFileAlone(found.header) {
 		w.blank = true // or the header would become the first key's comment
 	}
@@ -44,17 +40,6 @@ func (d *draft) render(kept map[string]*yamlsrc.Block) *writer {
 	}
 	w.comments(0, footer)
 	return w
-}
-
-// linesThatStayFirst counts the header's first paragraph if it starts with a modeline or the like.
-func linesThatStayFirst(header []string) int {
-	if len(header) == 0 || isBlank(header[0]) || !concernsFile(header[0]) {
-		return 0
-	}
-	if end := slices.IndexFunc(header, isBlank); end >= 0 {
-		return end
-	}
-	return len(header)
 }
 
 func concernsFileAlone(header []string) bool {

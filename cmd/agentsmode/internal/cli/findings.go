@@ -107,11 +107,16 @@ func (a *app) printWayForward(r review.Result, f reviewFlags) {
 
 // printFiles names the files that reviewers are not shown, and those that they are although git does not track them.
 func (a *app) printFiles(r review.Result) {
-	var unseen []string
+	var unseen, records []string
 	for _, u := range r.Unseen {
-		if u.Reason != dispatch.UnseenRecord {
+		if u.Reason == dispatch.UnseenRecord {
+			records = append(records, u.Path)
+		} else {
 			unseen = append(unseen, fmt.Sprintf("%s (%s)", u.Path, u.Reason))
 		}
+	}
+	if len(records) > 0 { // a work item may have hundreds
+		unseen = append(unseen, phrase.First(records, 2)+" (plans and ledgers)")
 	}
 	if len(unseen)+len(r.Untracked) > 0 {
 		a.stdout.line("")

@@ -82,18 +82,19 @@ func (s *stream) paint(text string, c colour) string {
 
 var severityColours = map[diag.Severity]colour{diag.SeverityError: red, diag.SeverityWarning: yellow}
 
-// report prints diagnostics for a person, who has no use for their codes.
-func (a *app) report(list diag.List) {
-	a.reportAs(list, func(d diag.Diagnostic) string {
-		return strings.Replace(d.Text(), " ["+string(d.Code)+"]\n", "\n", 1)
-	})
+// forPeople leaves the code in a diagnostic only if that is about a line of a file, as a compiler's is.
+func forPeople(d diag.Diagnostic) string {
+	if d.Line > 0 {
+		return d.Text()
+	}
+	return strings.Replace(d.Text(), " ["+string(d.Code)+"]\n", "\n", 1)
 }
 
-func (a *app) reportAs(list diag.List, textOf func(diag.Diagnostic) string) {
+func (a *app) report(list diag.List) {
 	var b strings.Builder
 	for _, d := range list {
 		severity := string(d.Severity) + ":"
-		text := a.stderr.fitted(textOf(d), d.Remedy != "")
+		text := a.stderr.fitted(forPeople(d), d.Remedy != "")
 		b.WriteString(strings.Replace(text, severity, a.stderr.paint(severity, severityColours[d.Severity]), 1))
 	}
 	if b.Len() > 0 {

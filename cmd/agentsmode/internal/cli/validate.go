@@ -60,11 +60,11 @@ type checkResult struct {
 	Diagnostics diag.List `json:"diagnostics"`
 }
 
-// checkReply is the reply of a command that checks files. Only there does the text show codes.
+// checkReply is the reply of a command that checks something.
 func (a *app) checkReply(subject string, found diag.List, strict bool) reply {
 	ok := found.Err() == nil && (!strict || len(found.Filter(diag.SeverityWarning)) == 0)
 	return reply{json: checkResult{ok, found}, no: !ok, text: func() {
-		a.reportAs(found, diag.Diagnostic.Text)
+		a.report(found)
 		a.stdout.line("%s: %s", subject, tally(found))
 	}}
 }
