@@ -255,3 +255,11 @@ func TestWhatAPersonWroteAfterAKillIsMissed(t *testing.T) {
 	warnings := must(p.run("rm mine;"+diligent, gated("true"))).Tasks[0].Warnings.Text()
 	equal(t, true, strings.Contains(warnings, "before it: mine"))
 }
+
+func TestAVersionThatAPersonHasOnlyStagedIsNotWiped(t *testing.T) {
+	p := spawned(t, oneOpen, "")
+	p.sh(`cd "$W"; echo mine >staged; git add staged; rm staged`)
+	_, err := p.run(diligent, gated("true"))
+	equal(t, true, errors.Is(err, diag.CodeUnsafe))
+	equal(t, "mine", p.sh(`git -C "$W" show :staged`))
+}

@@ -132,7 +132,7 @@ func (r *runner) checkHistory(ctx context.Context, head, keep string) error {
 	if err != nil || goesOn && all == own {
 		return err
 	}
-	return diag.Errorf(diag.CodeUnsafe, "the agent has rewritten the worker's branch, or merged another into it").At(r.tree.Dir, 0).
+	return diag.Errorf(diag.CodeUnsafe, "the agent has rewritten the worker's branch, merged another into it, or put its commits on another").At(r.tree.Dir, 0).
 		WithRemedy(fmt.Sprintf("look at what it did, and go back with `git stash && git reset --hard %.12s` there", keep))
 }
 
@@ -154,6 +154,9 @@ func (r *runner) untick(ctx context.Context, titles []string) error {
 	}
 	defer unlock()
 	p, data, err := load(r.tree.Dir, r.slug)
+	if errors.Is(err, diag.CodeNotFound) {
+		return diag.From(err)[0].WithRemedy("it was deleted during the run; put it back, as by `git restore` or from the main checkout")
+	}
 	if err != nil {
 		return err
 	}

@@ -74,7 +74,7 @@ func (a *app) printPlanRun(r plan.RunResult) {
 		if t.Reason == loop.ReasonQuestion {
 			a.stdout.wrapped("", "Answer with `agentsmode worker run "+r.Slug+" --task ANSWER`.")
 		}
-		if t.Reason == loop.ReasonNoChange {
+		if t.Reason == loop.ReasonNoChange && len(t.Rounds) == 1 { // so no check has failed
 			a.stdout.wrapped("", fmt.Sprintf("If it was done already, run `agentsmode plan done %d` in the worker.", t.Task.Number))
 		}
 	}
