@@ -60,7 +60,7 @@ var libraries = map[string][]string{
 	"resolve/internal/record": {"resolve", "resolve/finding", "internal/change"},
 	"resolve/history":         {"resolve/provider", "internal/jsonl", "internal/safefile"},
 	"resolve/loop":            {"resolve/review", "resolve/internal/budget", "resolve/internal/roles", "internal/answer", "internal/change", "internal/gate", "internal/git", "internal/proc", "internal/statefile"},
-	"resolve/doctor":          {"resolve/review"},
+	"resolve/doctor":          {"resolve/review", "internal/git", "internal/policy"},
 	"resolve/ledger":          {"internal/jsonl", "internal/safefile"},
 	"resolve/service":         {"resolve/provider", "internal/policy", "internal/audit", "internal/proc", "internal/safefile", "internal/answer"},
 	"resolve/plan":            {"resolve/loop", "internal/change", "internal/gate", "internal/statefile", "internal/git", "internal/safefile"},

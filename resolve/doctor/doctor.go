@@ -63,6 +63,7 @@ func Check(ctx context.Context, opts Options) (Report, error) {
 		otherHosts(cfg, opts.Options),
 		providerProblems(cfg, report.Providers),
 		missingGuard(ctx, cfg, opts.Env),
+		unmatchedPaths(ctx, cfg, opts.Env),
 	)...)
 	if opts.Models {
 		report.Diagnostics = append(report.Diagnostics, provider.CheckModels(ctx, cfg, opts.Provider)...)

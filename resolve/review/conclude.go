@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -187,12 +188,7 @@ func (r *review) explainMissing(ctx context.Context, result *Result) {
 		return
 	}
 	last := r.lastState(ctx)
-	detail := "the change was edited after it passed"
-	if r.isRebasedSince(last.LastRequest()) {
-		detail = "the change was rebased after it passed, or its base has other changes to its files"
-	} else if earlier := last.LastRequest().Request; earlier != nil && earlier.Commit == "" && r.subject.Commit != "" {
-		detail += ", or it passed together with files that are not committed"
-	}
+	detail := r.whatIsNewSince(last.LastRequest())
 	isFetched := func(e record.Entry) bool { return e.Signer != "" }
 	hasFetched := len(r.unmet) > 0 || slices.ContainsFunc(slices.Concat(r.record, last), isFetched)
 	request := r.record.LastRequest().Request
@@ -200,13 +196,29 @@ func (r *review) explainMissing(ctx context.Context, result *Result) {
 		switch lane := &result.Lanes[i]; {
 		case lane.Reason != ReasonNotReviewed:
 		case request != nil && slices.Contains(request.Asked, lane.Lane):
-			lane.Detail = "its last review came to no verdict, because of an outage or because it was stopped"
+			lane.Detail = "its last review ended without all the opinions that it needs"
 		case r.judgeState(l, last).Verdict == resolve.VerdictPass:
 			lane.Reason, lane.Detail = ReasonStale, detail
 		case r.team.signers.file != "" && !hasFetched:
 			lane.Detail += "; if a teammate has shared a review of it, run `agentsmode review fetch`"
 		}
 	}
+}
+
+// whatIsNewSince says how the change differs from an earlier state that has passed.
+func (r *review) whatIsNewSince(earlier record.Entry) string {
+	if r.isRebasedSince(earlier) {
+		return "the change was rebased after it passed, or its base has other changes to its files"
+	}
+	if earlier.Request == nil || earlier.Request.Commit != "" || r.subject.Commit == "" {
+		return "the change was edited after it passed"
+	}
+	paths := r.subject.Paths()
+	uncommitted := slices.DeleteFunc(slices.Sorted(maps.Keys(earlier.Request.Files)), func(file string) bool { return slices.Contains(paths, file) })
+	if len(uncommitted) > 0 {
+		return "the change passed together with " + phrase.Few(uncommitted) + ", which these commits lack"
+	}
+	return "the change was edited after it passed, or it passed with edits that are not committed"
 }
 
 func (l *lane) result(judged record.Lane) (result LaneResult, outageAllowed bool) {

@@ -117,7 +117,7 @@ func hashLike(name string) bool {
 // String says what is missing, and what to run. Its wording may change.
 func (d Denial) String() string {
 	const mostFindings, longestLine = 10, 240
-	lines := []string{git.ShortName(d.Source) + " may not be sent yet.", ""}
+	lines := []string{"agentsmode holds back " + git.ShortName(d.Source) + ".", ""}
 	for _, l := range d.Result.Lanes {
 		if !l.Gate.Clears() {
 			lines = append(lines, fmt.Sprintf("- It needs %s, since %s, but %s.", l.Lane, l.Why, l.Detail))

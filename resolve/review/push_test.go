@@ -287,7 +287,7 @@ func TestWhatCannotBeToldIsAnError(t *testing.T) {
 	w.Git("rm", "-r", "auth")
 	w.Git("commit", "--message", "Delete it")
 	w.run(committed, replies{"": broken}, "BLOCKED", 6)
-	w.denied("origin", "main", "main", "outage")
+	w.denied("origin", "main", "main", "ended without all the opinions")
 	t.Setenv("TMPDIR", filepath.Join(w.Dir, "none"))
 	_, err := w.tryPush("origin", "main", "main")
 	equal(t, true, err != nil)

@@ -55,11 +55,11 @@ func (r Result) Summary() string {
 	case r.Change.Moved:
 		return subject + " moved while it was reviewed, so the verdict is on what it was before"
 	case r.OutageAllowed:
-		return subject + " has no verdict and is not approved, but the outage was allowed"
+		return subject + " is not approved, but the outage was allowed"
 	case r.Outage:
-		return subject + " has no verdict, since providers failed, were unclear or are unavailable"
+		return subject + " was not judged, since its reviewers failed, were unclear or are unavailable"
 	case r.Status() == noVerdict:
-		return subject + " has no verdict, since its reviewers could not all be asked"
+		return subject + " was not judged, since its reviewers could not all be asked"
 	case len(r.Findings) == 0 && slices.ContainsFunc(r.Lanes, LaneResult.awaitsReview):
 		return subject + " has not passed its reviews"
 	case r.Gate == "":
@@ -124,6 +124,9 @@ func (s Send) String() string {
 	text := fmt.Sprintf("%s gets %s in %d bytes", s.Reviewer, phrase.Count(len(s.Files), "file"), s.Bytes)
 	if s.Since.IsZero() {
 		return text
+	}
+	if len(s.Files) == 0 {
+		return fmt.Sprintf("%s gets only the list of files, since it has seen each of them", s.Reviewer)
 	}
 	text += ", which is what is new or open since its review of " + s.Since.Local().Format("Jan 2 15:04")
 	if s.Rebased {

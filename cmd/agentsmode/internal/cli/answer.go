@@ -39,8 +39,9 @@ func (a *app) dismissCommand() *cobra.Command {
 		Use:   "dismiss ID --reason TEXT",
 		Short: "Accept a finding, as a person",
 		Long: "Accept a finding under your name in git, so that it no longer blocks the change.\n" +
-			"That lasts until its lines are edited, or it comes back graver. It calls no\n" +
-			"provider, and an agent cannot do it. A unique start of the id is enough.\n\n" +
+			"That holds on every branch of the project, until the finding's lines are edited or\n" +
+			"it comes back graver. It calls no provider, and an agent cannot do it. A unique\n" +
+			"start of the id is enough.\n\n" +
 			"Exit codes: 0 it is done, even if other findings are open; 2 it is not.",
 		Example: "  agentsmode review dismiss d7a8 --reason 'This tool only runs on test data.'\n  agentsmode review dismiss d7a8 --undo",
 		Args:    cobra.ExactArgs(1),

@@ -64,7 +64,7 @@ func (a *app) root() *cobra.Command {
 			"other work. A policy says who does what, and which reviews a change must pass.\n\n" +
 			"You need no policy to start. Your team's is the .agents-mode.yaml at the project's\n" +
 			"root, which is --scope project. The scopes local, global and shared are your own.\n\n" +
-			"Exit codes: 0 yes, 1 a valid no, 2 could not answer, 3 providers failed.",
+			"Exit codes: 0 it passed, 1 it did not, 2 bad input or another error, 3 the agents failed.",
 		Example: "  # Review this branch and your uncommitted work.\n  agentsmode review\n" +
 			"  # Write a team file that requires a review of every path.\n" + teamExample +
 			"  # Hold back each push until its review passes.\n  agentsmode hook install",

@@ -101,7 +101,7 @@ func (a *app) printWayForward(r review.Result, f reviewFlags) {
 	case r.Status() == string(resolve.VerdictBlocked):
 		a.stdout.whole("", "Mend what kept the reviewer from judging, and run `"+command(f.count...)+"` again.")
 	case r.Outage:
-		a.stdout.whole("", "Mend that, and run `"+command(f.count...)+"` again. `agentsmode doctor` checks your set-up.")
+		a.stdout.whole("", "Once the reviewers can answer, run `"+command(f.count...)+"` again. `agentsmode doctor` checks your set-up.")
 	}
 }
 

@@ -15,7 +15,7 @@ func (a *app) validateCommand() *cobra.Command {
 	var strict bool
 	cmd := &cobra.Command{
 		Use:   "validate [FILE...]",
-		Short: "Check the files, and what they can never route",
+		Short: "Check the policy files, and find work that no agent can take",
 		Long: "Check the host's layers, or each named file over the layers below it. It never writes.\n" +
 			"Errors exit 1, and so do warnings under --strict.",
 		Example: "  agentsmode validate\n  agentsmode validate --strict .agents-mode.yaml",
