@@ -33,6 +33,9 @@ func batchLine(argv []string) (string, error) {
 		if strings.ContainsAny(arg, "\r\n\x00") {
 			return "", errors.New("a batch file cannot be given an argument with a line break")
 		}
+		if strings.Count(arg, `"`)%2 != 0 { // cmd.exe and the program would disagree on where it ends
+			return "", errors.New("a batch file cannot be given an argument with an odd number of quotes; name the program that it starts")
+		}
 		quoted[i] = batchQuote(arg)
 	}
 	// Without /v:OFF an exclamation mark would expand a variable, and /e:ON is for batchQuote's sake.
@@ -40,24 +43,32 @@ func batchLine(argv []string) (string, error) {
 }
 
 // batchQuote quotes for two readers: cmd.exe, and then the program that the batch file starts.
+//
+// Programs disagree on what two quotes in a row mean, but all read \" as one. For cmd.exe, which knows
+// no backslash, that ends its own quotes until the next. In between, what it would take for syntax gets
+// quotes of its own, and the program drops those.
 func batchQuote(arg string) string {
 	var b strings.Builder
 	b.WriteByte('"')
-	backslashes := 0
+	backslashes := "" // those just written, which must be doubled before a quote
+	isExposed := false
 	for _, r := range arg {
-		switch r {
-		case '"':
-			// cmd.exe knows no backslash, but it stays inside its quotes after two of these.
-			b.WriteString(strings.Repeat(`\`, backslashes) + `"`)
-		case '%':
+		switch {
+		case r == '"':
+			b.WriteString(backslashes + `\"`)
+			isExposed = !isExposed
+		case r == '%':
 			// Quotes do not stop a variable. This is a percent sign, and then an empty part of one.
-			b.WriteString("%%cd:~,")
+			b.WriteString("%%cd:~,%")
+		case isExposed && strings.ContainsRune("&|<>^(),;=", r):
+			b.WriteString(backslashes + `"` + string(r) + `"`)
+		default:
+			b.WriteRune(r)
 		}
-		b.WriteRune(r)
-		backslashes++
+		backslashes += `\`
 		if r != '\\' {
-			backslashes = 0
+			backslashes = ""
 		}
 	}
-	return b.String() + strings.Repeat(`\`, backslashes) + `"`
+	return b.String() + backslashes + `"`
 }

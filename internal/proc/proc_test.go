@@ -52,13 +52,15 @@ func TestAMissingCommandIsNotFound(t *testing.T) {
 }
 
 func TestTextStaysTextInABatchFile(t *testing.T) {
-	got, err := batchLine([]string{`C:\a b\codex.cmd`, `k="x & y"`, `C:\R&D\`, `%PATH%`, `a\"b`, ""})
-	want := `cmd.exe /e:ON /v:OFF /d /c ""C:\a b\codex.cmd" "k=""x & y""" "C:\R&D\\" "%%cd:~,%PATH%%cd:~,%" "a\\""b" """`
+	got, err := batchLine([]string{`C:\a b\codex.cmd`, `k="x & y"`, `C:\R&D\`, `%PATH%`, `a\"b"`, ""})
+	want := `cmd.exe /e:ON /v:OFF /d /c ""C:\a b\codex.cmd" "k=\"x "&" y\"" "C:\R&D\\" "%%cd:~,%PATH%%cd:~,%" "a\\\"b\"" """`
 	if err != nil || got != want || !isBatch(`C:\codex.CMD`) || isBatch("codex.exe") {
 		t.Errorf("%v: %s", err, got)
 	}
-	if _, err := batchLine([]string{"codex.cmd", "a\ncalc"}); err == nil {
-		t.Error("a line break was let through")
+	for _, arg := range []string{"a\ncalc", `5" disk`} {
+		if _, err := batchLine([]string{"codex.cmd", arg}); err == nil {
+			t.Errorf("%q was let through", arg)
+		}
 	}
 }
 
