@@ -5,32 +5,24 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
-	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// lineTransport is the SDK's, but for a line that is no message: the SDK would
-// end the session over it, and this answers it with an error and goes on.
+// lineTransport is the SDK's, but gives it only single, valid messages. The SDK would end the session over
+// a bad line, and never answer a batch with a notification in it.
 func lineTransport(ctx context.Context, in io.Reader, out io.Writer) mcp.Transport {
-	writer := &replyWriter{to: out, cancelled: map[jsonrpc.ID]bool{}}
+	writer := newReplyWriter(out)
 	reader, feed := io.Pipe()
 	go func() {
 		lines := bufio.NewReader(in)
 		for ctx.Err() == nil {
 			line, err := lines.ReadBytes('\n')
-			if line = bytes.TrimSpace(line); len(line) > 0 {
-				to := io.Writer(feed)
-				message, bad := jsonrpc.DecodeMessage(line)
-				writer.overhear(message)
-				if bad != nil {
-					to, line = writer, []byte(`{"jsonrpc":"2.0","id":null,"error":{"code":-32700,"message":"the line is not one JSON-RPC message"}}`)
-				}
-				if _, failed := to.Write(append(line, '\n')); failed != nil {
-					err = failed
-				}
+			if failed := take(bytes.TrimSpace(line), feed, writer); failed != nil {
+				err = failed
 			}
 			if err != nil {
 				_ = feed.CloseWithError(err)
@@ -41,59 +33,40 @@ func lineTransport(ctx context.Context, in io.Reader, out io.Writer) mcp.Transpo
 	return &mcp.IOTransport{Reader: reader, Writer: writer}
 }
 
-// replyWriter is given one message at a time. It holds back the response to a cancelled request, which the SDK
-// would send, and which revision 2026-07-28 forbids. A client of an earlier one may still take it.
-type replyWriter struct {
-	writing sync.Mutex
-	to      io.Writer
-
-	mu           sync.Mutex
-	hadHandshake bool                // only the earlier revisions have one
-	cancelled    map[jsonrpc.ID]bool // has each request that is not answered yet
-}
-
-// overhear notes a message of the client's.
-func (w *replyWriter) overhear(message jsonrpc.Message) {
-	req, ok := message.(*jsonrpc.Request)
-	if !ok {
-		return
-	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
+// take passes the messages of one line on to the SDK, and answers what is none.
+func take(line []byte, sdk io.Writer, w *replyWriter) error {
 	switch {
-	case req.Method == "initialize":
-		w.hadHandshake = true
-	case req.Method == "tools/call" && !w.hadHandshake:
-		w.cancelled[req.ID] = false
-	case req.Method == "notifications/cancelled":
-		var params mcp.CancelledParams
-		_ = json.Unmarshal(req.Params, &params) // a bad one names no request
-		id, _ := jsonrpc.MakeID(params.RequestID)
-		if _, isOpen := w.cancelled[id]; isOpen {
-			w.cancelled[id] = true
-		}
+	case len(line) == 0:
+		return nil
+	case !json.Valid(line):
+		return w.send(refusal(line, jsonrpc.CodeParseError, "the line is not JSON"))
+	case line[0] == '[':
+		return takeBatch(line, sdk, w)
 	}
+	message, isValid := decode(line)
+	if !isValid {
+		return w.send(refusal(line, jsonrpc.CodeInvalidRequest, notARequest))
+	}
+	w.overhear(message)
+	_, err := fmt.Fprintf(sdk, "%s\n", line)
+	return err
 }
 
-func (w *replyWriter) Write(p []byte) (int, error) {
-	if w.answersCancelled(p) {
-		return len(p), nil
+const notARequest = "this is not a JSON-RPC request"
+
+func decode(data []byte) (message jsonrpc.Message, isValid bool) {
+	message, err := jsonrpc.DecodeMessage(data)
+	if response, ok := message.(*jsonrpc.Response); ok { // the SDK takes all that lacks a method for one
+		return message, response.Result != nil || response.Error != nil
 	}
-	w.writing.Lock()
-	defer w.writing.Unlock()
-	return w.to.Write(p)
+	return message, err == nil
 }
 
-func (w *replyWriter) answersCancelled(line []byte) bool {
-	message, _ := jsonrpc.DecodeMessage(line)
-	response, ok := message.(*jsonrpc.Response)
-	if !ok {
-		return false
-	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	defer delete(w.cancelled, response.ID)
-	return w.cancelled[response.ID]
+// refusal returns an error response to some data, with its ID if it has one.
+func refusal(data []byte, code int, why string) json.RawMessage {
+	var request struct{ ID any }
+	_ = json.Unmarshal(data, &request) // with no ID to be read, it is null
+	id, _ := jsonrpc.MakeID(request.ID)
+	spelled, _ := json.Marshal(id.Raw())
+	return fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%q}}`, spelled, code, why)
 }
-
-func (*replyWriter) Close() error { return nil }
