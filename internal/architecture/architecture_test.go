@@ -28,7 +28,7 @@ var folders = []string{"agentsmode", "preset", "normalize", "resolve", "internal
 var helpers = []string{
 	"agentsmode/diag", "internal/adapter", "internal/contract", "internal/fault", "internal/fold", "internal/glob",
 	"internal/jsonsrc", "internal/layout", "internal/lazy", "internal/markdown", "internal/phrase", "internal/prompt", "internal/proptest",
-	"internal/suggest", "internal/textfile", "internal/typed",
+	"internal/suggest", "internal/textfile", "internal/truepath", "internal/typed",
 	"internal/waves",
 }
 
@@ -204,10 +204,10 @@ func TestTheTablesRefuseWhatTheyShould(t *testing.T) {
 }
 
 func TestTheCoreLinksLittle(t *testing.T) {
-	// Of x/text, only what the Unicode encodings need. Other parts of it bring large tables.
+	// Of x/text, only what the Unicode encodings and normal forms need. Other parts of it bring large tables.
 	decoder := []string{
 		"encoding", "encoding/internal", "encoding/internal/identifier", "encoding/unicode",
-		"internal/utf8internal", "runes", "transform",
+		"internal/utf8internal", "runes", "transform", "unicode/norm",
 	}
 	for _, goos := range []string{"linux", "darwin", "windows"} {
 		cmd := exec.CommandContext(t.Context(), "go", "list", "-deps", "-f", "{{.ImportPath}} {{.Standard}}",

@@ -9,6 +9,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // maxChoices bounds what the braces of one pattern may spell out.
@@ -25,7 +27,7 @@ type Pattern struct {
 }
 
 // Parse reads a pattern of a policy. One that ends in a plain name takes all below that name too,
-// and letter case is ignored, as some file systems do. The error says how to mend it.
+// and letters are compared as [Fold] leaves them. The error says how to mend it.
 func Parse(text string) (Pattern, error) {
 	if strings.HasPrefix(text, "!") {
 		return Pattern{}, errors.New("a pattern cannot take paths away; name those that you want")
@@ -33,8 +35,11 @@ func Parse(text string) (Pattern, error) {
 	return Pattern{}.parse(Fold(text))
 }
 
-// Fold drops the differences between patterns that some systems do not keep: letter case, and the kind of slash.
-func Fold(text string) string { return strings.ToLower(strings.ReplaceAll(text, `\`, "/")) }
+// Fold drops the differences between patterns that some systems do not keep: letter case,
+// whether an accent is a character of its own, and the kind of slash.
+func Fold(text string) string { return foldLetters(strings.ReplaceAll(text, `\`, "/")) }
+
+func foldLetters(text string) string { return strings.ToLower(norm.NFC.String(text)) }
 
 // parse returns p with the choices of a text.
 func (p Pattern) parse(text string) (Pattern, error) {
@@ -128,7 +133,7 @@ func (p Pattern) split(choice string) ([]string, error) {
 func (p Pattern) Match(file string) bool {
 	file = path.Clean(file)
 	if !p.exact {
-		file = strings.ToLower(file)
+		file = foldLetters(file)
 	}
 	return p.spells(file) || p.matchAny(strings.Split(file, "/"), p.takesName)
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 	"pgregory.net/rapid"
 
 	"github.com/agentsmode/agents-mode/internal/glob"
@@ -27,6 +28,9 @@ func TestMatch(t *testing.T) {
 		"app/[id]/*":      {"app/[id]/page app/i/page", "app/id/page"},
 		"[!a].go":         {"b.go", "a.go"},
 		"**/a/**/b/**/*c": {"a/b/c x/a/a/y/b/b/zc", "b/a/c"},
+
+		"s\u00e9curit\u00e9/**": {"se\u0301curite\u0301/a SE\u0301CURIT\u00c9/a", "securite/a"},
+		"cle\u0301s/?":          {"cl\u00e9s/a cl\u00e9s/e\u0301", "cles/a"},
 	} {
 		p, err := glob.Parse(pattern)
 		if err != nil {
@@ -65,7 +69,12 @@ func TestItAgreesWithDoublestar(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add("{a,b}/**/[a-c]*", "a/x/b")
 	f.Fuzz(func(t *testing.T, pattern, path string) {
-		if p, err := glob.Parse(pattern); err == nil && p.Match(path) != p.Match(strings.ToLower(path)) {
+		if p, err := glob.Parse(pattern); err == nil && p.Match(path) != p.Match(norm.NFD.String(path)) {
+			t.Error("the form of an accent matters")
+		}
+		lower := strings.ToLower(path)
+		isComposed := norm.NFC.IsNormalString(path) && norm.NFC.IsNormalString(lower)
+		if p, err := glob.Parse(pattern); err == nil && isComposed && p.Match(path) != p.Match(lower) {
 			t.Error("letter case matters")
 		}
 		if p, err := glob.Exact(pattern); err == nil && !p.Covers(p) {
