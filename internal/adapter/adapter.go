@@ -27,6 +27,7 @@ var All = []*Descriptor{
 //
 // In its arguments and variables, {model}, {effort}, {tier}, {commit} and {project} stand for the job's.
 // So does {escapedProject}, which is the project's real path as it is written inside a JSON or TOML string.
+// {untrustedProject} is a TOML table that marks the project as untrusted, under each of its [CodexKeys].
 type Descriptor struct {
 	Name  string
 	Alias string // another spelling of the name
@@ -84,11 +85,21 @@ type Descriptor struct {
 	Read func(value json.RawMessage, r *Reply)
 	// RefusesWrite is what it logs to standard error, and nowhere else, when it stops a write.
 	RefusesWrite string
+	// WritesOnWindows says what it needs there before it can write, if it needs anything.
+	WritesOnWindows string
 
 	Review  *Review
 	Catalog *Catalog
 
 	Install, SignIn string // remedies
+}
+
+// WriteHint says why a provider may have been unable to write on a platform, and what mends that. Most have none.
+func WriteHint(goos, provider string) string {
+	if goos != "windows" {
+		return ""
+	}
+	return Find(provider).WritesOnWindows
 }
 
 // Review is a CLI's own command for reviewing a commit.

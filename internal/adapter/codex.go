@@ -3,7 +3,9 @@ package adapter
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/agentsmode/agents-mode/internal/contract"
 )
@@ -41,13 +43,15 @@ var codex = Descriptor{
 		// The user may have trusted the project, but not the change under review.
 		// With no markers, the folders above the project are not searched for settings.
 		{When: Reading | InProject, Args: []string{
-			"-c", `projects={"{escapedProject}"={trust_level="untrusted"}}`, "-c", "project_root_markers=[]",
+			"-c", "projects={untrustedProject}", "-c", "project_root_markers=[]",
 		}},
 	},
 	MaxPrompt: 1 << 20,
 
 	Read:         readCodex,
 	RefusesWrite: "error=patch rejected",
+	WritesOnWindows: `on Windows, Codex only reads until its sandbox is set up: put sandbox = "unelevated" ` +
+		"under [windows] in its config.toml, or run it in WSL",
 	Review: &Review{
 		Args: []string{
 			"exec", "-C", "{project}", "--sandbox", "read-only", "-c", `approval_policy="never"`,
@@ -60,6 +64,40 @@ var codex = Descriptor{
 
 	Install: "install it with `npm install -g @openai/codex`, or set CODEX_BIN",
 	SignIn:  "run `codex login`, or set a valid API key",
+}
+
+// CodexKeys returns each key under which Codex may look up its trust in a folder that has these paths.
+// It takes the first key that it finds an entry for, so a user's entry wins under any key that we leave out.
+func CodexKeys(goos string, paths ...string) []string {
+	var keys []string
+	for _, path := range paths {
+		keys = append(keys, path)
+		switch {
+		case goos == "windows":
+			keys = append(keys, lowerASCII(path), lowerASCII(verbatim(path)))
+		case goos == "linux" && strings.HasPrefix(path, "/mnt/"): // a drive of Windows, in WSL
+			keys = append(keys, lowerASCII(path))
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// verbatim returns the form of a Windows path that Codex keeps for a share, and for a long or odd name.
+func verbatim(path string) string {
+	if share, isShare := strings.CutPrefix(path, `\\`); isShare {
+		return `\\?\UNC\` + share
+	}
+	return `\\?\` + path
+}
+
+func lowerASCII(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII {
+			return r
+		}
+		return unicode.ToLower(r)
+	}, text)
 }
 
 type codexEvent struct {

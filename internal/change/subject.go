@@ -11,8 +11,8 @@ import (
 
 	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/git"
-	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/textfile"
+	"github.com/agentsmode/agents-mode/internal/truepath"
 )
 
 // Target names a change as a user does. With a Base alone, it reaches to the working tree.
@@ -103,7 +103,7 @@ func At(ctx context.Context, spec Spec) (Subject, error) {
 
 func (s *Subject) place(at git.Location) {
 	s.at, s.Folder = &at, strings.TrimSuffix(at.Prefix, "/")
-	s.GitDir = layout.RealPath(filepath.FromSlash(at.CommonDir))
+	s.GitDir = truepath.Of(filepath.FromSlash(at.CommonDir))
 	if s.Target.Commit == "" && strings.HasPrefix(at.Ref, "refs/heads/") {
 		s.Branch = at.Ref
 	}

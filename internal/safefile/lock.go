@@ -13,6 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/truepath"
 )
 
 // Lock waits, for at most patience, until no other writer works in the folder
@@ -69,7 +70,7 @@ func lockStandIn(ctx context.Context, dir, state string) (*flock.Flock, error) {
 	if err := os.MkdirAll(locks, 0o700); err != nil {
 		return nil, err
 	}
-	return take(ctx, flock.New(filepath.Join(locks, fmt.Sprintf("%x", sha256.Sum256([]byte(dir))))))
+	return take(ctx, flock.New(filepath.Join(locks, fmt.Sprintf("%x", sha256.Sum256([]byte(truepath.Of(dir)))))))
 }
 
 func take(ctx context.Context, lock *flock.Flock) (*flock.Flock, error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/safefile"
+	"github.com/agentsmode/agents-mode/internal/truepath"
 )
 
 // holding keeps a panel's answers out of the project until the panel ends, so
@@ -21,22 +22,27 @@ type holding struct {
 	answers map[string]string // by the name of their file
 }
 
-// heldIn returns the state folder's place for a work item's answers, or "". Each panel has a folder there.
-func heldIn(at agentsmode.Location, workItem string) string {
+// heldIn returns the state folder's places for a work item's answers, if it has any.
+// Each new panel has a folder in the first.
+func heldIn(at agentsmode.Location, workItem string) []string {
 	if at.State == "" || workItem == "" {
-		return ""
+		return nil
 	}
-	return filepath.Join(at.State, "answers", fmt.Sprintf("%x", sha256.Sum256([]byte(realPath(workItem))))[:32])
+	var places []string
+	for _, key := range truepath.Keys(realPath(workItem)) {
+		places = append(places, filepath.Join(at.State, "answers", fmt.Sprintf("%x", sha256.Sum256([]byte(key)))[:32]))
+	}
+	return places
 }
 
 // newHolding holds a panel's folder, which shows that the panel is alive.
 func newHolding(ctx context.Context, at agentsmode.Location, workItem, panel string) *holding {
 	h := &holding{answers: map[string]string{}, release: func() {}}
-	parent := heldIn(at, workItem)
-	if parent == "" {
+	places := heldIn(at, workItem)
+	if len(places) == 0 {
 		return h
 	}
-	dir := filepath.Join(parent, panel)
+	dir := filepath.Join(places[0], panel)
 	release, err := safefile.TryHold(ctx, dir, at.State, time.Second)
 	if err == nil {
 		h.dir, h.release = dir, release
@@ -66,11 +72,13 @@ func (h *holding) close(saved bool) {
 
 // recoverAnswers puts the answers of panels that were killed into their work item. What fails waits for the next run.
 func recoverAnswers(ctx context.Context, at agentsmode.Location, workItem string) {
-	const patience = 50 * time.Millisecond
-	parent := heldIn(at, workItem)
-	if parent == "" {
-		return
+	for _, parent := range heldIn(at, workItem) {
+		recoverFrom(ctx, at, parent, workItem)
 	}
+}
+
+func recoverFrom(ctx context.Context, at agentsmode.Location, parent, workItem string) {
+	const patience = 50 * time.Millisecond
 	panels, _ := os.ReadDir(parent)
 	for _, panel := range panels {
 		h := holding{dir: filepath.Join(parent, panel.Name())}

@@ -2,10 +2,12 @@ package dispatch
 
 import (
 	"context"
+	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/audit"
 	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/internal/layout"
@@ -40,11 +42,15 @@ func (w *writeWatch) end(ctx context.Context, r provider.Record) provider.Record
 		// What a cancelled writer had changed matters most of all.
 		w.changed, w.err = w.list(context.WithoutCancel(ctx))
 	}
+	hint := adapter.WriteHint(runtime.GOOS, string(r.Provider))
 	switch {
 	case w.err != nil:
 		r.Deviations = append(r.Deviations, "its changes could not be listed: "+diag.From(w.err)[0].WithRemedy("").Error())
 	case w.before != nil && len(w.changed) == 0 && r.Outcome == provider.OutcomeOK:
 		r.Deviations = append(r.Deviations, "it changed no file, apart from any that git ignores")
+		if hint != "" {
+			r.Deviations = append(r.Deviations, hint)
+		}
 	}
 	if r.DeniedWrite && len(w.changed) == 0 && r.Outcome == provider.OutcomeOK && !objects(r.Verdict) {
 		r.Outcome, r.Verdict = provider.OutcomeFailed, ""

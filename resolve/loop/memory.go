@@ -12,8 +12,8 @@ import (
 	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/gate"
 	"github.com/agentsmode/agents-mode/internal/git"
-	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/statefile"
+	"github.com/agentsmode/agents-mode/internal/truepath"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/review"
 )
@@ -50,7 +50,7 @@ type cutOff struct {
 }
 
 func (l *loop) memoryFile() statefile.File[memory] {
-	name := statefile.Hash(layout.RealPath(l.tree.Dir))
+	name := statefile.Hash(truepath.Of(l.tree.Dir))
 	return statefile.File[memory]{State: l.cfg.Location().State, Kind: "loops", Name: name}
 }
 

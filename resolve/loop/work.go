@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/adapter"
 	"github.com/agentsmode/agents-mode/internal/answer"
 	"github.com/agentsmode/agents-mode/internal/change"
 	"github.com/agentsmode/agents-mode/internal/gate"
@@ -126,6 +128,10 @@ func (l *loop) lookAtTurn(ctx context.Context, t *turn, saved change.Saved) (err
 
 func (l *loop) judgeWork(ctx context.Context, t *turn) (bool, error) {
 	last := t.last()
+	hint := adapter.WriteHint(runtime.GOOS, string(last.Provider))
+	if slices.Contains(last.Deviations, hint) {
+		l.warn(diag.Warningf(diag.CodeUnavailable, "%s changed no file", last.Provider).WithRemedy(hint))
+	}
 	hasAnswered := t.result.Gate == resolve.VerdictPass || t.result.Reason == resolve.ReasonObjection
 	if !hasAnswered {
 		l.stopShort(t.result.Outage, "the worker gave no answer: "+cmp.Or(last.Detail, t.decision.Remedy, string(t.result.Reason)))

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -15,6 +16,7 @@ import (
 	"github.com/agentsmode/agents-mode/internal/contract"
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/proc"
+	"github.com/agentsmode/agents-mode/internal/truepath"
 	"github.com/agentsmode/agents-mode/resolve/finding"
 )
 
@@ -88,6 +90,7 @@ func (s setup) command(job Job, env layout.Env) (Command, error) {
 		"{model}", route.Model, "{effort}", string(route.Effort), "{tier}", route.ServiceTier, "{commit}", job.Commit,
 		"{schema}", finding.Schema, "{brief}", escapeString(briefOf(job)),
 		"{project}", project, "{escapedProject}", escapeString(layout.RealPath(project)),
+		"{untrustedProject}", untrustedTable(project),
 	)
 	c.Argv = proc.Launcher(cmp.Or(s.executable, s.Command[0]), env)
 	scripts := s.projectFiles()
@@ -160,6 +163,15 @@ func briefOf(job Job) string {
 		return ""
 	}
 	return strings.TrimSpace(contract.LaneBrief(string(job.Lane))+" "+contract.ReviewerBriefs[job.Role]) + " "
+}
+
+// untrustedTable returns the table of projects by which Codex distrusts one, however it spells the path.
+func untrustedTable(project string) string {
+	var entries []string
+	for _, key := range adapter.CodexKeys(runtime.GOOS, project, truepath.Of(project)) {
+		entries = append(entries, `"`+escapeString(key)+`"={trust_level="untrusted"}`)
+	}
+	return "{" + strings.Join(entries, ",") + "}"
 }
 
 // escapeString returns s as it is written between the quotes of a JSON or TOML string.

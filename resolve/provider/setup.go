@@ -16,6 +16,7 @@ import (
 	"github.com/agentsmode/agents-mode/internal/policy"
 	"github.com/agentsmode/agents-mode/internal/proc"
 	"github.com/agentsmode/agents-mode/internal/suggest"
+	"github.com/agentsmode/agents-mode/internal/truepath"
 )
 
 // setup is a provider as one config and one set of options define it.
@@ -183,7 +184,7 @@ func (s setup) inProject(path string) bool {
 		if filepath.Dir(project) == project || layout.Within(project, s.at.Home) && layout.Within(s.at.Home, path) {
 			return false
 		}
-		return layout.Within(project, path) || layout.Within(layout.RealPath(project), layout.RealPath(path))
+		return layout.Within(project, path) || layout.Within(truepath.Of(project), truepath.Of(path))
 	})
 }
 

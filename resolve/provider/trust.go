@@ -16,6 +16,7 @@ import (
 	"github.com/agentsmode/agents-mode/internal/proc"
 	"github.com/agentsmode/agents-mode/internal/safefile"
 	"github.com/agentsmode/agents-mode/internal/statefile"
+	"github.com/agentsmode/agents-mode/internal/truepath"
 )
 
 // trustRecord is what the user has trusted in one project.
@@ -32,7 +33,23 @@ type grant struct {
 }
 
 func trustFile(state, project string) statefile.File[trustRecord] {
-	return statefile.File[trustRecord]{State: state, Kind: "trust", Name: statefile.Hash(layout.RealPath(project))}
+	return trustFileNamed(state, truepath.Of(project))
+}
+
+func trustFileNamed(state, key string) statefile.File[trustRecord] {
+	return statefile.File[trustRecord]{State: state, Kind: "trust", Name: statefile.Hash(key)}
+}
+
+// readTrust returns a project's record. An earlier release named it by the path as it was typed.
+// That one holds until there is one under the true path, so that revoking ends them all.
+func readTrust(state, project string) (trustRecord, error) {
+	for _, key := range truepath.Keys(project) {
+		file := trustFileNamed(state, key)
+		if layout.Exists(file.Path()) {
+			return file.Read()
+		}
+	}
+	return trustRecord{}, nil
 }
 
 // trustedProjects returns the projects whose trust applies at a location.
@@ -73,7 +90,7 @@ func Trust(ctx context.Context, cfg *agentsmode.Config, opts Options) ([]Status,
 	}
 	file := trustFile(cfg.Location().State, cfg.Location().Project)
 	return trusted, file.Update(ctx, func() (trustRecord, error) {
-		old, err := file.Read()
+		old, err := readTrust(file.State, cfg.Location().Project)
 		// Another host may have trusted other commands here. Those stay.
 		others := slices.DeleteFunc(old.Commands, func(old grant) bool {
 			return slices.ContainsFunc(grants, func(g grant) bool { return g.Provider == old.Provider && slices.Equal(g.Command, old.Command) })
@@ -90,8 +107,8 @@ func Revoke(ctx context.Context, at agentsmode.Location) error {
 	}
 	for _, project := range trustedProjects(at) {
 		file := trustFile(at.State, project)
-		if !layout.Exists(file.Path()) {
-			continue
+		if !layout.Exists(filepath.Dir(file.Path())) {
+			continue // nothing was ever trusted
 		}
 		err := file.Update(ctx, func() (trustRecord, error) { return trustRecord{statefile.Version, project, []grant{}}, nil })
 		if err != nil {
@@ -108,7 +125,7 @@ func (s setup) checkTrust() error {
 	}
 	var grants []grant
 	for _, project := range trustedProjects(s.at) {
-		record, err := trustFile(s.at.State, project).Read()
+		record, err := readTrust(s.at.State, project)
 		if err != nil {
 			return err
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/agentsmode/agents-mode/internal/git"
 	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/statefile"
+	"github.com/agentsmode/agents-mode/internal/truepath"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 	"github.com/agentsmode/agents-mode/resolve/finding"
@@ -24,10 +25,10 @@ const receiptsFolder, historyFolder = "receipts", "findings"
 
 // receipts reads those files as entries of the record. The zero value has none.
 type receipts struct {
-	cfg     *agentsmode.Config
-	subject change.Subject
-	project string // the config's, by which the files are named
-	history history
+	cfg      *agentsmode.Config
+	subject  change.Subject
+	projects []string // the paths of the config's, by which the files may be named
+	history  history
 }
 
 // history is a branch's last review.
@@ -59,7 +60,7 @@ func findReceipts(ctx context.Context, cfg *agentsmode.Config, subject change.Su
 	if at.State == "" || !layout.Exists(filepath.Join(at.State, receiptsFolder)) && !layout.Exists(filepath.Join(at.State, historyFolder)) {
 		return receipts{}
 	}
-	r := receipts{cfg: cfg, subject: subject, project: layout.RealPath(cmp.Or(at.MainCheckout, at.Project))}
+	r := receipts{cfg: cfg, subject: subject, projects: truepath.Keys(cmp.Or(at.MainCheckout, at.Project))}
 	// A branch of this name in another repository had the same file, so it is only the config's own.
 	if subject.Repo.Dir != at.Project {
 		own, _ := change.At(ctx, change.Spec{Repo: git.Repo{Dir: at.Project, Env: subject.Repo.Env}})
@@ -67,8 +68,13 @@ func findReceipts(ctx context.Context, cfg *agentsmode.Config, subject change.Su
 			return r
 		}
 	}
-	file := statefile.File[history]{State: at.State, Kind: historyFolder, Name: statefile.Hash(r.project, branch)}
-	r.history, _ = file.Read() // it holds no verdict
+	for _, project := range r.projects {
+		file := statefile.File[history]{State: at.State, Kind: historyFolder, Name: statefile.Hash(project, branch)}
+		kept, _ := file.Read() // it holds no verdict
+		if kept.Digest != "" {
+			r.history = kept
+		}
+	}
 	return r
 }
 
@@ -99,13 +105,22 @@ func (r receipts) addTo(ctx context.Context, stored record.Record, digest string
 		entries = r.lastReview()
 	}
 	for _, lane := range r.cfg.Lanes() {
-		name := statefile.Hash(r.project, digest, string(lane))
-		kept, _ := statefile.File[receipt]{State: r.cfg.Location().State, Kind: receiptsFolder, Name: name}.Read() // a damaged one is none
-		for _, old := range slices.Backward(kept.Reviews) {
+		for _, old := range slices.Backward(r.reviewsOf(digest, lane)) {
 			entries = append(entries, r.entriesOf(ctx, old, digest, lane, entries.After(lane))...)
 		}
 	}
 	return record.Merge(stored, entries.NotIn(stored))
+}
+
+// reviewsOf returns those of a lane's receipts.
+func (r receipts) reviewsOf(digest string, lane agentsmode.Lane) []receiptReview {
+	var reviews []receiptReview
+	for _, project := range slices.Backward(r.projects) {
+		name := statefile.Hash(project, digest, string(lane))
+		kept, _ := statefile.File[receipt]{State: r.cfg.Location().State, Kind: receiptsFolder, Name: name}.Read() // a damaged one is none
+		reviews = append(reviews, kept.Reviews...)
+	}
+	return reviews
 }
 
 func (r receipts) entriesOf(ctx context.Context, old receiptReview, digest string, lane agentsmode.Lane, after []record.ID) record.Record {
