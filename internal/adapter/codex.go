@@ -50,7 +50,7 @@ var codex = Descriptor{
 
 	Read:         readCodex,
 	RefusesWrite: "error=patch rejected",
-	WritesOnWindows: `on Windows, Codex only reads until its sandbox is set up: put sandbox = "unelevated" ` +
+	WritesOnWindows: `on Windows, Codex only reads until its sandbox is set up; if it is not, put sandbox = "unelevated" ` +
 		"under [windows] in its config.toml, or run it in WSL",
 	Review: &Review{
 		Args: []string{
