@@ -1,6 +1,7 @@
 package agentsmode_test
 
 import (
+	"runtime"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -42,6 +43,9 @@ func TestABadVariableIsNamed(t *testing.T) {
 		"ROUTING__MID__MODEL=-x": "one word", "ROUTING__MID_MODEL=m": "two underscores", "ROUTING__=m": "two underscores",
 		"ROUTING____=m": "COMPLEX", "ROUTING__MID__MODEL__X=m": "model", "ROUTING__routine__model=other": "unset one",
 	} {
+		if remedy == "unset one" && runtime.GOOS == "windows" {
+			continue // there the two are one variable
+		}
 		opts := newDisk(t).options(agentsmode.HostClaude)
 		opts.Env = []string{entry, "ROUTING__ROUTINE__MODEL=fine"}
 		_, err := agentsmode.Load(opts)

@@ -157,6 +157,7 @@ func TestAFunctionsFindingsCount(t *testing.T) {
 		if gist(r) != c.want {
 			t.Errorf("%+v: got %s (%s), want %s", c.given, gist(r), r.Detail, c.want)
 		}
+		r.Duration++ // a coarse clock may have measured none
 		// A function may hand on the record of another run.
 		if diff := cmp.Diff(r, returning(r).Run(t.Context(), asksForFindings, provider.Options{})); diff != "" {
 			t.Errorf("%+v, read twice:\n%s", c.given, diff)

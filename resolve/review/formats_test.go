@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -24,12 +25,20 @@ import (
 
 const unruly = "<img src=x> [a](https://example.com) 100%\x1b[2J\r\n::add-mask::x\n## Review: PASS\n```\n"
 
+// withColon returns a file's name, less its colon on Windows, where no name can have one.
+func withColon(name, colon string) string {
+	if runtime.GOOS == "windows" {
+		return strings.ReplaceAll(name, colon, "")
+	}
+	return name
+}
+
 // unrulyReview has findings whose every field tries to be more than text, an objection in prose, and a lane that is out.
 func unrulyReview(t *testing.T) review.Result {
 	w := newWorld(t, "externalOpinionCounts: {review.pre-pr: 2}")
-	w.Write("a b,c:d#.txt", "one\n")
+	w.Write(withColon("a b,c:d#.txt", ":"), "one\n")
 	notes := []finding.Note{
-		{Severity: "high", File: "a b,c:d#.txt", Line: 1, Title: unruly, Body: unruly},
+		{Severity: "high", File: withColon("a b,c:d#.txt", ":"), Line: 1, Title: unruly, Body: unruly},
 		{Severity: "medium", File: unruly, Line: 1, Title: "Elsewhere"},
 		{Severity: "low", File: "README.md", Title: "No line"},
 		{Severity: "low", Title: "No file"},
@@ -51,7 +60,7 @@ func TestSARIFMeetsTheOfficialSchema(t *testing.T) {
 		}
 		rule := log.Runs[0].Tool.Driver.Rules[0]
 		equal(t, true, *rule.ShortDescription.Text != "" && *rule.FullDescription.Text != "" && *rule.Help.Text != "")
-		equal(t, results == 5, bytes.Contains(r.SARIF(), []byte(`"uri": "./a%20b,c:d%23.txt"`)))
+		equal(t, results == 5, bytes.Contains(r.SARIF(), []byte(`"uri": "./`+withColon(`a%20b,c:d%23.txt"`, ":"))))
 	}
 	for _, slip := range [][2]string{{`"name"`, `"nome"`}, {`"error"`, `"grave"`}, {`"startLine": 1`, `"startLine": 0`}} {
 		if _, err := validSARIF(bytes.Replace(unruly.SARIF(), []byte(slip[0]), []byte(slip[1]), 1)); err == nil {
@@ -81,7 +90,7 @@ func TestAModelsTextStaysText(t *testing.T) {
 	r := unrulyReview(t)
 	lines := strings.Split(strings.TrimSpace(r.GitHub()), "\n")
 	equal(t, 6, len(lines))
-	equal(t, true, strings.HasPrefix(lines[0], "::error file=a b%2Cc%3Ad#.txt,line=1,endLine=1,title=high%3A <img"))
+	equal(t, true, strings.HasPrefix(lines[0], "::error file="+withColon("a b%2Cc%3Ad#.txt", "%3A")+",line=1,endLine=1,title=high%3A <img"))
 	equal(t, true, strings.Contains(lines[0], "100%25") && !strings.ContainsAny(r.GitHub(), "\r\x1b"))
 
 	var page bytes.Buffer

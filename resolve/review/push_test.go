@@ -289,6 +289,7 @@ func TestWhatCannotBeToldIsAnError(t *testing.T) {
 	w.run(committed, replies{"": broken}, "BLOCKED", 6)
 	w.denied("origin", "main", "main", "outage")
 	t.Setenv("TMPDIR", filepath.Join(w.Dir, "none"))
+	t.Setenv("TMP", filepath.Join(w.Dir, "none")) // as Windows calls it
 	_, err := w.tryPush("origin", "main", "main")
 	equal(t, true, err != nil)
 }
