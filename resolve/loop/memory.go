@@ -9,8 +9,8 @@ import (
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/gate"
-	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/internal/statefile"
+	"github.com/agentsmode/agents-mode/internal/truepath"
 	"github.com/agentsmode/agents-mode/resolve"
 )
 
@@ -81,7 +81,7 @@ type cutOff struct {
 }
 
 func (l *loop) memoryFile() statefile.File[memory] {
-	name := statefile.Hash(layout.RealPath(l.tree.Dir))
+	name := statefile.Hash(truepath.Of(l.tree.Dir))
 	return statefile.File[memory]{State: l.cfg.Location().State, Kind: "loops", Name: name}
 }
 
