@@ -17,6 +17,11 @@ type batch struct {
 	awaited   int
 }
 
+func (b *batch) reply() json.RawMessage {
+	array, _ := json.Marshal(b.responses) // each is valid JSON
+	return array
+}
+
 func takeBatch(line []byte, sdk io.Writer, w *replyWriter) error {
 	var members []json.RawMessage
 	_ = json.Unmarshal(line, &members) // the line is a valid array
@@ -29,7 +34,7 @@ func takeBatch(line []byte, sdk io.Writer, w *replyWriter) error {
 	b := &batch{}
 	valid := w.await(b, members)
 	if b.awaited == 0 && len(b.responses) > 0 {
-		if err := w.send(b.responses); err != nil {
+		if err := w.send(b.reply()); err != nil {
 			return err
 		}
 	}

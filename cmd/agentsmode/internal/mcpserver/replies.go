@@ -65,7 +65,7 @@ func (w *replyWriter) Write(p []byte) (int, error) {
 }
 
 // dueAfter returns what goes out for a message of the SDK's: itself, the batch that it completes, or nil.
-func (w *replyWriter) dueAfter(line json.RawMessage) any {
+func (w *replyWriter) dueAfter(line json.RawMessage) json.RawMessage {
 	message, _ := jsonrpc.DecodeMessage(line)
 	response, ok := message.(*jsonrpc.Response)
 	if !ok {
@@ -87,14 +87,14 @@ func (w *replyWriter) dueAfter(line json.RawMessage) any {
 	if b.awaited > 0 {
 		return nil
 	}
-	return b.responses
+	return b.reply()
 }
 
-// send writes a value as one line.
-func (w *replyWriter) send(value any) error {
+// send writes a reply as one line.
+func (w *replyWriter) send(reply json.RawMessage) error {
 	w.writing.Lock()
 	defer w.writing.Unlock()
-	return w.to.Encode(value)
+	return w.to.Encode(reply)
 }
 
 func (*replyWriter) Close() error { return nil }
