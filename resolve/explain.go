@@ -189,7 +189,7 @@ func (d Decision) sentence(s Step) string {
 	case s.Code == StepTierFallback:
 		return "Nothing names an adapter and the default, " + s.Value + ", is unavailable, so the usual routing applies"
 	case s.Code == StepWorkdir && s.Key == "":
-		return "a loop's worker runs in the checkout itself, whatever the workdir keys say"
+		return "a loop's agent runs in the checkout itself, whatever the workdir keys say"
 	case s.Code == StepModel && s.Key == "":
 		return "the request names that model"
 	case s.Code == StepTierAdapter:
@@ -205,7 +205,7 @@ func (d Decision) sentence(s Step) string {
 	case s.Code == StepEffortClamped:
 		return "the model does not support " + s.Value
 	case s.Code == StepSingle:
-		return "A worker on an advisory lane wants 1 opinion, whatever the lane's count"
+		return "An implementing role on an advisory lane wants 1 opinion, whatever the lane's count"
 	default:
 		return cmp.Or(s.Key, string(s.Code)) + " is " + s.Value
 	}
@@ -252,7 +252,7 @@ func (s Skip) why() string {
 	case ReasonReserveDisabled:
 		return "it is switched off"
 	case ReasonReserveIneligible:
-		return "a worker may not use it"
+		return "an implementing role may not use it"
 	case ReasonExampleProvider:
 		return "it is an example provider, and serves only when named"
 	case ReasonUndefined:

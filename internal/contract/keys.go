@@ -165,7 +165,7 @@ var Keys = []Key{
 	{Name: KeyMCP, Shape: enum("auto", "force"), Default: "auto",
 		Doc: "Whether MCP servers are used where useful, or required where relevant."},
 	{Name: KeyPreferWorker, Shape: boolean, Default: "false",
-		Doc: "Send worker roles to an external provider."},
+		Doc: "Send implementing roles to an external provider."},
 	{Name: KeyPreferReviewer, Shape: boolean, Default: "false",
 		Doc: "Send reviewer roles to an external provider."},
 	{Name: KeyProvider, Default: Auto,
@@ -199,7 +199,7 @@ var Keys = []Key{
 		Doc:   "The model and effort of Claude routes, or a model alone; on the codex host only."},
 
 	{Name: KeyOverflowLanes, Optional: true, Shape: Shape{Kind: LaneList, Pattern: "list of worker lanes"},
-		Doc: "Worker lanes on which a pinned Codex, or an adapter with an overflowModel, " +
+		Doc: "The worker.* lanes on which a pinned Codex, or an adapter with an overflowModel, " +
 			"may retry once after a usage limit."},
 	{Name: KeyRouting, Optional: true,
 		Shape: Shape{Kind: Map, Names: &tier, Pattern: "tier -> adapter, model, effort", Elem: &Shape{Kind: Record, Fields: []Key{

@@ -2,7 +2,6 @@ package main
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/agentsmode/agents-mode/internal/adapter"
@@ -132,26 +131,17 @@ func (p *page) lanes() {
 
 func (p *page) presets() {
 	p.paragraph("## Presets")
-	p.paragraph("`agentsmode init --preset NAME` writes a preset's values into a file.")
+	p.paragraph("`agentsmode presets` shows their values, and `agentsmode init --preset NAME` writes them into a file.")
 	p.table("Preset", "Purpose")
-	header, opinions := []string{"Key"}, []string{"opinions on each advisory and review lane"}
 	for _, preset := range contract.Presets {
 		p.row(code(preset.Name), markdown.Text(preset.Doc))
-		header, opinions = append(header, code(preset.Name)), append(opinions, strconv.Itoa(preset.Opinions))
 	}
-	p.table(header...)
-	for _, key := range contract.Keys {
-		if values, ok := contract.PresetValues[key.Name]; ok {
-			p.row(append([]string{code(key.Name)}, values[:]...)...)
-		}
-	}
-	p.row(opinions...)
 }
 
 func (p *page) roles() {
 	p.paragraph("## Roles")
 	p.table("Roles", "Family", "Usual lane")
 	for _, group := range contract.Roles {
-		p.row(code(group.Names...), group.Family, code(group.Lane))
+		p.row(code(group.Names...), code(group.Family), code(group.Lane))
 	}
 }
