@@ -153,7 +153,7 @@ func (l *linter) checkLaneNames() {
 	overflow, _ := l.cfg.Lookup(contract.KeyOverflowLanes)
 	for _, lane := range l.policy.Top(contract.KeyOverflowLanes).List() {
 		if check(overflow, lane) && contract.Family(lane) != contract.Worker {
-			l.warn(overflow.Source, diag.Warningf(diag.CodeRiskyValue, "%s is no worker.* lane, so it never overflows", lane).
+			l.warn(overflow.Source, diag.Warningf(diag.CodeRiskyValue, "%s is no worker lane, so it never overflows", lane).
 				WithRemedy("remove it from "+contract.KeyOverflowLanes))
 		}
 	}

@@ -147,8 +147,8 @@ func (q *question) withTierFirst(p pool, t *trail) (pool, error) {
 // routerPool names the tier router's adapter. One that nobody chose gives way if it is unavailable.
 func (q *question) routerPool(t *trail) (pool, error) {
 	if q.family != contract.Worker {
-		return pool{}, fault.BadRequest("only worker.* lanes are routed by tier, and "+string(q.lane)+" is none",
-			"name a worker.* lane, or do not ask for routing by tier")
+		return pool{}, fault.BadRequest("only worker lanes are routed by tier, and "+string(q.lane)+" is none",
+			"name a worker lane, or do not ask for routing by tier")
 	}
 	choice, err := q.classify(t)
 	if err != nil {

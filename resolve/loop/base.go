@@ -15,11 +15,15 @@ import (
 // pinBase turns the review's base into a commit, so that no commit or push of the worker's can move it.
 // It stays with the task until the work has passed, or a base is named.
 func (l *loop) pinBase(ctx context.Context, opts *review.Options) error {
-	shared := ""
+	isPinned := false
 	if opts.Base == "" && l.memory.Base != "" {
-		shared, _ = l.tree.MergeBase(ctx, l.memory.Base, "HEAD") // it fails if git has pruned that
+		shared, err := l.tree.MergeBase(ctx, l.memory.Base, "HEAD")
+		isPinned = err == nil         // it fails if git has pruned that
+		if isPinned && shared == "" { // the first commit was amended
+			opts.From = l.memory.Base
+		}
 	}
-	if shared == "" {
+	if !isPinned {
 		name, commit, err := l.findBase(ctx, opts.Base)
 		if err != nil {
 			return err
@@ -27,12 +31,12 @@ func (l *loop) pinBase(ctx context.Context, opts *review.Options) error {
 		l.memory.BaseName, l.memory.Base = git.ShortName(name), commit
 	}
 	// An earlier run with no review may have committed to the base.
-	isOvertaken := opts.Base == "" && shared == "" && l.baseHoldsWorkSince(ctx, l.memory.Head)
+	isOvertaken := opts.Base == "" && !isPinned && l.baseHoldsWorkSince(ctx, l.memory.Head)
 	if isOvertaken {
 		l.memory.Base = l.memory.Head
 	}
 	switch {
-	case shared != "" || isOvertaken:
+	case isPinned || isOvertaken:
 		note := diag.Notef(diag.CodeStillOpen, "an earlier run has not passed a review, so the base stays at %.12s", l.memory.Base)
 		l.warn(note.WithRemedy("to review from another, name it with --base"))
 	case opts.Base == "" && l.unfinished.Branch == l.start.Branch && l.baseHoldsWorkSince(ctx, l.unfinished.Head):

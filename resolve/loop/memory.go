@@ -134,7 +134,7 @@ func (l *loop) store(ctx context.Context) {
 // forget drops what no later run needs, as this one ends. A pinned base stays until a review has passed.
 func (l *loop) forget(ctx context.Context) {
 	file := l.memoryFile()
-	isOver := l.result.Gate == resolve.VerdictPass && (l.reviewing != nil || l.memory.Base == "")
+	isOver := l.result.Gate == resolve.VerdictPass && (l.reviewing != nil || l.memory.Base == "") && !l.leavesWorkBehind(ctx)
 	switch {
 	case isOver && len(l.memory.Earlier) > 0:
 		l.memory = memory{Version: statefile.Version, Earlier: l.memory.Earlier}
@@ -145,4 +145,13 @@ func (l *loop) forget(ctx context.Context) {
 		l.memory.Untold = nil
 		l.store(ctx)
 	}
+}
+
+// leavesWorkBehind reports whether the task began on another branch, which has commits that this one lacks.
+func (l *loop) leavesWorkBehind(ctx context.Context) bool {
+	if l.memory.Branch == "" || l.memory.Branch == l.start.Branch {
+		return false
+	}
+	hasAll, err := l.tree.Contains(ctx, "HEAD", l.memory.Branch) // it fails if that branch is gone
+	return err == nil && !hasAll
 }

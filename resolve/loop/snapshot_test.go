@@ -440,3 +440,28 @@ func TestEachKindOfEditIsMissedWhenItIsUndone(t *testing.T) {
 		}
 	}
 }
+
+func TestAPinnedBaseOutlastsAnAmendedRootAndAPassElsewhere(t *testing.T) {
+	for name, between := range map[string]func(*world){
+		"git commit -q --amend --no-edit": func(*world) {},
+		"git commit -qm mine": func(w *world) {
+			w.sh("git switch -qc other HEAD^")
+			w.Script(worker, writes("elsewhere"))
+			w.ends("PASS 1")
+			w.sh("git clean -fq; git switch -q main")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.sh("git switch -q main")
+			w.opts.Rounds = 1
+			w.gatedBy("test -e code")
+			w.Always(reviewer, pass)
+			w.Script(worker, w.does("echo rejected >early; git add .; "+name))
+			w.ends("REVISE max-rounds 1")
+			between(w)
+			w.Script(worker, writes("good"))
+			equal(t, "[code early]", fmt.Sprint(w.ends("PASS 1").Rounds[0].Review.Parts[0].Files))
+		})
+	}
+}

@@ -35,6 +35,10 @@ func (r *runner) commit(ctx context.Context, task Task, tree string) (loop.GateR
 	if err != nil {
 		return loop.GateResult{}, err
 	}
+	err = r.checkStaged(ctx, before)
+	if err != nil {
+		return loop.GateResult{}, err
+	}
 	r.record.Head, r.record.Tree = before.Head, ""
 	err = r.save(ctx, stateCommitting)
 	if err != nil {
@@ -69,6 +73,26 @@ func (r *runner) checkCommittable(ctx context.Context, now change.Snapshot) erro
 	others := pick(status, func(name, code string) bool { return code != git.Ignored && isPlanFile(name) && !r.isOurs(name) })
 	if len(others) > 0 {
 		return needsPerson("the agent changed another plan, " + others[0] + "; read that change, and commit or undo it")
+	}
+	return err
+}
+
+// checkStaged stops at a person's version of a file that only the index has, since our commit would replace it.
+func (r *runner) checkStaged(ctx context.Context, now change.Snapshot) error {
+	stagedOtherThan := func(tree string) ([]string, error) {
+		out, err := r.tree.Run(ctx, "diff-index", "--cached", "--ita-invisible-in-index", "--diff-filter=d", "-z", "--name-only", tree, "--")
+		return git.Fields(out), err
+	}
+	staged, err := stagedOtherThan(now.Head)
+	staged = slices.DeleteFunc(staged, func(name string) bool { return r.isOurs(name) || slices.Contains(r.record.Made, name) })
+	if err != nil || len(staged) == 0 {
+		return err
+	}
+	edited, err := stagedOtherThan(now.Whole)
+	for _, name := range staged {
+		if slices.Contains(edited, name) {
+			return needsPerson("the commit would replace your staged version of " + name + "; commit that there, or unstage it")
+		}
 	}
 	return err
 }

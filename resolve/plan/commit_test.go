@@ -259,7 +259,15 @@ func TestWhatAPersonWroteAfterAKillIsMissed(t *testing.T) {
 func TestAVersionThatAPersonHasOnlyStagedIsNotWiped(t *testing.T) {
 	p := spawned(t, oneOpen, "")
 	p.sh(`cd "$W"; echo mine >staged; git add staged; rm staged`)
-	_, err := p.run(diligent, gated("true"))
-	equal(t, true, errors.Is(err, diag.CodeUnsafe))
-	equal(t, "mine", p.sh(`git -C "$W" show :staged`))
+	p.stops(diligent, gated("true"), loop.ReasonBlocked)
+	equal(t, "mine", p.sh(`git -C "$W" show :staged; git -C "$W" reset -q`))
+	equal(t, 0, must(p.run("true", gated("true"))).Open)
+}
+
+func TestTheWayBackFromAnAmendKeepsAnUntrackedPlan(t *testing.T) {
+	p := spawned(t, oneOpen, "")
+	_, err := p.run("echo x >code; git add -A; git add -f .harness/PLAN-a.md; git commit -q --amend --no-edit", gated("true"))
+	p.sh(strings.Split(diag.From(err)[0].Remedy, "`")[1])
+	equal(t, oneOpen, read(t, p.worker, ".harness/PLAN-a.md"))
+	equal(t, 0, must(p.run(diligent, gated("true"))).Open)
 }

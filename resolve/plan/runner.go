@@ -172,16 +172,7 @@ func (r *runner) recover(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	staged, err := r.tree.Run(ctx, "diff-index", "--cached", "-z", "--name-only", "HEAD", "--")
-	if err != nil {
-		return err
-	}
 	foreign := pick(uncommitted, func(name, _ string) bool { return slices.Contains(changed, name) })
-	for _, name := range git.Fields(staged) { // our commit would wipe a version that only the index has
-		if uncommitted[name] == "" && !r.isOurs(name) && !slices.Contains(r.record.Made, name) {
-			foreign = append(foreign, name)
-		}
-	}
 	if len(foreign) > 0 {
 		return diag.Errorf(diag.CodeUnsafe, "the worker has uncommitted work that is not its runner's: %s", phrase.Few(foreign)).At(r.tree.Dir, 0).
 			WithRemedy("commit it there, or move it away")

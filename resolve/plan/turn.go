@@ -3,13 +3,13 @@ package plan
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/phrase"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 )
@@ -132,8 +132,10 @@ func (r *runner) checkHistory(ctx context.Context, head, keep string) error {
 	if err != nil || goesOn && all == own {
 		return err
 	}
-	return diag.Errorf(diag.CodeUnsafe, "the agent has rewritten the worker's branch, merged another into it, or put its commits on another").At(r.tree.Dir, 0).
-		WithRemedy(fmt.Sprintf("look at what it did, and go back with `git stash && git reset --hard %.12s` there", keep))
+	// A hard reset would delete the untracked files that the agent has committed, such as the plan.
+	back := phrase.Command("git", "-C", r.tree.Dir, "reset", "--quiet", keep) + " && " + phrase.Command("git", "-C", r.tree.Dir, "stash")
+	return diag.Errorf(diag.CodeUnsafe, "the agent has rewritten the worker's branch, merged another into it, or put its commits on another").
+		At(r.tree.Dir, 0).WithRemedy("look at what it did, and go back with `" + back + "`. The files that it added stay, as its work")
 }
 
 // unstageOurs has the index hold the files that we put there as the last commit does, or not at all.
