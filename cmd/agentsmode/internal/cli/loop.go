@@ -165,16 +165,16 @@ func (a *app) printWhatIsOpen(r loop.Result) {
 		a.stdout.line("The last review:")
 		a.printFindingsOf(withShortPaths(*reviewed))
 	default:
-		a.printUnseen(r)
+		a.printFiles(review.Result{Unseen: reviewed.Unseen})
 	}
 }
 
-// printUnseen names the files that the last review was not shown.
-func (a *app) printUnseen(r loop.Result) {
+// lastUnseen returns the files that the last review was not shown.
+func lastUnseen(r loop.Result) []dispatch.Unseen {
 	for _, round := range slices.Backward(r.Rounds) {
 		if round.Review != nil {
-			a.printFiles(review.Result{Unseen: round.Review.Unseen})
-			return
+			return slices.Clone(round.Review.Unseen)
 		}
 	}
+	return nil
 }

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -9,6 +11,7 @@ import (
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 	"github.com/agentsmode/agents-mode/resolve/loop"
 	"github.com/agentsmode/agents-mode/resolve/plan"
+	"github.com/agentsmode/agents-mode/resolve/review"
 )
 
 func (a *app) workerRunCommand() *cobra.Command {
@@ -61,7 +64,10 @@ func (a *app) printPlanRun(r plan.RunResult) {
 	for _, t := range r.Tasks {
 		if t.Commit != "" {
 			a.stdout.headed("", fmt.Sprintf("task %d is done:", t.Task.Number), green, fmt.Sprintf("%s (%.7s)", t.Task.Title, t.Commit))
-			a.printUnseen(t.Result)
+			isOwnPlan := func(u dispatch.Unseen) bool {
+				return strings.HasPrefix(u.Path, ".harness/") && strings.HasSuffix(u.Path, "-"+r.Slug+".md")
+			}
+			a.printFiles(review.Result{Unseen: slices.DeleteFunc(lastUnseen(t.Result), isOwnPlan)})
 			continue
 		}
 		a.stdout.headed("", fmt.Sprintf("task %d is not done:", t.Task.Number), red, t.Task.Title)
