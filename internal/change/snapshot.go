@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/git"
 )
 
@@ -99,9 +100,21 @@ func (f *Folder) workspace() (*workspace, error) {
 
 func (f *Folder) fromProject(path string) string { return relative(f.at.Prefix, path) }
 
+// Prefix returns the project's path from the top of its repository, which is "" at the top.
+func (f *Folder) Prefix() string { return f.at.Prefix }
+
+// OwnRepository is the error for a project in a subfolder that has become a repository, which git then takes in place of the real one.
+func OwnRepository(project string) diag.Diagnostic {
+	return diag.Errorf(diag.CodeUnsafe, "a git repository was made in the project's folder, and hides the one above it").
+		At(project, 0).WithRemedy("delete the .git there, and run it again")
+}
+
 // Take returns an error if it could not look, which must never be taken for "nothing changed".
 func (f *Folder) Take(ctx context.Context) (Snapshot, error) {
 	f.keep(nil)
+	if f.at.Prefix != "" && !isAbsent(filepath.Join(f.Repo.Dir, ".git")) {
+		return Snapshot{}, OwnRepository(f.Repo.Dir)
+	}
 	index := f.readIndex()
 	w, err := f.workspace()
 	if err != nil {

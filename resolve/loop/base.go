@@ -13,38 +13,50 @@ import (
 )
 
 // pinBase turns the review's base into a commit, so that no commit or push of the worker's can move it.
-// It stays with the task until the work has passed, or a base is named.
+// It stays with the task until the work has passed, or another base is named.
 func (l *loop) pinBase(ctx context.Context, opts *review.Options) error {
-	isPinned := false
-	if opts.Base == "" && l.memory.Base != "" {
-		shared, err := l.tree.MergeBase(ctx, l.memory.Base, "HEAD")
-		isPinned = err == nil         // it fails if git has pruned that
-		if isPinned && shared == "" { // the first commit was amended
-			opts.From = l.memory.Base
-		}
-	}
-	if !isPinned {
-		name, commit, err := l.findBase(ctx, opts.Base)
+	named := opts.Base
+	isKept := named == "" && l.canKeepBase(ctx, opts)
+	if !isKept {
+		earlier := cmp.Or(l.memory.Base, l.memory.Head)
+		name, commit, err := l.findBase(ctx, named)
 		if err != nil {
 			return err
 		}
 		l.memory.BaseName, l.memory.Base = git.ShortName(name), commit
-	}
-	// An earlier run with no review may have committed to the base.
-	isOvertaken := opts.Base == "" && !isPinned && l.baseHoldsWorkSince(ctx, l.memory.Head)
-	if isOvertaken {
-		l.memory.Base = l.memory.Head
+		// The same name may stand for a later commit by now, as may the usual base after a run with no review.
+		isKept = (named == "" || named == l.memory.Named) && l.baseHoldsWorkSince(ctx, l.memory.Head)
+		if isKept {
+			l.memory.Base = earlier
+		}
+		l.memory.Named = named
 	}
 	switch {
-	case isPinned || isOvertaken:
+	case isKept:
 		note := diag.Notef(diag.CodeStillOpen, "an earlier run has not passed a review, so the base stays at %.12s", l.memory.Base)
-		l.warn(note.WithRemedy("to review from another, name it with --base"))
-	case opts.Base == "" && l.unfinished.Branch == l.start.Branch && l.baseHoldsWorkSince(ctx, l.unfinished.Head):
-		warning := diag.Warningf(diag.CodeStillOpen, "the last task here did not pass, and this review leaves out the commits since it began")
+		l.warn(note.WithRemedy("to review from another commit, give its hash to --base"))
+	case named == "" && l.unfinished.Branch == l.start.Branch && l.baseHoldsWorkSince(ctx, l.unfinished.Head):
+		warning := diag.Warningf(diag.CodeUnsafe, "an earlier task here did not pass, and this review leaves out the commits since it began")
 		l.warn(warning.WithRemedy(fmt.Sprintf("run that task again, or `agentsmode review --base %.12s`", l.unfinished.Head)))
 	}
 	opts.Base = l.memory.Base
 	return nil
+}
+
+// canKeepBase reports whether the pinned base is still there. If the first commit was amended since, the review starts from the pin itself.
+func (l *loop) canKeepBase(ctx context.Context, opts *review.Options) bool {
+	if l.memory.Base == "" {
+		return false
+	}
+	shared, err := l.tree.MergeBase(ctx, l.memory.Base, "HEAD")
+	if err != nil { // git has pruned it
+		l.memory.Base = ""
+		return false
+	}
+	if shared == "" {
+		opts.From = l.memory.Base
+	}
+	return true
 }
 
 // baseHoldsWorkSince reports whether the base holds some of the commits from an earlier HEAD to this one.

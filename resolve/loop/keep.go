@@ -194,6 +194,12 @@ func (l *loop) warnOfLostStaging(ctx context.Context, saved change.Saved) error 
 	return err
 }
 
+// deletedProject returns the error of a turn that has deleted a project in a subfolder.
+func (l *loop) deletedProject(saved change.Saved) error {
+	restore := phrase.Command("git", "-C", filepath.Dir(l.tree.Dir), "restore", "--source="+saved.Ref, "--", filepath.Base(l.tree.Dir))
+	return diag.Errorf(diag.CodeUnsafe, "the agent has deleted the project's folder").At(l.tree.Dir, 0).WithRemedy("to have it back, run `" + restore + "`")
+}
+
 // unseenTurn returns the error of a snapshot that could not be taken after a turn.
 func (l *loop) unseenTurn(ctx context.Context, saved change.Saved, err error) error {
 	l.tellOfCutOff(ctx, saved.Ref)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
+	"github.com/agentsmode/agents-mode/internal/change"
 	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/gate"
 	"github.com/agentsmode/agents-mode/internal/statefile"
@@ -40,6 +41,8 @@ type taskMemory struct {
 	// Base is the commit that its review is pinned to, and BaseName what that was called.
 	Base     string `json:"base,omitzero"`
 	BaseName string `json:"baseName,omitzero"`
+	// Named is the base as the caller gave it, if they did.
+	Named string `json:"named,omitzero"`
 }
 
 // turnTo makes another task the current one, or takes it up again if it is an earlier one.
@@ -70,6 +73,8 @@ type gateEdit struct {
 // cutOff is how things stood as a turn began.
 type cutOff struct {
 	Watch gate.Watch `json:"watch"`
+	// Folder is the project's path from the top of its repository.
+	Folder string `json:"folder,omitzero"`
 	// Saved, Head, Branch, Index and Stashes are as in [change.Saved].
 	Saved   string   `json:"saved,omitzero"`
 	Head    string   `json:"head,omitzero"`
@@ -90,6 +95,10 @@ func (l *loop) recall(ctx context.Context) (err error) {
 	l.memory, err = l.memoryFile().Read()
 	if err != nil {
 		return err
+	}
+	if cut := l.memory.CutOff; cut != nil && cut.Folder != "" && l.folder.Prefix() == "" {
+		problem := change.OwnRepository(l.tree.Dir)
+		return problem.WithRemedy(problem.Remedy + " or, if it is meant to stay, delete " + l.memoryFile().Path())
 	}
 	l.warn(l.memory.Untold...)
 	task := statefile.Hash(cmp.Or(l.task.Prompt, l.start.Branch)) // mending a branch's findings needs no prompt

@@ -371,7 +371,7 @@ func TestATaskKeepsItsBaseWhileOthersRun(t *testing.T) {
 	w.ends("REVISE max-rounds 1")
 	w.task.Prompt = "Another task."
 	other := w.ends("PASS 1")
-	equal(t, true, strings.Contains(other.Warnings.Text(), "the last task here did not pass"))
+	equal(t, true, strings.Contains(other.Warnings.Text(), "an earlier task here did not pass"))
 	second := other.Rounds[0].Review.Change.Base
 	w.task.Prompt = first
 	equal(t, w.sh("git rev-parse "+second+"^"), w.ends("PASS 1").Rounds[0].Review.Change.Base)
@@ -462,6 +462,42 @@ func TestAPinnedBaseOutlastsAnAmendedRootAndAPassElsewhere(t *testing.T) {
 			between(w)
 			w.Script(worker, writes("good"))
 			equal(t, "[code early]", fmt.Sprint(w.ends("PASS 1").Rounds[0].Review.Parts[0].Files))
+		})
+	}
+}
+
+func TestTheSameNameIsNoOtherBase(t *testing.T) {
+	w := newWorld(t)
+	w.sh("git switch -q main")
+	w.opts.Rounds, w.opts.Review = 1, &review.Options{Base: "main"}
+	w.Script(worker, w.does("echo rejected >early; git add .; git commit -qm mine"), writes("one"), writes("two"))
+	w.Script(reviewer, revise, revise, pass)
+	w.ends("REVISE max-rounds 1")
+	equal(t, "[code early]", fmt.Sprint(w.ends("REVISE max-rounds 1").Rounds[0].Review.Parts[0].Files))
+	w.opts.Review.Base = w.sh("git rev-parse HEAD")
+	equal(t, "[code]", fmt.Sprint(w.ends("PASS 1").Rounds[0].Review.Parts[0].Files))
+}
+
+func TestAProjectInASubfolderComesBack(t *testing.T) {
+	for _, harm := range []string{"rm -r sub", "rm sub/notes; git init -q sub"} {
+		t.Run(harm, func(t *testing.T) {
+			w := newWorld(t)
+			w.Commit("sub/file", "kept\n")
+			w.sh("echo mine >sub/notes")
+			w.task.Dir, w.opts.Review = filepath.Join(w.Dir, "sub"), nil
+			w.gatedBy("true")
+			w.Script(worker, w.does(harm))
+			_, err := loop.Run(t.Context(), w.Config, w.task, w.opts)
+			told := diag.From(err).Text()
+			if strings.Contains(harm, "init") {
+				_, err = loop.Run(t.Context(), w.Config, w.task, w.opts)
+				equal(t, true, errors.Is(err, diag.CodeUnsafe))
+				w.sh("rm -rf sub/.git")
+				w.Script(worker, w.does("echo more >sub/more"))
+				told = w.ends("PASS 1").Warnings.Filter(diag.SeverityWarning).Text()
+			}
+			w.sh(strings.Split(told, "`")[1])
+			equal(t, "kept\nmine", w.sh("cat sub/file sub/notes"))
 		})
 	}
 }

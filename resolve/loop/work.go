@@ -14,6 +14,7 @@ import (
 	"github.com/agentsmode/agents-mode/internal/answer"
 	"github.com/agentsmode/agents-mode/internal/change"
 	"github.com/agentsmode/agents-mode/internal/gate"
+	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 )
@@ -73,7 +74,8 @@ func (l *loop) work(ctx context.Context) (bool, error) {
 	}
 	watch := gate.NewWatch(l.opts.Gate, l.tree.Dir)
 	l.remember(ctx, &cutOff{
-		Watch: watch, Saved: saved.Ref, Head: saved.Head, Branch: saved.Branch, Index: saved.Index, Stashes: saved.Stashes, Theirs: l.theirs,
+		Watch: watch, Folder: l.folder.Prefix(), Theirs: l.theirs,
+		Saved: saved.Ref, Head: saved.Head, Branch: saved.Branch, Index: saved.Index, Stashes: saved.Stashes,
 	})
 
 	round.Work = &t.result
@@ -114,6 +116,9 @@ func (l *loop) ask(ctx context.Context, d resolve.Decision, text string) (dispat
 
 // lookAtTurn takes the snapshot after a turn, and warns of what the person has lost in it.
 func (l *loop) lookAtTurn(ctx context.Context, t *turn, saved change.Saved) (err error) {
+	if l.folder.Prefix() != "" && !layout.Exists(l.tree.Dir) {
+		return l.deletedProject(saved)
+	}
 	t.changed, err = l.look(ctx, l.folder.Take)
 	if err != nil {
 		return l.unseenTurn(ctx, saved, err)

@@ -271,3 +271,11 @@ func TestTheWayBackFromAnAmendKeepsAnUntrackedPlan(t *testing.T) {
 	equal(t, oneOpen, read(t, p.worker, ".harness/PLAN-a.md"))
 	equal(t, 0, must(p.run(diligent, gated("true"))).Open)
 }
+
+func TestAnAgentsRepositoryIsItsWorkOnceItsGitIsDeleted(t *testing.T) {
+	p := spawned(t, oneOpen, "")
+	p.stops("git init -q lib; echo x >lib/code", gated("true"), loop.ReasonBlocked)
+	p.sh(`rm -rf "$W/lib/.git"`)
+	must(p.run("true", gated("true")))
+	equal(t, "A lib/code", p.committed())
+}

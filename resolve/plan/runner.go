@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/agentsmode/agents-mode/agentsmode"
@@ -172,7 +173,17 @@ func (r *runner) recover(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	foreign := pick(uncommitted, func(name, _ string) bool { return slices.Contains(changed, name) })
+	var foreign []string
+	for _, name := range changed {
+		holdsIt := func(made string) bool { return strings.HasPrefix(name, made+"/") }
+		switch {
+		case uncommitted[name] == "":
+		case slices.ContainsFunc(r.record.Made, holdsIt): // a repository of the agent's has lost its .git
+			r.record.Made = append(r.record.Made, name)
+		default:
+			foreign = append(foreign, name)
+		}
+	}
 	if len(foreign) > 0 {
 		return diag.Errorf(diag.CodeUnsafe, "the worker has uncommitted work that is not its runner's: %s", phrase.Few(foreign)).At(r.tree.Dir, 0).
 			WithRemedy("commit it there, or move it away")
