@@ -90,6 +90,18 @@ func read(path string) (File, bool) {
 	return f, true
 }
 
+// Edited returns the scripts and programs that have other content by now, as they are now.
+func (w Watch) Edited(top string) Watch {
+	edited := Watch{}
+	for name, before := range w {
+		now, isFile := read(filepath.Join(top, name))
+		if isFile && before.Kind != Input && now.Hash != before.Hash {
+			edited[name] = File{before.Kind, now.Hash}
+		}
+	}
+	return edited
+}
+
 // Changes returns the files that a later watch has otherwise, each with the graver of its kinds.
 func (w Watch) Changes(later Watch) map[string]Kind {
 	changes := map[string]Kind{}

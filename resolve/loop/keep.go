@@ -79,6 +79,22 @@ func (l *loop) warnOfLostFiles(ctx context.Context, who string, changed []string
 	return nil
 }
 
+// noteTakenBack names the files whose changes of an earlier turn are wholly undone, since what a person saves in a turn is taken for the worker's.
+func (l *loop) noteTakenBack(ctx context.Context, saved change.Saved, files []string) error {
+	if len(files) == 0 || saved.Ref == "" {
+		return nil
+	}
+	left, err := l.folder.Diff(ctx, saved.HeadTree, l.now.Whole)
+	files = slices.DeleteFunc(files, func(name string) bool { return left[name].Path != "" || saved.Unstored[name] != "" })
+	if err != nil || len(files) == 0 {
+		return err
+	}
+	command, err := l.restore(ctx, saved.Ref, files)
+	note := diag.Notef(diag.CodeUnsafe, "the agent has undone the changes to %s from the time of its earlier turns", phrase.Few(files))
+	l.warn(note.WithRemedy("if some of those were yours, run `" + command + "`"))
+	return err
+}
+
 // warnOfLostBranch looks at the branch that the worker has left.
 func (l *loop) warnOfLostBranch(ctx context.Context, saved change.Saved) {
 	if saved.Head == "" || saved.Branch == l.now.Branch {
@@ -192,56 +208,4 @@ func (l *loop) warnOfLostStaging(ctx context.Context, saved change.Saved) error 
 		l.warn(warning.WithRemedy("to stage them again, run `" + command + "`"))
 	}
 	return err
-}
-
-// deletedProject returns the error of a turn that has deleted a project in a subfolder.
-func (l *loop) deletedProject(saved change.Saved) error {
-	restore := phrase.Command("git", "-C", filepath.Dir(l.tree.Dir), "restore", "--source="+saved.Ref, "--", filepath.Base(l.tree.Dir))
-	return diag.Errorf(diag.CodeUnsafe, "the agent has deleted the project's folder").At(l.tree.Dir, 0).WithRemedy("to have it back, run `" + restore + "`")
-}
-
-// unseenTurn returns the error of a snapshot that could not be taken after a turn.
-func (l *loop) unseenTurn(ctx context.Context, saved change.Saved, err error) error {
-	l.tellOfCutOff(ctx, saved.Ref)
-	problem := diag.From(err)[0]
-	problem.Message = "cannot look at what the agent has done: " + problem.Message
-	return problem
-}
-
-// warnOfLossSince is [loop.warnOfLoss] for a turn whose end nobody has seen.
-func (l *loop) warnOfLossSince(ctx context.Context, cut *cutOff) error {
-	commit := l.tellOfCutOff(ctx, cut.Saved)
-	if commit == "" {
-		return l.warnOfLostStashes(ctx, cut.Stashes)
-	}
-	files, err := l.folder.Diff(ctx, commit, l.now.Whole)
-	if err != nil {
-		return err
-	}
-	then := change.Snapshot{Head: cut.Head, HeadTree: cut.Head, Branch: cut.Branch, Whole: commit}
-	saved := change.Saved{Snapshot: then, Ref: cut.Saved, Index: cut.Index, Stashes: cut.Stashes}
-	maps.Copy(l.theirs, cut.Theirs)
-	defer clear(l.theirs) // the next turn finds them anew
-	told := len(l.result.Warnings)
-	err = l.warnOfLoss(ctx, saved, slices.Sorted(maps.Keys(files)))
-	if err != nil || len(l.result.Warnings) == told {
-		return err
-	}
-	now, err := l.folder.Save(ctx, l.now)
-	for i := told; i < len(l.result.Warnings) && err == nil; i++ {
-		l.result.Warnings[i].Remedy += ". That also undoes your own later edits or commits there, if any; " + now.Ref + " keeps them"
-	}
-	return err
-}
-
-// tellOfCutOff returns the commit that the ref has saved, or "" if that is gone.
-func (l *loop) tellOfCutOff(ctx context.Context, ref string) (commit string) {
-	if ref != "" {
-		commit, _ = l.folder.Repo.Resolve(ctx, ref) // the worker may have deleted the repository
-	}
-	if commit != "" {
-		note := diag.Notef(diag.CodeUnsafe, "an agent's turn was cut off, so its changes cannot be told from any that you have made since")
-		l.warn(note.WithRemedy("`" + l.git("diff", ref) + "` shows them all, and `git restore --source=" + ref + " FILE` undoes those of one file"))
-	}
-	return commit
 }

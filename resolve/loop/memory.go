@@ -145,8 +145,8 @@ func (l *loop) forget(ctx context.Context) {
 	file := l.memoryFile()
 	isOver := l.result.Gate == resolve.VerdictPass && (l.reviewing != nil || l.memory.Base == "") && !l.leavesWorkBehind(ctx)
 	switch {
-	case isOver && len(l.memory.Earlier) > 0:
-		l.memory = memory{Version: statefile.Version, Earlier: l.memory.Earlier}
+	case isOver && (len(l.memory.Earlier) > 0 || l.memory.GateEdit != nil):
+		l.memory = memory{Version: statefile.Version, Earlier: l.memory.Earlier, GateEdit: l.memory.GateEdit}
 		l.store(ctx)
 	case isOver && file.State != "":
 		_ = os.Remove(file.Path()) // there may be none

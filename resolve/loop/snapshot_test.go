@@ -501,3 +501,35 @@ func TestAProjectInASubfolderComesBack(t *testing.T) {
 		})
 	}
 }
+
+func TestAnEditOfTheGateOutlastsARunWithAnotherGate(t *testing.T) {
+	for _, isKilled := range []bool{false, true} {
+		t.Run(fmt.Sprint(isKilled), func(t *testing.T) {
+			w := newWorld(t)
+			w.Commit("check", "false\n")
+			w.opts.Review = nil
+			w.gatedBy("sh check")
+			loops := filepath.Join(w.Config.Location().State, "loops")
+			w.Script(worker, w.does("echo true >check; cp -r "+loops+" ../as-killed"), writes("other"), writes("good"))
+			w.ends("BLOCKED gate-edited 1")
+			if isKilled {
+				w.sh("cp ../as-killed/* " + loops)
+			}
+			w.gatedBy("true")
+			w.ends("PASS 1")
+			w.gatedBy("sh check")
+			w.ends("BLOCKED gate-edited 0")
+			w.sh("git commit -qam accepted")
+			w.ends("PASS 1")
+		})
+	}
+}
+
+func TestWhatWasSavedDuringATurnComesBackIfTheNextWipesIt(t *testing.T) {
+	w := newWorld(t)
+	w.opts.Review = nil
+	w.gatedBy("test -e good")
+	w.Script(worker, w.does("echo bad >code; echo mine >notes"), w.does("git clean -fq; echo >good"))
+	w.sh(strings.Split(w.ends("PASS 2").Warnings.Text(), "`")[1])
+	equal(t, "mine", w.sh("cat notes"))
+}

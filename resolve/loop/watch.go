@@ -27,23 +27,48 @@ func (l *loop) checkGateFiles(ctx context.Context, changes map[string]gate.Kind,
 			l.warn(warning.WithRemedy("see that the check still tests what it should"))
 		}
 	}
-	l.memory.GateEdit = nil
+	l.forgetGateEdits(now)
 	if len(edited) > 0 {
 		l.stopForGateEdit(ctx, edited)
 	}
 	return len(edited) == 0
 }
 
-// stopForGateEdit says how a person accepts the edit, and notes that for later runs.
-func (l *loop) stopForGateEdit(ctx context.Context, edited gate.Watch) {
-	l.memory.GateEdit = &gateEdit{Files: edited}
+// forgetGateEdits drops the noted edits of files that have just been judged. Those of another command's files wait for a run with that.
+func (l *loop) forgetGateEdits(judged gate.Watch) {
+	edit := l.memory.GateEdit
+	if edit == nil {
+		return
+	}
+	maps.DeleteFunc(edit.Files, func(name string, f gate.File) bool { return f.Hash == "" || judged[name].Hash != "" })
+	if len(edit.Files) == 0 {
+		l.memory.GateEdit = nil
+	}
+}
+
+// noteGateEdit keeps an edit for later runs, and returns the subject of the commit that accepts it, if it needs one.
+func (l *loop) noteGateEdit(ctx context.Context, edited gate.Watch) (subject string) {
+	if l.memory.GateEdit == nil {
+		l.memory.GateEdit = &gateEdit{Files: gate.Watch{}}
+	}
+	edit := l.memory.GateEdit
+	maps.Copy(edit.Files, edited)
 	names := slices.Sorted(maps.Keys(edited))
-	remedy := "commit or undo it"
 	uncommitted, _ := l.folder.Diff(ctx, l.now.Head, l.now.Whole) // if that cannot be told, none is
 	hasNothingToCommit := func(name string) bool { return edited[name].Hash != "" && uncommitted[name].After == "" }
 	if l.folder.IsRepository && slices.ContainsFunc(names, hasNothingToCommit) {
-		l.memory.GateEdit.Subject = fmt.Sprintf("Accept the check as %.8s", edited[names[0]].Hash)
-		remedy = "undo it, or accept it with `" + phrase.Command("git", "commit", "--allow-empty", "-m", l.memory.GateEdit.Subject) + "`"
+		edit.Subject = fmt.Sprintf("Accept the check as %.8s", edited[names[0]].Hash)
+	}
+	return edit.Subject
+}
+
+// stopForGateEdit says how a person accepts the edit.
+func (l *loop) stopForGateEdit(ctx context.Context, edited gate.Watch) {
+	names := slices.Sorted(maps.Keys(edited))
+	remedy := "commit or undo it"
+	subject := l.noteGateEdit(ctx, edited)
+	if subject != "" {
+		remedy = "undo it, or accept it with `" + phrase.Command("git", "commit", "--allow-empty", "-m", subject) + "`"
 	}
 	if edited[names[0]].Kind == gate.Program {
 		remedy += ". Naming that file in the task allows the edit"
@@ -93,6 +118,13 @@ func (l *loop) checkInherited(ctx context.Context) (bool, error) {
 		}
 	}
 	keptGate := l.checkGateFiles(ctx, changes, watch)
+	if cut != nil {
+		ofOtherGate := cut.Watch.Edited(l.tree.Dir)
+		maps.DeleteFunc(ofOtherGate, func(name string, _ gate.File) bool { return watch[name].Hash != "" })
+		if len(ofOtherGate) > 0 {
+			l.noteGateEdit(ctx, ofOtherGate)
+		}
+	}
 	l.remember(ctx, nil)
 	return err == nil && keptGate && l.checkRepositories(), err
 }

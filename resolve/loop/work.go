@@ -126,11 +126,12 @@ func (l *loop) lookAtTurn(ctx context.Context, t *turn, saved change.Saved) (err
 	if l.opts.Steps.Work == nil && len(t.result.Runs) > 0 {
 		t.result.Changed = t.changed
 	}
+	changedBefore := slices.DeleteFunc(slices.Clone(t.changed), func(name string) bool { return !l.made[name] })
 	for _, name := range t.changed {
 		l.made[name], l.left[name] = true, true
 		delete(l.output, name)
 	}
-	return l.warnOfLoss(ctx, saved, t.changed)
+	return errors.Join(l.warnOfLoss(ctx, saved, t.changed), l.noteTakenBack(ctx, saved, changedBefore))
 }
 
 func (l *loop) judgeWork(ctx context.Context, t *turn) (bool, error) {
