@@ -230,6 +230,13 @@ func (f *Folder) Lend(ctx context.Context) context.Context {
 // Diff returns the files that differ between two trees or commits, by their paths. Our own records are not among them.
 // The first may be "" for the empty tree.
 func (f *Folder) Diff(ctx context.Context, from, to string) (map[string]File, error) {
+	files, err := f.DiffAll(ctx, from, to)
+	maps.DeleteFunc(files, func(_ string, file File) bool { return !file.IsWork() })
+	return files, err
+}
+
+// DiffAll is [Folder.Diff] with the records, such as a plan's ticks.
+func (f *Folder) DiffAll(ctx context.Context, from, to string) (map[string]File, error) {
 	files := map[string]File{}
 	if from == to {
 		return files, nil
@@ -243,9 +250,7 @@ func (f *Folder) Diff(ctx context.Context, from, to string) (map[string]File, er
 	}
 	listed, err := Spec{Repo: f.Repo, Base: from, Commit: to, at: &f.at}.List(ctx)
 	for _, file := range listed.Files {
-		if file.IsWork() {
-			files[file.Path] = file
-		}
+		files[file.Path] = file
 	}
 	return files, err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"path/filepath"
-	"slices"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/change"
@@ -31,22 +30,18 @@ func (l *loop) warnOfLossSince(ctx context.Context, cut *cutOff) error {
 	if commit == "" {
 		return l.warnOfLostStashes(ctx, cut.Stashes)
 	}
-	files, err := l.folder.Diff(ctx, commit, l.now.Whole)
-	if err != nil {
-		return err
-	}
 	then := change.Snapshot{Head: cut.Head, HeadTree: cut.Head, Branch: cut.Branch, Whole: commit}
 	saved := change.Saved{Snapshot: then, Ref: cut.Saved, Index: cut.Index, Stashes: cut.Stashes}
 	maps.Copy(l.theirs, cut.Theirs)
 	defer clear(l.theirs) // the next turn finds them anew
 	told := len(l.result.Warnings)
-	err = l.warnOfLoss(ctx, saved, slices.Sorted(maps.Keys(files)))
+	err := l.warnOfLoss(ctx, saved)
 	if err != nil || len(l.result.Warnings) == told {
 		return err
 	}
 	now, err := l.folder.Save(ctx, l.now)
 	for i := told; i < len(l.result.Warnings) && err == nil; i++ {
-		l.result.Warnings[i].Remedy += ". That also undoes your own later edits or commits there, if any; " + now.Ref + " keeps them"
+		l.result.Warnings[i].Remedy += ". If that replaces later edits or commits of yours, " + now.Ref + " keeps them"
 	}
 	return err
 }

@@ -19,6 +19,8 @@ type keepsake struct {
 	Before string `json:"before,omitzero"`
 	After  string `json:"after,omitzero"`
 	Ref    string `json:"ref"`
+	// IsRecord marks a plan or a ledger, in which others may tick and append.
+	IsRecord bool `json:"isRecord,omitzero"`
 }
 
 // save keeps the checkout as it is before a turn. Each uncommitted file that is not as the worker left it is the person's.
@@ -31,19 +33,27 @@ func (l *loop) save(ctx context.Context) (change.Saved, error) {
 	if err != nil || saved.Ref == "" {
 		return saved, err
 	}
-	uncommitted, err := l.folder.Diff(ctx, saved.HeadTree, saved.Whole)
+	uncommitted, err := l.folder.DiffAll(ctx, saved.HeadTree, saved.Whole)
 	for name, file := range uncommitted {
 		if !l.left[name] && !l.output[name] {
-			l.theirs[name] = keepsake{file.Before, file.After, saved.Ref}
+			l.theirs[name] = keepsake{file.Before, file.After, saved.Ref, !file.IsWork()}
 		}
 	}
 	return saved, err
 }
 
 // warnOfLoss says what of the person's a turn has taken away, and how to bring it back.
-func (l *loop) warnOfLoss(ctx context.Context, saved change.Saved, changed []string) error {
+func (l *loop) warnOfLoss(ctx context.Context, saved change.Saved) error {
 	if saved.Ref == "" {
 		return nil
+	}
+	var changed []string
+	if len(l.theirs) > 0 || saved.Head != l.now.Head {
+		files, err := l.folder.DiffAll(ctx, saved.Whole, l.now.Whole)
+		if err != nil {
+			return err
+		}
+		changed = slices.Sorted(maps.Keys(files))
 	}
 	l.warnOfLostBranch(ctx, saved)
 	return errors.Join(
@@ -59,7 +69,7 @@ func (l *loop) warnOfLostFiles(ctx context.Context, who string, changed []string
 		if !isTheirs {
 			continue
 		}
-		isLost, err := l.isLost(ctx, name, kept, mayEdit)
+		isLost, err := l.isLost(ctx, name, kept, mayEdit || kept.IsRecord)
 		if err != nil {
 			return err
 		}
@@ -136,7 +146,7 @@ func (l *loop) restore(ctx context.Context, ref string, files []string) (string,
 	if err != nil {
 		return "", err
 	}
-	since, err := l.folder.Diff(ctx, commit, l.now.Whole)
+	since, err := l.folder.DiffAll(ctx, commit, l.now.Whole)
 	var had, lacked, commands []string
 	for _, name := range files {
 		if f, differs := since[name]; differs && f.Before == "" {
@@ -166,7 +176,7 @@ func (l *loop) warnOfLostCommits(ctx context.Context, saved change.Saved, change
 	if err != nil || base == saved.Head {
 		return err
 	}
-	inCommits, err := l.folder.Diff(ctx, base, saved.Head)
+	inCommits, err := l.folder.DiffAll(ctx, base, saved.Head)
 	undone := slices.DeleteFunc(slices.Clone(changed), func(name string) bool { return inCommits[name].Path == "" })
 	command := l.git("reset", "--quiet", saved.Head)
 	if saved.Index != "" {

@@ -25,18 +25,19 @@ func (l *loop) isLost(ctx context.Context, name string, f keepsake, mayEdit bool
 	if now == nil || theirs == nil || string(now) == string(committed) {
 		return true, nil
 	}
-	added, gone := addedLines(committed, theirs, now)
 	parted, rejoined := partedLines(committed, theirs, now)
 	if mayEdit {
+		added, gone := addedLines(committed, theirs, now, strings.TrimSpace)
 		return gone == added && (added > 1 || parted > 0 && rejoined == parted), nil
 	}
+	_, gone := addedLines(committed, theirs, now, trimEnd)
 	return gone > 0 || rejoined > 0, nil
 }
 
 // addedLines counts the lines that the person has added, and those of them that are gone now.
-func addedLines(committed, theirs, now []byte) (added, gone int) {
-	before, after := countLines(committed), countLines(now)
-	for line, n := range countLines(theirs) {
+func addedLines(committed, theirs, now []byte, trim func(string) string) (added, gone int) {
+	before, after := countLines(committed, trim), countLines(now, trim)
+	for line, n := range countLines(theirs, trim) {
 		if n > before[line] {
 			added++
 		}
@@ -47,10 +48,12 @@ func addedLines(committed, theirs, now []byte) (added, gone int) {
 	return added, gone
 }
 
-func countLines(text []byte) map[string]int {
+func trimEnd(line string) string { return strings.TrimRight(line, " \t\r\n") }
+
+func countLines(text []byte, trim func(string) string) map[string]int {
 	counts := map[string]int{}
 	for line := range strings.Lines(string(text)) {
-		counts[strings.TrimSpace(line)]++
+		counts[trim(line)]++
 	}
 	delete(counts, "")
 	return counts
@@ -76,7 +79,7 @@ func neighbours(text []byte) map[[2]string]bool {
 	pairs := map[[2]string]bool{}
 	previous := ""
 	for line := range strings.Lines(string(text)) {
-		line = strings.TrimRight(line, " \t\r\n")
+		line = trimEnd(line)
 		if line != "" {
 			pairs[[2]string{previous, line}] = true
 			previous = line

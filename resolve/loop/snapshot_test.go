@@ -533,3 +533,32 @@ func TestWhatWasSavedDuringATurnComesBackIfTheNextWipesIt(t *testing.T) {
 	w.sh(strings.Split(w.ends("PASS 2").Warnings.Text(), "`")[1])
 	equal(t, "mine", w.sh("cat notes"))
 }
+
+func TestAnotherAgentsCommitAcceptsNoEditOfTheGate(t *testing.T) {
+	w := newWorld(t)
+	w.Commit("check", "false\n")
+	w.opts.Review = nil
+	w.gatedBy("sh check")
+	w.Script(worker, w.does("echo true >check"), w.does("echo x >code; git add .; git commit -qm mine"), writes("good"))
+	w.ends("BLOCKED gate-edited 1")
+	w.gatedBy("true")
+	w.ends("PASS 1")
+	w.gatedBy("sh check")
+	w.sh(strings.Split(w.ends("BLOCKED gate-edited 0").Detail, "`")[1])
+	w.ends("PASS 1")
+}
+
+func TestAPersonsTickComesBack(t *testing.T) {
+	for then, harm := range map[string]string{"true": "git checkout -q .", "git commit -qam tick": "git reset -q --hard HEAD^"} {
+		t.Run(harm, func(t *testing.T) {
+			w := newWorld(t)
+			w.opts.Review = nil
+			w.gatedBy("true")
+			w.Commit(".harness/PLAN.md", "- [ ] one\n")
+			w.sh("echo '- [x] one' >.harness/PLAN.md; " + then)
+			w.Script(worker, w.does(harm+"; echo x >code"))
+			w.sh(strings.Split(w.ends("PASS 1").Warnings.Text(), "`")[1])
+			equal(t, "- [x] one", w.sh("cat .harness/PLAN.md"))
+		})
+	}
+}

@@ -62,6 +62,14 @@ func (l *loop) noteGateEdit(ctx context.Context, edited gate.Watch) (subject str
 	return edit.Subject
 }
 
+// keepGateEditOpen keeps the commits of a turn, which began at head, from accepting an earlier edit.
+func (l *loop) keepGateEditOpen(ctx context.Context, head string) {
+	edit := l.memory.GateEdit
+	if edit != nil && edit.Subject == "" && head != l.now.Head {
+		l.noteGateEdit(ctx, edit.Files)
+	}
+}
+
 // stopForGateEdit says how a person accepts the edit.
 func (l *loop) stopForGateEdit(ctx context.Context, edited gate.Watch) {
 	names := slices.Sorted(maps.Keys(edited))
@@ -84,53 +92,4 @@ func mentions(text, file string) bool {
 		return word == file || word == path.Base(file) && path.Ext(word) != ""
 	}
 	return slices.ContainsFunc(words, isIt) || strings.Contains(file, " ") && strings.Contains(text, file)
-}
-
-// checkInherited holds the work of an earlier run to the same, also if that was cut off in a turn.
-func (l *loop) checkInherited(ctx context.Context) (bool, error) {
-	for _, name := range nestedIn(l.now) {
-		if !slices.Contains(l.memory.Nested, name) {
-			l.made[name] = true
-		}
-	}
-	cut, edit := l.memory.CutOff, l.memory.GateEdit
-	if len(l.made) == 0 && cut == nil && edit == nil {
-		return true, nil
-	}
-	uncommitted, err := l.folder.Diff(ctx, l.now.Head, l.now.Whole)
-	if err != nil {
-		return false, err
-	}
-	watch := gate.NewWatch(l.opts.Gate, l.tree.Dir)
-	changes := map[string]gate.Kind{}
-	if cut != nil {
-		changes = cut.Watch.Changes(watch)
-		maps.DeleteFunc(changes, func(name string, _ gate.Kind) bool { return cut.Watch[name].Hash == "" || watch[name].Hash == "" })
-		clear(l.left) // some of what is taken for the worker's may be the person's
-		err = l.warnOfLossSince(ctx, cut)
-	}
-	for name, file := range watch {
-		_, isUncommitted := uncommitted[name]
-		isAsLeft := edit != nil && edit.Files[name].Hash == file.Hash
-		isAccepted := isAsLeft && !isUncommitted && (edit.Subject == "" || l.hasCommit(ctx, edit.Subject))
-		if isUncommitted && l.made[name] || isAsLeft && !isAccepted && l.folder.IsRepository {
-			changes[name] = file.Kind
-		}
-	}
-	keptGate := l.checkGateFiles(ctx, changes, watch)
-	if cut != nil {
-		ofOtherGate := cut.Watch.Edited(l.tree.Dir)
-		maps.DeleteFunc(ofOtherGate, func(name string, _ gate.File) bool { return watch[name].Hash != "" })
-		if len(ofOtherGate) > 0 {
-			l.noteGateEdit(ctx, ofOtherGate)
-		}
-	}
-	l.remember(ctx, nil)
-	return err == nil && keptGate && l.checkRepositories(), err
-}
-
-// hasCommit reports whether one of the last few has a subject.
-func (l *loop) hasCommit(ctx context.Context, subject string) bool {
-	subjects, _ := l.tree.Lines(ctx, "rev-list", "--max-count=50", "--no-commit-header", "--format=%s", "HEAD", "--") // there may be none yet
-	return slices.Contains(subjects, subject)
 }

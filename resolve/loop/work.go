@@ -84,6 +84,7 @@ func (l *loop) work(ctx context.Context) (bool, error) {
 	// What a cancelled worker has done matters most of all.
 	steady := context.WithoutCancel(ctx)
 	errLook := l.lookAtTurn(steady, &t, saved)
+	l.keepGateEditOpen(steady, saved.Head)
 	after := gate.NewWatch(l.opts.Gate, l.tree.Dir)
 	keptGate := l.checkGateFiles(steady, watch.Changes(after), after)
 	if errLook == nil {
@@ -131,7 +132,7 @@ func (l *loop) lookAtTurn(ctx context.Context, t *turn, saved change.Saved) (err
 		l.made[name], l.left[name] = true, true
 		delete(l.output, name)
 	}
-	return errors.Join(l.warnOfLoss(ctx, saved, t.changed), l.noteTakenBack(ctx, saved, changedBefore))
+	return errors.Join(l.warnOfLoss(ctx, saved), l.noteTakenBack(ctx, saved, changedBefore))
 }
 
 func (l *loop) judgeWork(ctx context.Context, t *turn) (bool, error) {
@@ -142,7 +143,7 @@ func (l *loop) judgeWork(ctx context.Context, t *turn) (bool, error) {
 	}
 	hasAnswered := t.result.Gate == resolve.VerdictPass || t.result.Reason == resolve.ReasonObjection
 	if !hasAnswered {
-		l.stopShort(t.result.Outage, "the agent gave no answer: "+cmp.Or(last.Detail, t.decision.Remedy, string(t.result.Reason)))
+		l.stopShort(t.result.Outage, "the agent's turn failed: "+cmp.Or(last.Detail, t.decision.Remedy, string(t.result.Reason)))
 		return false, nil
 	}
 	inheritsWork := l.result.RoundsUsed == 0 && len(l.feedback) == 0 && l.inheritsWork
