@@ -18,9 +18,13 @@ func (l *loop) deletedProject(saved change.Saved) error {
 
 // unseenTurn returns the error of a snapshot that could not be taken after a turn.
 func (l *loop) unseenTurn(ctx context.Context, saved change.Saved, err error) error {
-	l.tellOfCutOff(ctx, saved.Ref)
+	commit := l.tellOfCutOff(ctx, saved.Ref)
 	problem := diag.From(err)[0]
 	problem.Message = "cannot look at what the agent has done: " + problem.Message
+	if saved.Ref != "" && commit == "" && problem.Code != diag.CodeUnsafe {
+		problem.Remedy = "your saved work cannot be found either. If the agent has deleted or replaced .git, restore that " +
+			"from a backup or a fresh clone; nobody has reviewed the commits of a new one"
+	}
 	return problem
 }
 

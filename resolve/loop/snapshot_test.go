@@ -562,3 +562,10 @@ func TestAPersonsTickComesBack(t *testing.T) {
 		})
 	}
 }
+
+func TestAReplacedRepositoryIsNamedAsTheCause(t *testing.T) {
+	w := newWorld(t)
+	w.Script(worker, w.does("rm -rf .git; git init -q; echo x >code"))
+	_, err := loop.Run(t.Context(), w.Config, w.task, w.opts)
+	equal(t, true, strings.Contains(diag.From(err).Text(), "replaced .git"))
+}

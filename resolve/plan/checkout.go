@@ -67,6 +67,10 @@ func (c checkout) head(ctx context.Context) (string, error) {
 }
 
 func (c checkout) offItsBranch() error {
+	if ownGitDir(c.tree.Dir) == "" {
+		return diag.Errorf(diag.CodeUnsafe, "the worker's link to the repository is gone or replaced").At(c.tree.Dir, 0).
+			WithRemedy("delete any .git there, and run `git worktree repair` in the main checkout")
+	}
 	return diag.Errorf(diag.CodeUnsafe, "the worker is off its branch").At(c.tree.Dir, 0).
 		WithRemedy("run `git switch " + branchName(c.slug) + "` there, and merge any commits that you made off it")
 }

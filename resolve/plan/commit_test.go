@@ -279,3 +279,11 @@ func TestAnAgentsRepositoryIsItsWorkOnceItsGitIsDeleted(t *testing.T) {
 	must(p.run("true", gated("true")))
 	equal(t, "A lib/code", p.committed())
 }
+
+func TestAWorkerWhoseLinkIsReplacedSaysHowToRepairIt(t *testing.T) {
+	p := spawned(t, oneOpen, "")
+	p.sh(`cd "$W"; rm .git; git init -q; git commit -q --allow-empty -m new`)
+	_, err := p.run(diligent, gated("true"))
+	p.sh(`rm -rf "$W/.git"; ` + strings.Split(diag.From(err)[0].Remedy, "`")[1])
+	equal(t, 0, must(p.run(diligent, gated("true"))).Open)
+}
