@@ -51,10 +51,11 @@ func (l *loop) staysAsReviewed(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	moved = l.withoutOutput(moved)
+	err = l.warnOfLostFiles(ctx, "reviewer, or someone else,", moved, true)
 	if len(moved) > 0 {
 		l.stop(resolve.VerdictBlocked, ReasonMoved, "files changed while they were reviewed: "+phrase.Few(moved)+"; run it again once nothing else edits them")
 	}
-	return len(moved) == 0, nil
+	return len(moved) == 0, err
 }
 
 func (l *loop) staysOnBranch() bool {

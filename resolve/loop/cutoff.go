@@ -28,7 +28,15 @@ func (l *loop) unseenTurn(ctx context.Context, saved change.Saved, err error) er
 	return problem
 }
 
-// warnOfLossSince is [loop.warnOfLoss] for a turn whose end nobody has seen.
+// afterTurn returns what a later run must check if this one is cut off in the gate or the review. That is nil if the person has no files at stake.
+func (l *loop) afterTurn(saved change.Saved) *cutOff {
+	if len(l.theirs) == 0 {
+		return nil
+	}
+	return &cutOff{Folder: l.folder.Prefix(), Saved: saved.Ref, Head: l.now.Head, Branch: l.now.Branch, Theirs: l.theirs}
+}
+
+// warnOfLossSince is [loop.warnOfLoss] for a step whose end nobody has seen.
 func (l *loop) warnOfLossSince(ctx context.Context, cut *cutOff) error {
 	commit := l.tellOfCutOff(ctx, cut.Saved)
 	if commit == "" {
@@ -56,7 +64,7 @@ func (l *loop) tellOfCutOff(ctx context.Context, ref string) (commit string) {
 		commit, _ = l.folder.Repo.Resolve(ctx, ref) // the worker may have deleted the repository
 	}
 	if commit != "" {
-		note := diag.Notef(diag.CodeUnsafe, "an agent's turn was cut off, so its changes cannot be told from any that you have made since")
+		note := diag.Notef(diag.CodeUnsafe, "an earlier run was cut off, so its changes cannot be told from any that you have made since")
 		l.warn(note.WithRemedy("`" + l.git("diff", ref) + "` shows them all, and `git restore --source=" + ref + " FILE` undoes those of one file"))
 	}
 	return commit

@@ -85,7 +85,11 @@ func (l *loop) findOutput(before change.Snapshot, earlier, moved []string, isLas
 	}
 	if len(found) > 0 {
 		warning := diag.Warningf(diag.CodeRiskyValue, "each run of the check command changes %s, so that is taken for its output, and for no part of the work", phrase.Few(found))
-		l.warn(warning.WithRemedy("have git ignore it"))
+		remedy := "have git ignore it"
+		if ref := l.theirs[found[0]].Ref; ref != "" {
+			remedy += ". If it was a file of yours, " + ref + " has it as it was"
+		}
+		l.warn(warning.WithRemedy(remedy))
 	}
 }
 

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"strings"
 )
@@ -11,7 +12,8 @@ func (l *loop) isLost(ctx context.Context, name string, f keepsake, mayEdit bool
 	const largest = 16 << 20
 	modeBefore, idBefore, _ := strings.Cut(f.Before, " ")
 	mode, id, _ := strings.Cut(f.After, " ")
-	if f.Before != "" && f.After != "" && mode != modeBefore {
+	hasSetMode := mode != cmp.Or(modeBefore, "100644")
+	if f.After != "" && hasSetMode {
 		now, err := l.folder.Repo.List(ctx, l.now.Whole, name)
 		if err != nil || now[name].Mode != mode {
 			return true, err

@@ -21,7 +21,7 @@ type memory struct {
 	taskMemory
 	// Earlier holds other tasks whose work has not passed, the latest first.
 	Earlier []taskMemory `json:"earlier,omitempty"`
-	// CutOff is set during a worker's turn.
+	// CutOff is set from a worker's turn on, until the run has seen what came of it.
 	CutOff *cutOff `json:"cutOff,omitzero"`
 	// GateEdit is set once a worker's edit of the gate has stopped a run. It outlasts the task.
 	GateEdit *gateEdit `json:"gateEdit,omitzero"`
@@ -150,8 +150,11 @@ func (l *loop) forget(ctx context.Context) {
 		l.store(ctx)
 	case isOver && file.State != "":
 		_ = os.Remove(file.Path()) // there may be none
-	case len(l.memory.Untold) > 0:
+	case len(l.memory.Untold) > 0 || l.memory.CutOff != nil:
 		l.memory.Untold = nil
+		if ctx.Err() == nil && !l.hasUnseenTurn {
+			l.memory.CutOff = nil
+		}
 		l.store(ctx)
 	}
 }

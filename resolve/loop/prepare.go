@@ -33,6 +33,8 @@ type loop struct {
 	inheritsWork bool
 	// unfinished is the task before this one, if that has left work and has not passed.
 	unfinished taskMemory
+	// hasUnseenTurn says that no snapshot could be taken after the last turn.
+	hasUnseenTurn bool
 
 	folder     *change.Folder
 	start, now change.Snapshot

@@ -3,6 +3,7 @@
 package loop_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -568,4 +569,31 @@ func TestAReplacedRepositoryIsNamedAsTheCause(t *testing.T) {
 	w.Script(worker, w.does("rm -rf .git; git init -q; echo x >code"))
 	_, err := loop.Run(t.Context(), w.Config, w.task, w.opts)
 	equal(t, true, strings.Contains(diag.From(err).Text(), "replaced .git"))
+}
+
+func TestWhatTheGateOrAReviewerTakesComesBack(t *testing.T) {
+	t.Run("a cancel in the gate", func(t *testing.T) {
+		w := newWorld(t)
+		w.sh("echo mine >notes")
+		ctx, cancel := context.WithCancel(t.Context())
+		w.opts.Review = nil
+		w.opts.Steps.Gate = func(context.Context, string) (loop.GateResult, error) {
+			w.sh("rm notes")
+			cancel()
+			return loop.GateResult{}, ctx.Err()
+		}
+		w.Script(worker, writes("one"), writes("two"))
+		_, _ = loop.Run(ctx, w.Config, w.task, w.opts)
+		w.gatedBy("true")
+		w.sh(strings.Split(w.ends("PASS 1").Warnings.Filter(diag.SeverityWarning).Text(), "`")[1])
+		equal(t, "mine", w.sh("cat notes"))
+	})
+	t.Run("a reviewer", func(t *testing.T) {
+		w := newWorld(t)
+		w.sh("echo mine >notes")
+		w.Script(worker, writes("good"))
+		w.Always(reviewer, w.does("rm -f notes"))
+		w.sh(strings.Split(w.ends("BLOCKED moved 1").Warnings.Text(), "`")[1])
+		equal(t, "mine", w.sh("cat notes"))
+	})
 }

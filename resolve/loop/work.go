@@ -87,8 +87,9 @@ func (l *loop) work(ctx context.Context) (bool, error) {
 	l.keepGateEditOpen(steady, saved.Head)
 	after := gate.NewWatch(l.opts.Gate, l.tree.Dir)
 	keptGate := l.checkGateFiles(steady, watch.Changes(after), after)
+	l.hasUnseenTurn = errLook != nil
 	if errLook == nil {
-		l.remember(steady, nil)
+		l.remember(steady, l.afterTurn(saved))
 	}
 	if err != nil || errLook != nil {
 		t.result.Changed = t.changed
