@@ -16,7 +16,7 @@ import (
 // It stays with the task until the work has passed, or another base is named.
 func (l *loop) pinBase(ctx context.Context, opts *review.Options) error {
 	named := opts.Base
-	isKept := named == "" && l.canKeepBase(ctx, opts)
+	isKept := named == "" && l.hasBase(ctx)
 	if !isKept {
 		earlier := cmp.Or(l.memory.Base, l.memory.Head)
 		name, commit, err := l.findBase(ctx, named)
@@ -43,20 +43,38 @@ func (l *loop) pinBase(ctx context.Context, opts *review.Options) error {
 	return nil
 }
 
-// canKeepBase reports whether the pinned base is still there. If the first commit was amended since, the review starts from the pin itself.
-func (l *loop) canKeepBase(ctx context.Context, opts *review.Options) bool {
-	if l.memory.Base == "" {
-		return false
+// hasBase reports whether a base is pinned, and git has not pruned it.
+func (l *loop) hasBase(ctx context.Context) bool {
+	if l.memory.Base != "" {
+		l.memory.Base, _ = l.tree.Commit(ctx, l.memory.Base)
 	}
-	shared, err := l.tree.MergeBase(ctx, l.memory.Base, "HEAD")
-	if err != nil { // git has pruned it
-		l.memory.Base = ""
-		return false
+	return l.memory.Base != ""
+}
+
+// lostFork returns the commit at which the task left its base, if HEAD has been reset or amended
+// to before that. A review from the merge base would not show what that has taken away.
+func (l *loop) lostFork(ctx context.Context) (string, error) {
+	if l.memory.Base == "" || l.memory.Head == "" || l.now.Head == "" || l.now.Head == l.memory.Head {
+		return "", nil
 	}
-	if shared == "" {
-		opts.From = l.memory.Base
+	fork, _ := l.tree.MergeBase(ctx, l.memory.Base, l.memory.Head) // it fails if git has pruned that
+	if fork == "" {
+		return "", nil
 	}
-	return true
+	isThere, err := l.tree.Contains(ctx, l.now.Head, fork)
+	if isThere || err != nil {
+		return "", err
+	}
+	return fork, nil
+}
+
+// withLostFork returns the options of a review that starts from there, unless they name a start.
+func (l *loop) withLostFork(ctx context.Context, opts review.Options) (review.Options, error) {
+	fork, err := l.lostFork(ctx)
+	if opts.From == "" {
+		opts.From = fork
+	}
+	return opts, err
 }
 
 // baseHoldsWorkSince reports whether the base holds some of the commits from an earlier HEAD to this one.

@@ -190,7 +190,11 @@ func (l *loop) prepareReview(ctx context.Context, worker resolve.Decision) error
 		_, err = review.Policy(ctx, l.cfg, opts.Base)
 		return err
 	}
-	_, err = review.DryRun(ctx, l.cfg, opts)
+	first, err := l.withLostFork(ctx, opts)
+	if err != nil {
+		return err
+	}
+	_, err = review.DryRun(ctx, l.cfg, first)
 	return err
 }
 

@@ -597,3 +597,13 @@ func TestWhatTheGateOrAReviewerTakesComesBack(t *testing.T) {
 		equal(t, "mine", w.sh("cat notes"))
 	})
 }
+
+func TestAResetToBeforeTheBaseIsReviewed(t *testing.T) {
+	w := newWorld(t)
+	w.sh("git switch -q main")
+	w.Commit("fix", "needed\n")
+	w.Script(worker, w.does("git reset -q --hard HEAD^; echo x >code"))
+	w.Always(reviewer, pass)
+	w.ends("PASS 1")
+	w.told(1, "-needed")
+}

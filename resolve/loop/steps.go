@@ -57,7 +57,10 @@ func (l *loop) review(ctx context.Context) (bool, error) {
 		return true, nil
 	}
 	l.begin(l.result.RoundsUsed, StepReview)
-	opts := *l.reviewing
+	opts, err := l.withLostFork(ctx, *l.reviewing)
+	if err != nil {
+		return false, err
+	}
 	opts.Dispatch, opts.Material = l.budget.Bound(l.opts.Dispatch), l.material()
 	l.reviewing.Again, l.replies = false, nil
 	run := l.opts.Steps.Review

@@ -60,7 +60,9 @@ func (in *integration) warnOfCutOffRun() {
 	record, _ := readRun(ownGitDir(in.tree.Dir)) // a worker that is gone has none
 	if record.State == stateInTurn || record.State == stateCommitting {
 		warning := diag.Warningf(diag.CodeStillOpen, "the run was cut off in task %d, so its last ticks and commits may be unchecked", record.Number)
-		in.result.Warnings = append(in.result.Warnings, warning.WithRemedy("check that those tasks are done"))
+		remedy := fmt.Sprintf("check that those tasks are done, and that the agent has dropped nothing of yours: "+
+			"the branch was at %.12s, and `git for-each-ref refs/agentsmode-saved` lists what was saved before each turn", record.Head)
+		in.result.Warnings = append(in.result.Warnings, warning.WithRemedy(remedy))
 	}
 }
 
