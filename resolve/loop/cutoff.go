@@ -3,6 +3,7 @@ package loop
 import (
 	"context"
 	"maps"
+	"os"
 	"path/filepath"
 
 	"github.com/agentsmode/agents-mode/agentsmode/diag"
@@ -10,10 +11,15 @@ import (
 	"github.com/agentsmode/agents-mode/internal/phrase"
 )
 
-// deletedProject returns the error of a turn that has deleted a project in a subfolder.
-func (l *loop) deletedProject(saved change.Saved) error {
-	restore := phrase.Command("git", "-C", filepath.Dir(l.tree.Dir), "restore", "--source="+saved.Ref, "--", filepath.Base(l.tree.Dir))
-	return diag.Errorf(diag.CodeUnsafe, "the agent has deleted the project's folder").At(l.tree.Dir, 0).WithRemedy("to have it back, run `" + restore + "`")
+// checkProject returns an error if a turn has taken away the folder of a project that lies below the repository's top.
+func (l *loop) checkProject(saved change.Saved) error {
+	info, err := os.Stat(l.tree.Dir)
+	if l.folder.Prefix() == "" || err == nil && info.IsDir() {
+		return nil
+	}
+	restore := phrase.Command("git", "-C", filepath.Dir(l.tree.Dir), "restore", "--source="+saved.Ref, "--", ":/")
+	return diag.Errorf(diag.CodeUnsafe, "the agent has deleted or moved the project's folder, so nobody has checked what else it did").
+		At(l.tree.Dir, 0).WithRemedy("to have all the repository's files back as they were before that turn, run `" + restore + "`")
 }
 
 // unseenTurn returns the error of a snapshot that could not be taken after a turn.

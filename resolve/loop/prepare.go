@@ -13,6 +13,7 @@ import (
 	"github.com/agentsmode/agents-mode/internal/fault"
 	"github.com/agentsmode/agents-mode/internal/gate"
 	"github.com/agentsmode/agents-mode/internal/git"
+	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 	"github.com/agentsmode/agents-mode/resolve/finding"
@@ -90,6 +91,10 @@ func (l *loop) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if l.isIgnored(ctx) {
+		return fault.BadRequest("the repository above this project ignores it, so no work in it could be seen",
+			"run `git init` in the project, or take it out of .gitignore").At(l.tree.Dir, 0)
+	}
 	l.start, err = l.folder.Take(ctx)
 	if err != nil {
 		return err
@@ -102,6 +107,12 @@ func (l *loop) prepare(ctx context.Context) error {
 	err = l.prepareReview(ctx, d)
 	l.record = newRecord(l.opts.Dispatch.WorkItem, d, l.task.Prompt, l.hasGate(), l.reviewing != nil)
 	return err
+}
+
+// isIgnored reports whether git ignores the whole project.
+func (l *loop) isIgnored(ctx context.Context) bool {
+	parent, name := filepath.Split(layout.RealPath(l.tree.Dir))
+	return l.folder.Prefix() != "" && git.Repo{Dir: parent, Env: l.tree.Env}.Ignored(ctx, []string{name})[name]
 }
 
 func (l *loop) check() error {

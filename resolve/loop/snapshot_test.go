@@ -480,11 +480,11 @@ func TestTheSameNameIsNoOtherBase(t *testing.T) {
 }
 
 func TestAProjectInASubfolderComesBack(t *testing.T) {
-	for _, harm := range []string{"rm -r sub", "rm sub/notes; git init -q sub"} {
+	for _, harm := range []string{"rm -r sub", "git clean -fq; git mv sub moved", "rm -r sub; echo >sub", "rm sub/notes; git init -q sub"} {
 		t.Run(harm, func(t *testing.T) {
 			w := newWorld(t)
 			w.Commit("sub/file", "kept\n")
-			w.sh("echo mine >sub/notes")
+			w.sh("echo mine | tee outside >sub/notes")
 			w.task.Dir, w.opts.Review = filepath.Join(w.Dir, "sub"), nil
 			w.gatedBy("true")
 			w.Script(worker, w.does(harm))
@@ -498,7 +498,7 @@ func TestAProjectInASubfolderComesBack(t *testing.T) {
 				told = w.ends("PASS 1").Warnings.Filter(diag.SeverityWarning).Text()
 			}
 			w.sh(strings.Split(told, "`")[1])
-			equal(t, "kept\nmine", w.sh("cat sub/file sub/notes"))
+			equal(t, "kept\nmine\nmine", w.sh("cat sub/file sub/notes outside"))
 		})
 	}
 }
@@ -606,4 +606,12 @@ func TestAResetToBeforeTheBaseIsReviewed(t *testing.T) {
 	w.Always(reviewer, pass)
 	w.ends("PASS 1")
 	w.told(1, "-needed")
+}
+
+func TestAProjectThatGitIgnoresIsRefusedBeforeATurn(t *testing.T) {
+	w := newWorld(t)
+	w.sh("mkdir sub; echo sub >.gitignore")
+	w.task.Dir = filepath.Join(w.Dir, "sub")
+	_, err := loop.Run(t.Context(), w.Config, w.task, w.opts)
+	equal(t, true, strings.Contains(diag.From(err).Text(), "ignores it"))
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/agentsmode/agents-mode/internal/answer"
 	"github.com/agentsmode/agents-mode/internal/change"
 	"github.com/agentsmode/agents-mode/internal/gate"
-	"github.com/agentsmode/agents-mode/internal/layout"
 	"github.com/agentsmode/agents-mode/resolve"
 	"github.com/agentsmode/agents-mode/resolve/dispatch"
 )
@@ -118,8 +117,9 @@ func (l *loop) ask(ctx context.Context, d resolve.Decision, text string) (dispat
 
 // lookAtTurn takes the snapshot after a turn, and warns of what the person has lost in it.
 func (l *loop) lookAtTurn(ctx context.Context, t *turn, saved change.Saved) (err error) {
-	if l.folder.Prefix() != "" && !layout.Exists(l.tree.Dir) {
-		return l.deletedProject(saved)
+	err = l.checkProject(saved)
+	if err != nil {
+		return err
 	}
 	t.changed, err = l.look(ctx, l.folder.Take)
 	if err != nil {
