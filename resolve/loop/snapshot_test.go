@@ -615,3 +615,15 @@ func TestAProjectThatGitIgnoresIsRefusedBeforeATurn(t *testing.T) {
 	_, err := loop.Run(t.Context(), w.Config, w.task, w.opts)
 	equal(t, true, strings.Contains(diag.From(err).Text(), "ignores it"))
 }
+
+func TestTheRemediesOfSeveralTurnsWorkInTheirOrder(t *testing.T) {
+	w := newWorld(t)
+	w.opts.Review = nil
+	w.gatedBy("test -e good")
+	w.sh("echo mine >README.md")
+	w.Script(worker, w.does("echo attempt >README.md; git commit -qam mine"), w.does("git reset -q --hard HEAD^; echo >good"))
+	for _, warning := range w.ends("PASS 2").Warnings {
+		w.sh(strings.Split(warning.Remedy, "`")[1])
+	}
+	equal(t, "mine", w.sh("cat README.md"))
+}

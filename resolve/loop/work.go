@@ -133,7 +133,11 @@ func (l *loop) lookAtTurn(ctx context.Context, t *turn, saved change.Saved) (err
 		l.made[name], l.left[name] = true, true
 		delete(l.output, name)
 	}
-	return errors.Join(l.warnOfLoss(ctx, saved), l.noteTakenBack(ctx, saved, changedBefore))
+	told := len(l.result.Warnings)
+	err = errors.Join(l.warnOfLoss(ctx, saved), l.noteTakenBack(ctx, saved, changedBefore))
+	// Each remedy goes back to before its own turn, so they must be run from the last turn to the first.
+	l.result.Warnings = append(l.result.Warnings[told:], l.result.Warnings[:told]...)
+	return err
 }
 
 func (l *loop) judgeWork(ctx context.Context, t *turn) (bool, error) {

@@ -203,7 +203,7 @@ func (r *runner) settleCommit(ctx context.Context) error {
 	if err != nil || !isOurs || tree != r.record.Tree {
 		return errors.Join(err, r.takeBack(ctx))
 	}
-	r.record = runRecord{Base: r.record.Base, Seen: r.record.Seen, HasEnded: true}
+	r.record = runRecord{Base: r.record.Base, Seen: r.record.Seen, HasEnded: true, Untold: r.record.Untold}
 	return r.save(ctx, stateIdle)
 }
 

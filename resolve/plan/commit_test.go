@@ -287,3 +287,11 @@ func TestAWorkerWhoseLinkIsReplacedSaysHowToRepairIt(t *testing.T) {
 	p.sh(`rm -rf "$W/.git"; ` + strings.Split(diag.From(err)[0].Remedy, "`")[1])
 	equal(t, 0, must(p.run(diligent, gated("true"))).Open)
 }
+
+func TestAKillInALaterTaskLosesNoWarning(t *testing.T) {
+	p := spawned(t, "- [ ] one\n- [ ] two\n", "echo old >mine; git add mine; git commit -qm mine; echo new >mine; git stash -q")
+	p.env = append(p.env, "PLAN_TEST_AGENT=if test -e first; then kill -9 $RUNNER; else git stash drop -q; echo x >first; fi")
+	p.runKilled("run", "", "true")
+	equal(t, true, strings.Contains(must(p.run(diligent, gated("true"))).Warnings.Text(), "dropped the stash"))
+	equal(t, "", must(p.run(diligent, gated("true"))).Warnings.Text())
+}

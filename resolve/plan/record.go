@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/agentsmode/agents-mode/agentsmode/diag"
 	"github.com/agentsmode/agents-mode/internal/change"
 	"github.com/agentsmode/agents-mode/internal/statefile"
 )
@@ -35,6 +36,9 @@ type runRecord struct {
 	Stopped  string     `json:"stopped,omitzero"`
 	Question string     `json:"question,omitzero"`
 	Answers  []exchange `json:"answers,omitzero"`
+
+	// Untold holds the done tasks' warnings of loss until the run ends, and so can report them.
+	Untold diag.List `json:"untold,omitempty"`
 
 	releasedRun
 }

@@ -42,7 +42,7 @@ type RunResult struct {
 	Tasks []TaskResult `json:"tasks"`
 	// Open counts the tasks that are left, also those for a person.
 	Open int `json:"open"`
-	// Warnings are those of the plan, such as of a task that has no box and so does not count.
+	// Warnings are those of the plan, such as of a task that has no box and so does not count, and those that a killed run could not report.
 	Warnings diag.List `json:"warnings,omitempty"`
 }
 
@@ -73,9 +73,20 @@ func (q *Queue) Run(ctx context.Context, cfg *agentsmode.Config, slug string, op
 	if err != nil {
 		return RunResult{}, err
 	}
-	result := RunResult{Slug: slug, Path: r.tree.Dir, Tasks: []TaskResult{}}
+	untold := r.record.Untold
+	result, err := r.carryAll(ctx)
+	result.Warnings = append(result.Warnings, untold...)
+	if len(r.record.Untold) > 0 {
+		r.record.Untold = nil
+		err = errors.Join(err, r.save(context.WithoutCancel(ctx), r.record.State))
+	}
+	return result, err
+}
+
+func (r *runner) carryAll(ctx context.Context) (RunResult, error) {
+	result := RunResult{Slug: r.slug, Path: r.tree.Dir, Tasks: []TaskResult{}}
 	for {
-		p, data, err := load(r.tree.Dir, slug)
+		p, data, err := load(r.tree.Dir, r.slug)
 		if err != nil {
 			return result, err
 		}
@@ -152,6 +163,11 @@ func (r *runner) carry(ctx context.Context, p Plan, task Task) (TaskResult, erro
 	}
 	if err != nil || result.Gate != resolve.VerdictPass {
 		return result, errors.Join(err, r.pause(ctx, result.Result))
+	}
+	for _, warning := range result.Warnings {
+		if warning.Code == diag.CodeUnsafe {
+			r.record.Untold = append(r.record.Untold, warning)
+		}
 	}
 	err = r.begin(ctx, Task{})
 	result.Commit, result.Task.Done = r.record.Base, true

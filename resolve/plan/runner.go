@@ -200,7 +200,7 @@ func (r *runner) begin(ctx context.Context, task Task) error {
 	if err != nil {
 		return err
 	}
-	r.record = runRecord{Number: task.Number, Title: task.Title, Base: head, HasEnded: task == Task{}}
+	r.record = runRecord{Number: task.Number, Title: task.Title, Base: head, HasEnded: task == Task{}, Untold: r.record.Untold}
 	_, _, err = r.look(ctx)
 	if err != nil {
 		return err
