@@ -31,6 +31,14 @@ func (w *world) sh(script string) string {
 	return strings.TrimSpace(string(out))
 }
 
+func (w *world) followsRemedies(r loop.Result) {
+	for _, warning := range r.Warnings.Filter(diag.SeverityWarning) {
+		if warning.Code == diag.CodeUnsafe {
+			w.sh(strings.Split(warning.Remedy, "`")[1])
+		}
+	}
+}
+
 func (w *world) does(script string) reply {
 	return reply{Answer: "Done.\nGATE: PASS", Do: func(provider.Job) { w.sh(script) }}
 }
@@ -585,7 +593,7 @@ func TestWhatTheGateOrAReviewerTakesComesBack(t *testing.T) {
 		w.Script(worker, writes("one"), writes("two"))
 		_, _ = loop.Run(ctx, w.Config, w.task, w.opts)
 		w.gatedBy("true")
-		w.sh(strings.Split(w.ends("PASS 1").Warnings.Filter(diag.SeverityWarning).Text(), "`")[1])
+		w.followsRemedies(w.ends("PASS 1"))
 		equal(t, "mine", w.sh("cat notes"))
 	})
 	t.Run("a reviewer", func(t *testing.T) {
@@ -622,8 +630,6 @@ func TestTheRemediesOfSeveralTurnsWorkInTheirOrder(t *testing.T) {
 	w.gatedBy("test -e good")
 	w.sh("echo mine >README.md")
 	w.Script(worker, w.does("echo attempt >README.md; git commit -qam mine"), w.does("git reset -q --hard HEAD^; echo >good"))
-	for _, warning := range w.ends("PASS 2").Warnings {
-		w.sh(strings.Split(warning.Remedy, "`")[1])
-	}
+	w.followsRemedies(w.ends("PASS 2"))
 	equal(t, "mine", w.sh("cat README.md"))
 }
