@@ -24,8 +24,8 @@ const (
 
 var folders = []string{"agentsmode", "preset", "normalize", "resolve", "internal", "cmd", "examples"}
 
-// guide is all that the root holds: the comment on the module, and its example.
-var guide = []string{"doc.go", "example_test.go"}
+// guide is all that the root holds. It declares nothing, so it has no example.
+const guide = "doc.go"
 
 // helpers may be imported by any library package.
 var helpers = []string{
@@ -152,7 +152,7 @@ func sources(t *testing.T) []source {
 
 func TestGoFilesLieUnderTheSevenFolders(t *testing.T) {
 	for _, src := range sources(t) {
-		if top, _, _ := strings.Cut(src.path, "/"); !slices.Contains(folders, top) && !slices.Contains(guide, src.path) {
+		if top, _, _ := strings.Cut(src.path, "/"); !slices.Contains(folders, top) && src.path != guide {
 			t.Errorf("%s is outside %v", src.path, folders)
 		}
 	}
@@ -244,7 +244,7 @@ func TestTheFixturesStartNoProcess(t *testing.T) {
 func TestEveryPublicPackageHasARunnableExample(t *testing.T) {
 	runnable := map[string]bool{}
 	for _, src := range sources(t) {
-		if isPublic(src.pkg) {
+		if isPublic(src.pkg) && src.path != guide {
 			runnable[src.pkg] = runnable[src.pkg] || src.test &&
 				slices.ContainsFunc(doc.Examples(src.File), func(e *doc.Example) bool { return e.Output != "" })
 		}
