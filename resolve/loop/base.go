@@ -51,27 +51,19 @@ func (l *loop) hasBase(ctx context.Context) bool {
 	return l.memory.Base != ""
 }
 
-// lostFork returns the commit at which the task left its base, if HEAD has been reset or amended
-// to before that. A review from the merge base would not show what that has taken away.
-func (l *loop) lostFork(ctx context.Context) (string, error) {
-	if l.memory.Base == "" || l.memory.Head == "" || l.now.Head == "" || l.now.Head == l.memory.Head {
-		return "", nil
+// withLostFork has a review start at the commit where the task left its base, if HEAD has been reset or
+// amended to before that. A review from the merge base would not show what that has taken away.
+func (l *loop) withLostFork(ctx context.Context, opts review.Options) (review.Options, error) {
+	hasHeadMoved := l.memory.Head != "" && l.now.Head != "" && l.now.Head != l.memory.Head
+	if opts.From != "" || l.memory.Base == "" || !hasHeadMoved {
+		return opts, nil
 	}
 	fork, _ := l.tree.MergeBase(ctx, l.memory.Base, l.memory.Head) // it fails if git has pruned that
 	if fork == "" {
-		return "", nil
+		return opts, nil
 	}
 	isThere, err := l.tree.Contains(ctx, l.now.Head, fork)
-	if isThere || err != nil {
-		return "", err
-	}
-	return fork, nil
-}
-
-// withLostFork returns the options of a review that starts from there, unless they name a start.
-func (l *loop) withLostFork(ctx context.Context, opts review.Options) (review.Options, error) {
-	fork, err := l.lostFork(ctx)
-	if opts.From == "" {
+	if !isThere {
 		opts.From = fork
 	}
 	return opts, err

@@ -54,7 +54,7 @@ type Options struct {
 	Gate        []string
 	GateTimeout time.Duration
 	// Review, if set, has the change reviewed. The loop fills in its Dir, Dispatch and Material, and the author.
-	// Its base is pinned to a commit, also for later runs of the task, until the work has passed or a base is named.
+	// Its base is pinned to a commit, also for later runs of the task, until the work has passed or another base is named.
 	Review *review.Options
 	// Rounds is how many turns the worker gets. Zero means [DefaultRounds].
 	Rounds int

@@ -111,8 +111,11 @@ func (l *loop) prepare(ctx context.Context) error {
 
 // isIgnored reports whether git ignores the whole project.
 func (l *loop) isIgnored(ctx context.Context) bool {
+	if l.folder.Prefix() == "" {
+		return false
+	}
 	parent, name := filepath.Split(layout.RealPath(l.tree.Dir))
-	return l.folder.Prefix() != "" && git.Repo{Dir: parent, Env: l.tree.Env}.Ignored(ctx, []string{name})[name]
+	return git.Repo{Dir: parent, Env: l.tree.Env}.Ignored(ctx, []string{name})[name]
 }
 
 func (l *loop) check() error {
